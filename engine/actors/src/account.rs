@@ -48,6 +48,7 @@ impl Account {
 
     /// How many more bytes a child may take. A sixteenth of the owner's limit is kept back, so that a greedy child is
     /// stopped before its owner is.
+    #[inline]
     pub fn room_for_child(&self) -> u64 {
         let spare = |owner: &Account| owner.room().saturating_sub(owner.limits.max_memory / 16);
         self.above.as_deref().map_or_else(|| spare(self), |owner| spare(owner).min(self.room()))

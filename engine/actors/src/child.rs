@@ -1,8 +1,10 @@
 //! An actor that runs on the pool, a turn or a slice of one at a time.
 
+use std::sync::Arc;
+
 use sandpit_vm::{Failure, Halt, Run, UnitId, Value, Vm};
 
-use crate::account::Charge;
+use crate::account::{Account, Charge};
 use crate::datum::Datum;
 use crate::directory::ActorId;
 use crate::mail::Mail;
@@ -11,7 +13,7 @@ use crate::pool::{LONG_SLICE, SLICE, Worker};
 use crate::probe::run_slice;
 use crate::resident::Resident;
 use crate::state::State;
-use crate::system::Program;
+use crate::system::{Program, System};
 use crate::tickets::Ticket;
 
 /// About what a child takes before its heap holds anything.
@@ -23,6 +25,8 @@ pub(crate) struct Child {
     vm: Vm,
     next: Next,
     is_receiving: bool,
+    /// How many kinds of state its VM began with. One that has taken on more is not used again.
+    hosts: u8,
     /// One that is told to stop may first use a slice on the mail that it already has.
     steps_while_doomed: u64,
     charge: Charge,
@@ -40,18 +44,28 @@ enum Next {
 impl Child {
     pub fn start(worker: &mut Worker, overling: &Resident, ticket: Ticket, program: Program) {
         let system = &worker.system;
-        let account = program.limits.map_or_else(|| overling.account.clone(), |own| overling.account.for_guest(own));
-        let id = ActorId::new(system.directory.admit(|mailbox| mailbox.open(&account)), Some(overling.id.address));
+        let guest = program.limits.map(|own| overling.account.for_guest(own));
+        let account = guest.as_ref().unwrap_or(&overling.account);
+        let id = ActorId::new(system.directory.admit(|mailbox| mailbox.open(account)), Some(overling.id.address));
         if system.directory.family_of(overling.id.address).is_some_and(|mailbox| !mailbox.adopt(id.address)) {
-            return Resident::new(id, None, account).depart(worker, None);
+            return Resident::new(id, None, account.clone()).depart(worker, None);
         }
-        let mut charge = Charge::default();
-        charge.update(&account, CHILD_BYTES);
-        let mut vm = system.host.new_vm();
-        vm.set_host(State::new(system.clone(), Resident::new(id, Some((overling.id, ticket)), account), None));
+        let mut child = worker.spare_child.take().unwrap_or_else(|| Child::new(system, id, account));
+        state_of(&mut child.vm).first.become_child(id, (overling.id, ticket), account);
+        system.host.equip(&mut child.vm);
+        child.hosts = child.vm.hosts() as u8;
+        child.charge.update(account, CHILD_BYTES);
+        (child.next, child.is_receiving) = (Next::Program(program.unit), false);
+        (child.steps_while_doomed, child.shrunk_to) = (0, 0);
         worker.post(overling.id.address, Mail::Greet(ticket, id));
-        let next = Next::Program(program.unit);
-        worker.schedule(Box::new(Child { vm, next, is_receiving: false, steps_while_doomed: 0, charge, shrunk_to: 0 }));
+        worker.schedule(child);
+    }
+
+    fn new(system: &Arc<System>, id: ActorId, account: &Arc<Account>) -> Box<Child> {
+        let mut vm = system.host.new_vm();
+        vm.set_host(State::new(system.clone(), Resident::new(id, None, account.clone()), None));
+        let (is_receiving, hosts, steps_while_doomed, charge, shrunk_to) = Default::default();
+        Box::new(Child { vm, next: Next::Resume, is_receiving, hosts, steps_while_doomed, charge, shrunk_to })
     }
 
     #[inline]
@@ -133,9 +147,9 @@ impl Child {
             self.vm.set_steps_left(max_steps.unwrap_or(u64::MAX));
             worker.lend_outbox(&mut state_of(&mut self.vm).outbox);
             self.vm.start(|cx| match &self.next {
-                Next::Program(unit) => Err(cx.run_unit(*unit)),
+                Next::Program(unit) => cx.top_level(*unit).and_then(|program| cx.call_in(0, program, &[])),
                 Next::Mail(mail) => match mail.open(cx, 0)? {
-                    Some(call) => Err(cx.tail_call(call.function, Value::NULL, call.arguments())),
+                    Some(call) => cx.call_in(0, call.function, call.arguments()),
                     None => Ok(Value::NULL),
                 },
                 Next::Resume => Ok(Value::NULL),
@@ -165,9 +179,13 @@ impl Child {
     }
 
     fn depart(mut self: Box<Self>, worker: &mut Worker, reason: Option<Parcel>) {
-        let resident = &state_of(&mut self.vm).first;
-        self.charge.release(&resident.account);
-        resident.depart(worker, reason);
+        let State { first, probe, .. } = state_of(&mut self.vm);
+        self.charge.release(&first.account);
+        first.depart(worker, reason);
+        let is_plain = probe.is_none() && first.forget();
+        if is_plain && worker.spare_child.is_none() && self.vm.hosts() == self.hosts.into() && self.vm.clear() {
+            worker.spare_child = Some(self);
+        }
     }
 }
 

@@ -122,13 +122,15 @@ impl Hosted {
         if outcome != Run::Done {
             state.unsend(|_| true);
         }
+        let has_frames = state.hosting.as_ref().is_some_and(|hosting| hosting.ticks.is_some());
+        self.worker.waiter = (!has_frames).then_some((state.first.id.address, state.first.receiver.is_some()));
         state.commit(&mut self.worker);
-        if state.hosting.as_ref().is_some_and(|hosting| hosting.ticks.is_some()) {
+        if has_frames {
             self.worker.hand_over();
         } else if self.worker.spend(steps) {
             let State { system, first, .. } = state;
             let mailbox = system.directory.mailbox(first.id.address);
-            if mailbox.is_some_and(|mailbox| mailbox.may_have_mail(first.receiver.is_some())) {
+            if !self.worker.handed.is_empty() || mailbox.is_some_and(|it| it.may_have_mail(first.receiver.is_some())) {
                 self.make_way(1);
             } else {
                 self.worker.share();
@@ -160,27 +162,28 @@ impl Hosted {
 
     /// For a program with no frames: waits for the next event, and runs children meanwhile. `None` when nothing is left
     /// to wait for, or when the program is interrupted.
-    #[inline]
+    #[inline(always)]
     pub fn wait(&mut self, vm: &mut Vm) -> Option<Event> {
+        if self.worker.handed.is_empty() {
+            self.work_until_mail(vm);
+        }
+        self.worker.handed.pop_front().filter(|_| !self.is_interrupted()).map(|mail| Event { realm: 0, mail })
+    }
+
+    fn work_until_mail(&mut self, vm: &mut Vm) {
         let State { system, first, .. } = state_of(vm);
-        let (mailbox, receiving) = (system.directory.mailbox(first.id.address)?, first.receiver.is_some());
-        while !system.pool.is_closing() {
+        let Some(mailbox) = system.directory.mailbox(first.id.address) else { return };
+        let receiving = first.receiver.is_some();
+        while self.worker.handed.is_empty() && !system.pool.is_closing() {
             if mailbox.may_have_mail(receiving)
                 && let Some(mail) = mailbox.take(receiving)
             {
-                return Some(Event { realm: 0, mail });
+                return self.worker.handed.push_back(mail);
             }
-            self.worker.waiter = Some((first.id.address, receiving));
-            let was_busy = self.worker.step();
-            self.worker.waiter = None;
-            if let Some(mail) = self.worker.handed.take() {
-                return Some(Event { realm: 0, mail });
-            }
-            if !was_busy && self.worker.doze(None, || mailbox.has_mail(receiving)) == Waking::NothingLeft {
-                break;
+            if !self.worker.step() && self.worker.doze(None, || mailbox.has_mail(receiving)) == Waking::NothingLeft {
+                return;
             }
         }
-        None
     }
 
     /// As `wait`, for a host that must not block: lets the children run a little, and gives what has come.
@@ -209,7 +212,7 @@ impl Hosted {
     pub fn arrivals(&mut self, vm: &mut Vm) -> Vec<Event> {
         let State { system, first, hosting, .. } = state_of(vm);
         let mods = hosting.iter().flat_map(|hosting| hosting.mods.values());
-        let mut events = Vec::new();
+        let mut events: Vec<_> = self.worker.handed.drain(..).map(|mail| Event { realm: 0, mail }).collect();
         for resident in std::iter::once(&*first).chain(mods) {
             let (realm, receiving) = (resident.account.realm, resident.receiver.is_some());
             let mailbox = system.directory.mailbox(resident.id.address).filter(|it| it.may_have_mail(receiving));
@@ -287,7 +290,7 @@ impl Hosted {
             resident.awaited.iter().all(|(_, awaited)| matches!(awaited.source, Source::Timer { .. }))
                 && !system.directory.mailbox(resident.id.address).is_some_and(|mailbox| mailbox.may_have_mail(true))
         };
-        let is_alone = is_quiet(first) && mods.values().all(is_quiet);
+        let is_alone = self.worker.handed.is_empty() && is_quiet(first) && mods.values().all(is_quiet);
         is_alone.then(|| Saved { first: first.clone(), mods: mods.clone(), ticks: ticks.clone() })
     }
 
@@ -303,6 +306,7 @@ impl Hosted {
         Interrupter(self.worker.system.clone())
     }
 
+    #[inline]
     pub fn is_interrupted(&self) -> bool {
         self.worker.system.pool.is_closing()
     }

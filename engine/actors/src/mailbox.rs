@@ -30,7 +30,8 @@ pub(crate) struct Mailbox {
 #[derive(Default)]
 struct Inside {
     generation: u32,
-    /// `None` once the actor has stopped.
+    is_open: bool,
+    /// It stays when the actor stops, since the next one here usually has the same.
     account: Option<Arc<Account>>,
     events: VecDeque<Mail>,
     bytes: u64,
@@ -58,7 +59,7 @@ pub(crate) enum Posted {
 
 impl Inside {
     fn serves(&self, address: Address) -> bool {
-        self.generation == address.generation && self.account.is_some()
+        self.generation == address.generation && self.is_open
     }
 
     fn extras(&mut self) -> &mut Extras {
@@ -85,8 +86,10 @@ impl Mailbox {
     /// Readies the mailbox for a new actor, and returns its generation.
     pub fn open(&self, account: &Arc<Account>) -> u32 {
         let mut inside = self.inside.lock();
-        inside.generation += 1;
-        inside.account = Some(account.clone());
+        (inside.generation, inside.is_open) = (inside.generation + 1, true);
+        if !inside.account.as_ref().is_some_and(|earlier| Arc::ptr_eq(earlier, account)) {
+            inside.account = Some(account.clone());
+        }
         self.is_doomed.store(false, Relaxed);
         self.publish(&mut inside);
         inside.generation
@@ -96,15 +99,16 @@ impl Mailbox {
     pub fn close(&self) -> (Vec<Asker>, Option<Box<Extras>>) {
         let mut inside = self.inside.lock();
         let extras = inside.extras.take();
-        let held = extras.iter().flat_map(|extras| &extras.held);
-        let askers = held.chain(&inside.events).filter_map(Mail::asker).collect();
-        inside.events.clear();
-        inside.events.shrink_to(SPARE_CAPACITY);
-        inside.bytes = 0;
-        self.publish(&mut inside);
-        if let Some(account) = inside.account.take() {
-            inside.charge.release(&account);
+        let mut askers = Vec::new();
+        inside.is_open = false;
+        if extras.is_some() || !inside.events.is_empty() {
+            let held = extras.iter().flat_map(|extras| &extras.held);
+            askers.extend(held.chain(&std::mem::take(&mut inside.events)).filter_map(Mail::asker));
+            inside.bytes = 0;
+            self.publish(&mut inside);
         }
+        let Inside { account, charge, .. } = &mut *inside;
+        account.iter().for_each(|account| charge.release(account));
         (askers, extras)
     }
 
@@ -140,7 +144,7 @@ impl Mailbox {
     #[inline]
     pub fn take_or_keep(&self, mut child: Box<Child>, is_one_of_many: bool) -> Option<Box<Child>> {
         let mut inside = self.inside.lock();
-        let Some(event) = inside.pop(child.is_receiving()) else {
+        let Some(event) = (self.count.load(Relaxed) > 0).then(|| inside.pop(child.is_receiving())).flatten() else {
             if is_one_of_many {
                 child.rest();
                 inside.events = VecDeque::new();
@@ -203,6 +207,7 @@ impl Mailbox {
     }
 
     /// Whether its actor has been told to stop.
+    #[inline]
     pub fn is_doomed(&self) -> bool {
         self.is_doomed.load(Relaxed)
     }

@@ -3,7 +3,7 @@
 //! An actor that a turn wakes runs next on the same thread, because waking another thread costs as much as a hundred
 //! messages. Others are told of waiting work only once a slice of steps has passed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -63,6 +63,7 @@ pub(crate) enum Waking {
 }
 
 impl Pool {
+    #[inline]
     pub fn is_closing(&self) -> bool {
         self.is_closing.load(Relaxed)
     }
@@ -156,10 +157,12 @@ pub(crate) struct Worker {
     spent: u64,
     total_steps: u64,
     spare_outbox: Vec<(u32, Outgoing)>,
-    /// While the first actor waits on this thread: its address, and whether it has a receiver.
+    /// A child that has stopped, whose memory the next one to start can take over.
+    pub spare_child: Option<Box<Child>>,
+    /// While a first actor with no frames is on this thread: its address, and whether it has a receiver.
     pub waiter: Option<(Address, bool)>,
-    /// Mail that a child on this thread has handed straight to the waiter.
-    pub handed: Option<Mail>,
+    /// Mail that this thread has for the waiter, which takes no lock. It comes before all that is in the mailbox.
+    pub handed: VecDeque<Mail>,
 }
 
 impl Worker {
@@ -173,8 +176,9 @@ impl Worker {
             spent: 0,
             total_steps: 0,
             spare_outbox: Vec::new(),
+            spare_child: None,
             waiter: None,
-            handed: None,
+            handed: VecDeque::new(),
         }
     }
 

@@ -75,6 +75,20 @@ impl Resident {
         }
     }
 
+    /// Lets go of all that it had when it departed, and says whether that has left it as small as a new one.
+    pub fn forget(&mut self) -> bool {
+        (self.receiver, self.args, self.idle_timer, self.unsent_bytes, self.is_stopping) = Default::default();
+        self.coupled.is_empty() && self.awaited.clear() && self.owed.clear()
+    }
+
+    /// For one that is new, or has forgotten its last life.
+    pub fn become_child(&mut self, id: ActorId, overling: (ActorId, Ticket), account: &Arc<Account>) {
+        (self.id, self.overling) = (id, Some(overling));
+        if !Arc::ptr_eq(&self.account, account) {
+            self.account = account.clone();
+        }
+    }
+
     /// The memory that it holds outside its heap.
     #[inline]
     pub fn bytes(&self) -> u64 {

@@ -15,6 +15,9 @@ use crate::mailbox::Posted;
 use crate::pool::{Pool, Worker};
 use crate::state::State;
 
+/// More mail than this at once goes to the mailbox, where it is counted.
+const MAX_HANDED: usize = 4;
+
 /// Threads, time and programs. The engine has none of its own, so that it can run in a browser.
 pub trait Host: Send + Sync {
     /// Seconds since some moment in the past, on a clock that never goes back.
@@ -28,8 +31,9 @@ pub trait Host: Send + Sync {
     fn spawn(&self, work: Box<dyn FnOnce() + Send>) -> bool;
     /// The program that the package instance whose `Holder::instance` this is starts by `name`, or why it may not.
     fn program(&self, instance: u32, name: &str, is_literal: bool) -> Result<Program, String>;
-    /// A VM for a child.
     fn new_vm(&self) -> Vm;
+    /// Gives a child's VM the host's state. If a child has used it before, nothing of that one may be left.
+    fn equip(&self, vm: &mut Vm);
     /// Tells the user that a child has disrupted.
     fn report(&self, disruption: Diagnostic);
 }
@@ -98,10 +102,10 @@ impl Worker {
         if let Some((waiter, receiving)) = self.waiter
             && waiter == to
             && (receiving || !mail.needs_receiver())
+            && self.handed.len() < MAX_HANDED
             && self.system.directory.mailbox(to).is_some_and(|mailbox| !mailbox.may_have_mail(receiving))
         {
-            (self.waiter, self.handed) = (None, Some(mail));
-            return;
+            return self.handed.push_back(mail);
         }
         match self.system.deliver(to, mail) {
             Posted::Woke(child) => self.schedule(child),

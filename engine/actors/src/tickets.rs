@@ -80,6 +80,13 @@ impl<T> Tickets<T> {
         Some(item)
     }
 
+    /// Starts afresh, and says whether it holds next to no memory.
+    pub fn clear(&mut self) -> bool {
+        self.places.clear();
+        (self.first_free, self.len) = (u32::MAX, 0);
+        self.places.capacity() <= 8
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Ticket, &T)> {
         (0..).zip(&self.places).filter_map(|(index, (serial, place))| match place {
             Place::Taken(item) => Some((Ticket { index, serial: *serial }, item)),

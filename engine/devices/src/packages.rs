@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
@@ -37,7 +36,6 @@ pub(crate) struct Directory {
     pub changed: BTreeMap<AssetName, Bytes>,
     /// A sound value is a position here.
     pub sounds: Vec<(Address, Sound)>,
-    workers: AtomicU64,
 }
 
 pub(crate) struct Entry {
@@ -79,10 +77,20 @@ impl Packages {
         Packages { directory, seed, callers, loaded: None, generators: Vec::new(), has_listed: false }
     }
 
-    /// The host slot for a child actor. It allocates nothing until it is used, and has a seed of its own.
-    pub fn for_worker(&self) -> Packages {
-        let count = self.directory.read().workers.fetch_add(1, Ordering::Relaxed) + 1;
-        Packages::over(self.directory.clone(), self.seed ^ count.wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    /// The seed of the child that is this many to start.
+    pub fn seed_for_worker(&self, count: u64) -> u64 {
+        self.seed ^ count.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    /// The host slot for a child actor. It allocates nothing until it is used.
+    pub fn for_worker(&self, seed: u64) -> Packages {
+        Packages::over(self.directory.clone(), seed)
+    }
+
+    /// Readies a child's slot for another child.
+    pub fn start_afresh(&mut self, seed: u64) {
+        (self.callers, self.loaded, self.generators, self.has_listed) = Default::default();
+        self.seed = seed;
     }
 
     /// Gives the member's name, unless its plan cannot be read.

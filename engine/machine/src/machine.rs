@@ -50,6 +50,8 @@ pub struct Machine {
     pub(crate) members: BTreeMap<String, Member>,
     /// Whether a mod has gone whose links and functions are still in the heap.
     pub(crate) is_untidy: bool,
+    /// Whether the game or any mod claims `$save`.
+    pub(crate) has_saves: bool,
 
     pub(crate) state: State,
     pub(crate) frames: u64,
@@ -119,12 +121,14 @@ impl Machine {
             args: replay.start.args.clone(),
             steps,
             gc_stress,
+            workers: AtomicU64::new(0),
             loaded: vec![game.clone()].into(),
         });
-        let mut vm = surroundings.equipped_vm();
+        let mut vm = sandpit_actors::Host::new_vm(&*surroundings);
+        let actors = Hosted::new(surroundings.clone(), steps.apply(game.plan().terms.limits), &mut vm);
         vm.set_host(Screen::new(&lineup.plan().screen));
         vm.set_host(devices);
-        let actors = Hosted::new(surroundings.clone(), steps.apply(game.plan().terms.limits), &mut vm);
+        vm.set_host(sandpit_library::Output(surroundings.voice.clone()));
         vm.set_host(Stage::default());
         let mut machine = Self {
             actors,
@@ -135,6 +139,7 @@ impl Machine {
             game,
             members: BTreeMap::new(),
             is_untidy: false,
+            has_saves: false,
             state: State::Running,
             frames: 0,
             ticks,
@@ -167,7 +172,9 @@ impl Machine {
         let seat = Seat { name: name.clone(), exposed, dependencies, warnings: Default::default() };
         self.stage().seats.insert(realm, seat);
 
-        let save = if loaded.plan().claims(Kind::Save.name()) { self.load_save(&name) } else { Save::default() };
+        let has_save = loaded.plan().claims(Kind::Save.name());
+        let save = if has_save { self.load_save(&name) } else { Save::default() };
+        self.has_saves |= has_save;
         let (cart, first_instance) = (loaded.cart.clone(), loaded.first_instance);
         self.devices().add(sandpit_devices::Member { realm, cart, first_instance, save });
         if !self.members.contains_key(&name) {

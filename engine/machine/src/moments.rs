@@ -204,6 +204,7 @@ impl Machine {
         }
     }
 
+    #[inline]
     fn end_turn(&mut self, outcome: Run) {
         if outcome == Run::Failed {
             self.crash();
@@ -211,6 +212,15 @@ impl Machine {
         if !self.members.is_empty() {
             self.hear_from_mods();
         }
+        if self.has_saves {
+            self.settle_saves(outcome);
+        }
+        if self.is_running() && (outcome == Run::Paused || self.actors.is_stopped(&mut self.vm, 0)) {
+            self.state = State::Ended;
+        }
+    }
+
+    fn settle_saves(&mut self, outcome: Run) {
         if outcome != Run::Done {
             self.devices().abort_turn(None);
         }
@@ -218,9 +228,6 @@ impl Machine {
             if !self.mode.is_muted() {
                 self.saves.commit(&owner, &changes);
             }
-        }
-        if self.is_running() && (outcome == Run::Paused || self.actors.is_stopped(&mut self.vm, 0)) {
-            self.state = State::Ended;
         }
     }
 

@@ -36,9 +36,6 @@ pub trait Extension: Send + Sync {
     /// Readies the game's VM. Its world holds the units of `lineup`, and nothing has run yet.
     fn boot(&self, _vm: &mut Vm, _actors: &Hosted, _lineup: &Lineup) {}
 
-    /// Readies the VM of each actor, the game's included.
-    fn equip(&self, _vm: &mut Vm) {}
-
     /// What `use("native:…")` gives or why it cannot be loaded, if this extension loads providers.
     fn provide(&self, _provider: &Provider) -> Option<Result<Import, String>> {
         None

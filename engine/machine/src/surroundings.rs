@@ -9,7 +9,7 @@ use sandpit_library::Output;
 use sandpit_report::Diagnostic;
 use sandpit_vm::{Vm, World};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 pub(crate) struct Surroundings {
     pub host: Arc<dyn Host>,
@@ -20,6 +20,8 @@ pub(crate) struct Surroundings {
     pub args: Vec<String>,
     pub steps: StepLimit,
     pub gc_stress: bool,
+    /// How many children have started.
+    pub workers: AtomicU64,
     /// In order of their instances.
     pub loaded: RwLock<Vec<Loaded>>,
 }
@@ -41,16 +43,6 @@ impl Terminal for Voice {
         if !self.is_muted.load(Ordering::Relaxed) {
             self.host.log(line);
         }
-    }
-}
-
-impl Surroundings {
-    pub fn equipped_vm(&self) -> Vm {
-        let mut vm = Vm::new(self.world.clone());
-        vm.set_stress(self.gc_stress);
-        vm.set_host(Output(self.voice.clone()));
-        self.extensions.iter().for_each(|extension| extension.equip(&mut vm));
-        vm
     }
 }
 
@@ -88,9 +80,20 @@ impl sandpit_actors::Host for Surroundings {
     }
 
     fn new_vm(&self) -> Vm {
-        let mut vm = self.equipped_vm();
-        vm.set_host(self.packages.for_worker());
+        let mut vm = Vm::new(self.world.clone());
+        vm.set_stress(self.gc_stress);
         vm
+    }
+
+    fn equip(&self, vm: &mut Vm) {
+        let seed = self.packages.seed_for_worker(self.workers.fetch_add(1, Ordering::Relaxed) + 1);
+        match vm.try_host::<Packages>() {
+            Some(packages) => packages.start_afresh(seed),
+            None => {
+                vm.set_host(self.packages.for_worker(seed));
+                vm.set_host(Output(self.voice.clone()));
+            }
+        }
     }
 
     fn report(&self, disruption: Diagnostic) {

@@ -100,7 +100,10 @@ impl Vm {
     pub fn start(&mut self, begin: impl for<'v> FnOnce(&mut Cx<'v>) -> Result<Value<'v>>) {
         self.push_first_frame();
         let outcome = begin(self.cx()).map(Value::word);
-        self.conclude(outcome);
+        // `Cx::call_in` may have entered its function already.
+        if self.ip == Ip::continuation() {
+            self.conclude(outcome);
+        }
     }
 
     /// Drops the call in progress, if there is one. None of its handlers or continuations run.
@@ -118,7 +121,8 @@ impl Vm {
         self.mark = self.mark.join(mark);
     }
 
-    /// Gives the built-ins some state of the host's, in place of any of the same type. They find it by that type.
+    /// Gives the built-ins some state of the host's, in place of any of the same type. They find it by that type,
+    /// and sooner the earlier it was given.
     pub fn set_host<T: Any + Send>(&mut self, host: T) {
         self.take_host::<T>();
         self.hosts.reserve_exact(1);
@@ -128,6 +132,11 @@ impl Vm {
     pub fn take_host<T: Any + Send>(&mut self) -> Option<T> {
         let index = self.host_index::<T>()?;
         self.hosts.remove(index).1.downcast().ok().map(|host| *host)
+    }
+
+    /// How many kinds of state the host has given.
+    pub fn hosts(&self) -> usize {
+        self.hosts.len()
     }
 
     #[inline(always)]

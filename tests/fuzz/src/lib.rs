@@ -1,8 +1,9 @@
 //! What the fuzz targets share: a scratch console, and a way to damage a valid file.
 
-use sandpit_cart::{Bytes, Role};
+use sandpit_cart::{AssetKind, Bytes, Role};
 use sandpit_devices::input::Input;
 use sandpit_machine::{Beginning, Host, Lineup, Machine, Setup, State, Terminal};
+use sandpit_mixer::Sound;
 use sandpit_report::Diagnostic;
 use sandpit_shop::{Failure, Shop, Stock};
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ pub const MANIFEST: &str = "package = \"game\"\nversion = \"1.0.0\"\n[screen]\nw
 /// Ample for what the targets mean to do, and soon spent by what they do not.
 const STEPS: u64 = 20_000_000;
 const FRAMES: usize = 4;
+const SAMPLES: usize = 4000;
 
 /// A folder with a home in it, removed when dropped.
 pub struct Scratch(tempfile::TempDir);
@@ -91,6 +93,19 @@ pub fn play(lineup: Lineup, beginning: Beginning, setup: Setup) -> Option<Machin
     }
     assert_harmless(machine.faults().iter().map(|(_, report)| report));
     Some(machine)
+}
+
+/// Imports a file as an asset. A sound that imports must also play.
+pub fn import(extension: &str, contents: &[u8]) {
+    match sandpit_import::import(&format!("asset.{extension}"), contents, &|_| None) {
+        Ok(assets) => {
+            for (_, bytes) in assets.into_iter().filter(|(kind, _)| matches!(kind, AssetKind::Sound | AssetKind::Music))
+            {
+                Sound::load(Arc::new(bytes)).unwrap().render(SAMPLES);
+            }
+        }
+        Err(error) => assert_harmless([&error]),
+    }
 }
 
 /// Whatever went wrong must render, and put no control character on a terminal.

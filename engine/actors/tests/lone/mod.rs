@@ -63,9 +63,11 @@ impl Host for LoneHost {
     }
 
     fn new_vm(&self) -> Vm {
-        let mut vm = Vm::new(self.world.clone());
+        Vm::new(self.world.clone())
+    }
+
+    fn equip(&self, vm: &mut Vm) {
         vm.set_host(Output(self.printed.clone()));
-        vm
     }
 
     fn report(&self, disruption: Diagnostic) {
@@ -101,6 +103,7 @@ impl Lone {
         let first = programs[0].1;
         let host = Arc::new(LoneHost { world, programs, seconds: Mutex::default(), printed: Arc::default() });
         let mut vm = host.new_vm();
+        host.equip(&mut vm);
         let mut actors = Hosted::new(host.clone(), Limits { max_steps: None, max_memory: 1 << 30 }, &mut vm);
         assert_eq!(actors.turn(&mut vm, |cx| Err(cx.run_unit(first))), Run::Done);
         Lone { host, actors, vm }

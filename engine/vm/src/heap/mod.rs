@@ -94,6 +94,7 @@ impl Heap {
         self.old.objects()
     }
 
+    #[inline]
     fn old_words(&self) -> usize {
         self.old.words() + self.large_words
     }
@@ -166,6 +167,7 @@ impl Vm {
         (self.hot.top, self.hot.end) = (self.heap.nursery.start.0, self.heap.nursery.end().0);
     }
 
+    #[inline]
     pub(crate) fn nursery_words(&self) -> usize {
         self.hot.top.saturating_sub(self.heap.nursery.start.0) / size_of::<Word>()
     }
@@ -245,6 +247,7 @@ impl Vm {
     }
 
     /// The bytes that this actor's objects, stack and variables take now, garbage included.
+    #[inline]
     pub fn heap_bytes(&self) -> u64 {
         let objects = self.heap.old_words() + self.heap.filled_words + self.nursery_words();
         (objects + self.stack.words + self.globals.words) as u64 * size_of::<Word>() as u64
@@ -272,6 +275,7 @@ impl Vm {
         self.heap.stress = stress;
     }
 
+    #[inline]
     pub fn release(&mut self, root: Root) {
         if let Some(word) = self.heap.roots.get_mut(root.0 as usize) {
             *word = Word::int(std::mem::replace(&mut self.heap.free_root, root.0 as i32));
@@ -292,6 +296,7 @@ impl<'v> Cx<'v> {
         Ok(())
     }
 
+    #[inline]
     pub fn root(&mut self, value: impl Into<Value<'v>>) -> Root {
         let (heap, word) = (&mut self.vm().heap, value.into().word());
         let Some(free) = heap.roots.get_mut(heap.free_root as usize) else {

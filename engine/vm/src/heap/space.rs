@@ -49,6 +49,7 @@ impl Space {
         self.chunks.push((chunk, self.top));
     }
 
+    #[inline]
     pub fn words(&self) -> usize {
         self.filled_words + self.chunks.last().map_or(0, |(last, _)| self.top.words_from(last.start))
     }

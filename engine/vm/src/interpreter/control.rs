@@ -132,6 +132,21 @@ impl Vm {
         Ok(None)
     }
 
+    /// Enters a pit function from the first frame, if there is room and nothing more to do for it than that.
+    #[inline(always)]
+    pub(crate) fn enter_first(&mut self, callee: Word, arguments: &[Word]) -> Option<()> {
+        let routine = Routine::of(callee.tagged(layout::FUNCTION).filter(|it| it.aux() & BUILTIN_BIT == 0)?);
+        let frame = self.frame.plus(CONTINUATION_WORDS + FRAME_LINK);
+        (frame.plus(routine.registers as usize).0 <= self.hot.stack_end).then_some(())?;
+        frame.minus(FRAME_LINK).set(self.ip.word());
+        frame.minus(1).set(callee);
+        frame.set(Word::NULL);
+        (0..routine.parameters as usize).for_each(|at| frame.plus(1 + at).set(*arguments.get(at).unwrap_or(&Word::NULL)));
+        self.hot.fuel -= i64::from(routine.cost);
+        (self.ip, self.frame) = (routine.entry.get(), frame);
+        Some(())
+    }
+
     /// Calls a built-in with `leading`, less its holes, before the arguments in `outgoing`.
     pub(super) fn call_builtin(&mut self, builtin: &'static Builtin, leading: [Word; 2]) -> Progress {
         let arguments = self.lay_out(leading, 1)?;

@@ -32,9 +32,11 @@ pub(crate) const TANK: i64 = 4000;
 
 impl Vm {
     /// Goes on with the call that was started, for about `slice` steps at most.
+    #[inline]
     pub fn run(&mut self, slice: u64) -> Run {
         self.meter.pause_at = self.after(slice.max(1));
-        self.request_attention();
+        let is_busy = self.heap.wants_collection || self.heap.stress;
+        self.set_fuel(if is_busy { -1 } else { TANK.min(self.meter.limit.min(self.meter.pause_at) - self.now()) });
         while self.state == Run::Paused {
             if self.hot.fuel >= 0 {
                 self.ip.handler()(self.ip, self.frame, self);
@@ -46,7 +48,7 @@ impl Vm {
     }
 
     /// Does whatever the fuel ran out for. Says whether the slice goes on.
-    #[inline]
+    #[inline(never)]
     fn attend(&mut self) -> bool {
         let collect = self.heap.wants_collection || (self.heap.stress && self.nursery_words() > 0);
         if collect && !self.collect_as_needed() {

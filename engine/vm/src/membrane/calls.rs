@@ -153,8 +153,15 @@ impl<'v> Cx<'v> {
     /// Begins a turn by calling a function of `realm`'s, with arguments that are its own already. If that is a mod, a
     /// failure unloads it and goes no further, and the result is null unless it is a text. This pushes a frame, so it is
     /// for [`crate::Vm::start`] and not for a built-in.
-    #[inline]
+    #[inline(always)]
     pub fn call_in(&mut self, realm: u32, callee: Value<'v>, arguments: &[Value<'v>]) -> Result<Value<'v>> {
+        if realm == self.realm() && self.vm().enter_first(callee.word(), Value::words(arguments)).is_some() {
+            return Ok(Value::NULL);
+        }
+        self.visit(realm, callee, arguments)
+    }
+
+    fn visit(&mut self, realm: u32, callee: Value<'v>, arguments: &[Value<'v>]) -> Result<Value<'v>> {
         if realm != self.realm() && self.life(realm) != Life::Live {
             return Ok(Value::NULL);
         }

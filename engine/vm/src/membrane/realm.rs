@@ -132,6 +132,12 @@ impl Vm {
         self.membranes.current
     }
 
+    /// Whether any mod has ever been loaded here.
+    #[inline(always)]
+    pub(crate) fn has_mods(&self) -> bool {
+        self.membranes.realms.is_some()
+    }
+
     #[inline(always)]
     pub(super) fn realms(&mut self) -> &mut Realms {
         self.membranes.realms.get_or_insert_with(|| {
