@@ -80,6 +80,10 @@ impl FieldMention {
             _ => builtins::global(name).map(|_| format!("`{name}` is built in: write it without `math.`")),
         };
         let spelt_out = match name {
+            "rectfill" => "rect",
+            "circfill" => "circle",
+            "print" => "text",
+            "cls" => "clear",
             "asin" => "arc_sine",
             "acos" => "arc_cosine",
             "atan" | "atan2" => "arc_tangent",

@@ -2,6 +2,8 @@
 
 mod editing;
 mod exported;
+#[cfg(target_os = "linux")]
+mod memory;
 mod playing;
 mod shop;
 mod starting;
@@ -9,11 +11,6 @@ mod testing;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
-
-/// It takes memory in huge pages, where page faults would be a third of a large build.
-#[cfg(target_os = "linux")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A fantasy game console on which a stranger's mod is safe to run.
 #[derive(Parser)]
@@ -46,11 +43,14 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    if let Ok(Some(cart)) = sandpit_floor::embedded() {
-        return exported::play(cart);
+    let embedded = sandpit_floor::embedded().ok().flatten();
+    let command = if embedded.is_some() { None } else { CommandLine::parse().command };
+    #[cfg(target_os = "linux")]
+    if matches!(command, None | Some(Command::Playing(_))) {
+        memory::prefer_small_pages();
     }
-    match CommandLine::parse().command {
-        None => playing::open_launcher(),
+    match command {
+        None => embedded.map_or_else(playing::open_launcher, exported::play),
         Some(Command::Playing(command)) => command.run(),
         Some(Command::Shop(command)) => command.run(),
         Some(Command::Editing(command)) => command.run(CommandLine::command),

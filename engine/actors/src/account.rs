@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
+use sandpit_vm::membrane::Chatter;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// For one turn. `None` is unlimited.
@@ -18,6 +20,8 @@ pub(crate) struct Account {
     pub limits: Limits,
     /// The game (0) or mod on whose behalf these actors run.
     pub realm: u32,
+    /// The game's children print without limit.
+    pub chatter: Option<Chatter>,
     used: AtomicI64,
     /// A guest has an account of its own, and draws on its starter's too.
     above: Option<Arc<Account>>,
@@ -25,7 +29,7 @@ pub(crate) struct Account {
 
 impl Account {
     pub fn new(limits: Limits, realm: u32) -> Arc<Account> {
-        Arc::new(Account { limits, realm, used: AtomicI64::new(0), above: None })
+        Arc::new(Account { limits, realm, chatter: (realm != 0).then(Chatter::default), used: AtomicI64::new(0), above: None })
     }
 
     /// The account for a guest. A guest's own guests share its account, so that no chain is longer than two.
@@ -34,7 +38,8 @@ impl Account {
             return self.clone();
         }
         let limits = Limits { max_steps: limits.max_steps.into_iter().chain(self.limits.max_steps).min(), ..limits };
-        Arc::new(Account { limits, realm: self.realm, used: AtomicI64::new(0), above: Some(self.clone()) })
+        let (realm, chatter) = (self.realm, self.chatter.clone());
+        Arc::new(Account { limits, realm, chatter, used: AtomicI64::new(0), above: Some(self.clone()) })
     }
 
     pub fn used(&self) -> u64 {

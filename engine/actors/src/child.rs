@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sandpit_vm::{Failure, Halt, Run, UnitId, Value, Vm};
 
-use crate::account::{Account, Charge};
+use crate::account::{Account, Charge, Limits};
 use crate::datum::Datum;
 use crate::directory::ActorId;
 use crate::mail::Mail;
@@ -13,13 +13,15 @@ use crate::pool::{LONG_SLICE, SLICE, Worker};
 use crate::probe::run_slice;
 use crate::resident::Resident;
 use crate::state::State;
-use crate::system::{Program, System};
+use crate::system::System;
 use crate::tickets::Ticket;
 
 /// About what a child takes before its heap holds anything.
 pub(crate) const CHILD_BYTES: u64 = 1400;
 /// What a turn is taken to cost beyond its steps, so that a thread looks up even from turns that do nothing.
 pub(crate) const TURN_STEPS: u64 = 100;
+/// What the report of a disruption counts as, among what a mod's children print.
+const REPORT_BYTES: usize = 16 << 10;
 
 pub(crate) struct Child {
     vm: Vm,
@@ -42,9 +44,9 @@ enum Next {
 }
 
 impl Child {
-    pub fn start(worker: &mut Worker, overling: &Resident, ticket: Ticket, program: Program) {
+    pub fn start(worker: &mut Worker, overling: &Resident, ticket: Ticket, unit: UnitId, limits: Option<&Limits>) {
         let system = &worker.system;
-        let guest = program.limits.map(|own| overling.account.for_guest(own));
+        let guest = limits.map(|own| overling.account.for_guest(*own));
         let account = guest.as_ref().unwrap_or(&overling.account);
         let id = ActorId::new(system.directory.admit(|mailbox| mailbox.open(account)), Some(overling.id.address));
         if system.directory.family_of(overling.id.address).is_some_and(|mailbox| !mailbox.adopt(id.address)) {
@@ -54,8 +56,9 @@ impl Child {
         state_of(&mut child.vm).first.become_child(id, (overling.id, ticket), account);
         system.host.equip(&mut child.vm);
         child.hosts = child.vm.hosts() as u8;
+        account.chatter.iter().for_each(|chatter| child.vm.set_host(chatter.clone()));
         child.charge.update(account, CHILD_BYTES);
-        (child.next, child.is_receiving) = (Next::Program(program.unit), false);
+        (child.next, child.is_receiving) = (Next::Program(unit), false);
         (child.steps_while_doomed, child.shrunk_to) = (0, 0);
         worker.post(overling.id.address, Mail::Greet(ticket, id));
         worker.schedule(child);
@@ -139,13 +142,15 @@ impl Child {
 
     #[inline]
     fn advance(&mut self, worker: &mut Worker) -> Run {
-        let account = &state_of(&mut self.vm).first.account;
-        let (max_steps, room) = (account.limits.max_steps, account.room_for_child());
-        self.vm.set_memory_limit(self.charge.bytes() + room);
+        let State { first: Resident { account, .. }, probe, outbox, .. } = state_of(&mut self.vm);
+        let (max_steps, room, probe) = (account.limits.max_steps, account.room_for_child(), *probe);
         let is_resuming = matches!(self.next, Next::Resume);
         if !is_resuming {
+            worker.lend_outbox(outbox);
+        }
+        self.vm.set_memory_limit(self.charge.bytes() + room);
+        if !is_resuming {
             self.vm.set_steps_left(max_steps.unwrap_or(u64::MAX));
-            worker.lend_outbox(&mut state_of(&mut self.vm).outbox);
             self.vm.start(|cx| match &self.next {
                 Next::Program(unit) => cx.top_level(*unit).and_then(|program| cx.call_in(0, program, &[])),
                 Next::Mail(mail) => match mail.open(cx, 0)? {
@@ -156,7 +161,7 @@ impl Child {
             });
             self.next = Next::Resume;
         }
-        run_slice(&mut self.vm, if is_resuming { LONG_SLICE } else { SLICE })
+        run_slice(&mut self.vm, probe, if is_resuming { LONG_SLICE } else { SLICE })
     }
 
     #[cold]
@@ -174,7 +179,9 @@ impl Child {
             (diagnostic, reason)
         });
         reason.mark = self.vm.mark();
-        worker.system.host.report(diagnostic);
+        if state_of(&mut self.vm).first.account.chatter.as_ref().is_none_or(|chatter| chatter.admit(REPORT_BYTES)) {
+            worker.system.host.report(diagnostic);
+        }
         self.depart(worker, Some(reason));
     }
 

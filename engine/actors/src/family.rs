@@ -62,7 +62,7 @@ fn start_program<'v>(cx: &mut Cx<'v>, on_event: Option<Function<'v>>, program: F
     let resident = current(cx)?;
     let ticket = resident.awaited.issue(Awaited { callback, source: Source::Child });
     match program {
-        Ok(program) => enqueue(cx, Outgoing::Start(ticket, Box::new(program)), CHILD_BYTES),
+        Ok(Program { unit, limits }) => enqueue(cx, Outgoing::Start(ticket, unit, limits.map(Box::new)), CHILD_BYTES),
         Err(why) => {
             let refusal = Mail::Ended(ticket, Some(Box::new(Datum::reason("capability", why).into())));
             let (own, bytes) = (resident.id.address, refusal.weight());

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use sandpit_vm::membrane::Chatter;
 use sandpit_vm::{Cx, Result, Root, Run, Value, Vm};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,7 @@ use crate::directory::{ActorId, Directory};
 use crate::journal::Journal;
 use crate::mail::{Call, Mail};
 use crate::pool::{LONG_SLICE, Pool, SLICE, Waking, Worker};
-use crate::probe::run_slice;
+use crate::probe::{Probe, run_slice};
 use crate::resident::{Resident, Source};
 use crate::state::{Hosting, State, Ticks};
 use crate::system::{Host, System};
@@ -96,32 +97,27 @@ impl Hosted {
     }
 
     /// Runs one turn, under the game's limits. `begin` is as for [`Vm::start`]. What the turn sent leaves if it is
-    /// `Done`. It is `Paused` only if the program was interrupted.
+    /// `Done`. It is `Paused` only if the program was interrupted, or stopped with an actor that it is coupled to.
     #[inline]
     pub fn turn(&mut self, vm: &mut Vm, begin: impl for<'v> FnOnce(&mut Cx<'v>) -> Result<Value<'v>>) -> Run {
-        let max_steps = state_of(vm).first.account.limits.max_steps;
+        let State { first, probe, .. } = state_of(vm);
+        let (max_steps, probe) = (first.account.limits.max_steps, *probe);
         vm.set_steps_left(max_steps.unwrap_or(u64::MAX));
         self.limit_memory(vm);
         vm.start(begin);
-        self.finish_turn(vm)
+        self.finish_turn(vm, probe)
     }
 
-    fn finish_turn(&mut self, vm: &mut Vm) -> Run {
+    #[inline]
+    fn finish_turn(&mut self, vm: &mut Vm, probe: Option<&Probe>) -> Run {
         let before = vm.steps_used();
         // A script may have woken a child that no other thread knows of, so it looks up sooner than a game need.
-        let mut outcome = run_slice(vm, if self.worker.has_work() { SLICE } else { LONG_SLICE });
+        let mut outcome = run_slice(vm, probe, if self.worker.has_work() { SLICE } else { LONG_SLICE });
         let steps = vm.steps_used() - before + TURN_STEPS;
-        while outcome == Run::Paused && !self.is_interrupted() {
-            if state_of(vm).system.directory.population() > 0 {
-                self.make_way(LONG_SLICE / SLICE);
-                self.limit_memory(vm);
-            }
-            outcome = run_slice(vm, LONG_SLICE);
+        if outcome != Run::Done || vm.has_departures() {
+            outcome = self.see_turn_through(vm, outcome);
         }
         let state = state_of(vm);
-        if outcome != Run::Done {
-            state.unsend(|_| true);
-        }
         let has_frames = state.hosting.as_ref().is_some_and(|hosting| hosting.ticks.is_some());
         self.worker.waiter = (!has_frames).then_some((state.first.id.address, state.first.receiver.is_some()));
         state.commit(&mut self.worker);
@@ -136,6 +132,28 @@ impl Hosted {
                 self.worker.share();
             }
         }
+        outcome
+    }
+
+    /// Runs the rest of a long turn, and forgets what was sent by whoever it has not ended well for.
+    #[cold]
+    fn see_turn_through(&mut self, vm: &mut Vm, mut outcome: Run) -> Run {
+        let mut steps_while_doomed = 0;
+        while outcome == Run::Paused && !self.is_interrupted() && steps_while_doomed <= LONG_SLICE {
+            let State { system, first, hosting, probe, .. } = state_of(vm);
+            // A game must stop at the same place in a replay, so it finishes its turn.
+            let is_script = hosting.as_ref().is_none_or(|hosting| hosting.ticks.is_none());
+            let is_doomed = system.directory.mailbox(first.id.address).is_some_and(|mailbox| mailbox.is_doomed());
+            steps_while_doomed += if is_script && is_doomed { LONG_SLICE } else { 0 };
+            let probe = *probe;
+            if system.directory.population() > 0 {
+                self.make_way(LONG_SLICE / SLICE);
+                self.limit_memory(vm);
+            }
+            outcome = run_slice(vm, probe, LONG_SLICE);
+        }
+        let failed: Vec<u32> = vm.failed_realms().collect();
+        state_of(vm).unsend(|realm| outcome != Run::Done || failed.contains(&realm));
         outcome
     }
 
@@ -202,7 +220,9 @@ impl Hosted {
     pub fn tick(&mut self, vm: &mut Vm) -> Vec<Event> {
         self.set_ticking(vm);
         self.make_way(SLICES_PER_TICK);
-        let ticks = hosting(vm).ticks.get_or_insert_default();
+        let Hosting { mods, ticks, .. } = hosting(vm);
+        mods.values().flat_map(|resident| &resident.account.chatter).for_each(Chatter::forgive);
+        let ticks = ticks.get_or_insert_default();
         ticks.now += 1;
         let due = ticks.alarms.extract_if(..=(ticks.now, u64::MAX), |_, _| true);
         due.map(|(_, (realm, ticket))| Event { realm, mail: Mail::Timer(ticket) }).collect()

@@ -57,6 +57,10 @@ pub fn reading<'v>(
         }
         hosting => {
             let outcome = take();
+            let is_recording = hosting.as_ref().is_some_and(|hosting| matches!(hosting.journal, Journal::Record(_)));
+            if let (Ok(Datum::Number(number)), false) = (&outcome, is_recording) {
+                return Ok(Some((*number).into()));
+            }
             let reading =
                 Reading { realm, endowment, failed: outcome.is_err(), parcel: outcome.unwrap_or_else(|it| it).into() };
             if let Some(Hosting { journal: Journal::Record(readings), journal_bytes, .. }) = hosting {

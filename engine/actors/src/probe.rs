@@ -2,7 +2,6 @@
 
 use sandpit_vm::{Cx, Result, Run, Vm};
 
-use crate::child::state_of;
 use crate::state::State;
 
 /// Looks at a running actor from time to time.
@@ -23,9 +22,16 @@ pub fn population(cx: &mut Cx) -> Result<usize> {
 }
 
 /// Runs one slice, which a probe may cut short.
-#[inline]
-pub(crate) fn run_slice(vm: &mut Vm, steps: u64) -> Run {
-    let Some(probe) = state_of(vm).probe else { return vm.run(steps) };
+#[inline(always)]
+pub(crate) fn run_slice(vm: &mut Vm, probe: Option<&Probe>, steps: u64) -> Run {
+    match probe {
+        Some(probe) => run_probed(vm, probe, steps),
+        None => vm.run(steps),
+    }
+}
+
+#[cold]
+fn run_probed(vm: &mut Vm, probe: &Probe, steps: u64) -> Run {
     let outcome = vm.run((probe.steps_until_due)(vm).clamp(1, steps));
     if outcome == Run::Paused && (probe.steps_until_due)(vm) == 0 {
         (probe.look)(vm);

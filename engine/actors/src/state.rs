@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use sandpit_vm::{Cx, ErrorKind, Halt, Handle, Result, Shared};
+use sandpit_vm::{Cx, ErrorKind, Halt, Handle, Result, Shared, UnitId};
 
+use crate::account::Limits;
 use crate::child::Child;
 use crate::directory::Address;
 use crate::journal::Journal;
@@ -54,7 +55,7 @@ pub(crate) struct Ticks {
 
 pub(crate) enum Outgoing {
     Mail(Address, Mail),
-    Start(Ticket, Box<Program>),
+    Start(Ticket, UnitId, Option<Box<Limits>>),
     Timer(Ticket),
     Couple(Address),
     Stop(Address),
@@ -140,23 +141,27 @@ impl State {
     }
 
     /// Lets everything in the outbox leave.
-    #[inline]
+    #[inline(always)]
     pub fn commit(&mut self, worker: &mut Worker) {
-        if self.outbox.is_empty() {
-            return;
+        if !self.outbox.is_empty() {
+            self.send_off(worker);
         }
+    }
+
+    fn send_off(&mut self, worker: &mut Worker) {
         let mut outbox = std::mem::take(&mut self.outbox);
         let is_playing = self.is_playing();
         // Timers that are set in one turn count from one moment, so they ring in the order of their delays.
         let mut now = None;
-        for (realm, outgoing) in outbox.drain(..) {
+        outbox.reverse();
+        while let Some((realm, outgoing)) = outbox.pop() {
             let Some(resident) = self.resident(realm) else { continue };
             resident.unsent_bytes = 0;
             match outgoing {
                 Outgoing::Timer(ticket) => self.set_alarm(realm, ticket, &mut now),
                 _ if is_playing => {}
                 Outgoing::Mail(to, mail) => worker.post(to, mail),
-                Outgoing::Start(ticket, program) => Child::start(worker, resident, ticket, *program),
+                Outgoing::Start(ticket, unit, limits) => Child::start(worker, resident, ticket, unit, limits.as_deref()),
                 Outgoing::Stop(child) => worker.stop([child]),
                 Outgoing::Couple(leader) => {
                     let (own, mailbox) = (resident.id.address, worker.system.directory.mailbox(leader));

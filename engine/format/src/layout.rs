@@ -69,12 +69,12 @@ pub const BUILTIN_BIT: u32 = 1 << 31;
 /// Flags in a header.
 pub mod flag {
     pub const STONE: u64 = 1 << 32;
-    /// The object has left the nursery, so a young value stored in it must be remembered.
+    /// The object has left the nursery, so a value stored in it must be remembered unless that is `REACHED`.
     pub const OLD: u64 = 1 << 33;
     /// The object belongs to no heap, and never moves or changes. Such a text is the only one with its contents.
     pub const STATIC: u64 = 1 << 34;
-    /// The object has an allocation to itself, and is marked in place of being moved.
-    pub const LARGE: u64 = 1 << 35;
+    /// The object is old and, while the old generation is being marked, has been found to be live.
+    pub const REACHED: u64 = 1 << 35;
     pub const MARKED: u64 = 1 << 36;
     /// The object's address has been used as its hash.
     pub const HASHED: u64 = 1 << 37;
@@ -82,6 +82,10 @@ pub mod flag {
     pub const HASH_KEPT: u64 = 1 << 38;
     /// The whole object is in the remembered set.
     pub const REMEMBERED: u64 = 1 << 39;
+    /// The object has an allocation to itself, and is marked in place of being moved. No kind's `extra` needs this bit.
+    pub const LARGE: u64 = 1 << 63;
+    /// All that a static object has.
+    pub const IMMORTAL: u64 = STATIC | OLD | REACHED;
 }
 
 pub const fn header(kind: Kind, aux: u32, extra: u16) -> u64 {
@@ -157,4 +161,12 @@ pub mod map {
     /// buffer shifted right by [`SEED_SHIFT`].
     pub const GOLDEN: u32 = 0x9e37_79b9;
     pub const SEED_SHIFT: u32 = 12;
+}
+
+/// The words of a [`Kind::View`].
+pub mod view {
+    pub const TARGET: usize = 1;
+    pub const DETAIL: usize = 2;
+    /// The role of a hook. Its target is the original, and its detail an array that is empty while no mod wraps it.
+    pub const HOOK: u8 = 6;
 }

@@ -59,6 +59,7 @@ macro_rules! opcodes {
             }
 
             /// The meaning of the fields `a`, `b`, `c`, `k` and `d`.
+            #[inline]
             pub const fn operands(self) -> [Operand; 5] {
                 use Operand::{Unused as __, *};
                 match self { $(Op::$name => [$a, $b, $c, $k, $d],)* }
@@ -208,10 +209,12 @@ opcodes! {
 
 impl Op {
     /// Whether the next instruction can follow this one.
+    #[inline]
     pub fn falls_through(self) -> bool {
         !matches!(self, Op::Jump | Op::Return | Op::Disrupt)
     }
 
+    #[inline]
     pub fn jumps(self) -> bool {
         self.operands()[4] == Operand::Target
     }
@@ -249,16 +252,19 @@ const _: () = assert!(size_of::<Instruction>() == 16);
 
 impl Instruction {
     /// An instruction with every field zero, to be filled in with `Instruction { a, b, ..Instruction::new(op) }`.
+    #[inline]
     pub const fn new(op: Op) -> Self {
         Self { code: op as u8, constant: NO_CONSTANT, a: 0, b: 0, c: 0, k: 0, d: 0 }
     }
 
     /// The verifier refuses an unknown code; until then it reads as `Disrupt`.
+    #[inline]
     pub fn op(self) -> Op {
         Op::ALL.get(usize::from(self.code)).copied().unwrap_or(Op::Disrupt)
     }
 
     /// Each field with its meaning. A source comes out as `In` or as `Constant`, whichever it is.
+    #[inline]
     pub fn fields(self) -> [(Operand, u32); 5] {
         let [a, b, c, k, d] = self.op().operands();
         let source = |kind, register: u16, flag| match kind {

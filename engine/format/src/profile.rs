@@ -13,6 +13,8 @@ pub mod seen {
     pub const OTHER: u8 = 8;
     /// A result that is not a small integer. For `length`, a subject that is neither an array nor a text.
     pub const WIDE: u8 = 16;
+    /// At a call or a field, which have no use for `WIDE`: a view.
+    pub const VIEW: u8 = WIDE;
     /// An index past either end, a division by zero, or any other null result.
     pub const ABSENT: u8 = 32;
     /// More callees than a site keeps.

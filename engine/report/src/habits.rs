@@ -36,6 +36,15 @@ pub fn habit_of_name(word: &str) -> Option<&'static str> {
             "write `def math = use(\"math\")`, then `math.sine`, `math.cosine`, `math.sqrt` and so on"
         }
         "rnd" | "rand" => "write `$random.random()` or `$random.whole(n)`",
+        "cls" => "write `$screen.clear(colour)`",
+        "spr" | "sspr" => "write `$screen.sprite($assets.image(name), x, y)`",
+        "pset" | "pget" => "write `$screen.pixel(x, y, colour)` or `$screen.read(x, y)`",
+        "rectfill" | "rect" => "write `$screen.rect(x, y, width, height, colour)`",
+        "circfill" | "circ" => "write `$screen.circle(x, y, radius, colour)`",
+        "btn" | "btnp" => "write `$input.held(\"left\")` or `$input.pressed(\"a\")`",
+        "sfx" => "write `$audio.play($assets.sound(name))`",
+        "love" | "pyxel" => "draw with `$screen`, read `$input`, and give `$frame` your `update` and `draw`",
+        "add" | "del" | "table" => "`a[] = value` adds to an array, and `remove(a, index)` takes from one",
         "flr" => "write `floor`",
         "len" | "#" => "write `length(value)`",
         "String" | "tostring" | "tostr" | "str" => "write `text(value)`",

@@ -66,6 +66,7 @@ impl Vm {
     pub(crate) fn set_limit(&mut self, mark: i64) {
         self.meter.limit = mark;
         if self.meter.issued > self.meter.limit {
+            std::hint::cold_path();
             self.set_fuel(self.meter.limit - self.now());
         }
     }

@@ -101,7 +101,7 @@ impl Vm {
         self.push_first_frame();
         let outcome = begin(self.cx()).map(Value::word);
         // `Cx::call_in` may have entered its function already.
-        if self.ip == Ip::continuation() {
+        if self.ip.routine(self.frame).is_none() {
             self.conclude(outcome);
         }
     }

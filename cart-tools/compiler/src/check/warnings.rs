@@ -1,6 +1,6 @@
 //! Code that is legal and almost surely wrong. These are only warnings, because a program may rely on a disruption.
 
-use super::{Checker, origin};
+use super::{Checker, Request, origin, request};
 use crate::resolve::FieldSite;
 use sandpit_report::{Diagnostic, Severity, habit_of_field};
 use sandpit_syntax::{BinaryOp, Kind, NodeId, Role, UnaryOp};
@@ -16,7 +16,11 @@ impl Checker<'_, '_> {
         for variable in self.resolution.variables.iter().filter(|it| !it.used && it.role != Role::Parameter) {
             let name = &self.tree[variable.name];
             let is_entry = self.options.image && variable.is_root;
-            if let Some(binding) = variable.binding
+            let is_callback = matches!(name.trim_start_matches('_'), "update" | "draw") && variable.is_root;
+            if let Some(binding) = variable.binding.filter(|_| is_callback && !is_entry) {
+                let help = format!("hand it to the console: `$frame({{{}: {name}}})`", name.trim_start_matches('_'));
+                self.problems.add(self.tree[binding].span, Diagnostic::warning(format!("nothing calls `{name}`")).help(help));
+            } else if let Some(binding) = variable.binding
                 && !(name.starts_with('_') || is_entry)
                 && self.problems.has_room(Severity::Warning)
             {
@@ -43,9 +47,35 @@ impl Checker<'_, '_> {
             Kind::Call { .. } if matches!(self.called_builtin(expression), Some("sort" | "reverse" | "filter")) => {
                 ("this makes a copy, which is not used", "the array itself stays as it was: assign the result")
             }
+            _ if request(self.tree, expression) == Some(Request::Other) => {
+                ("this makes a requestor, which is never started", "call it: `…((result, reason) => …)`")
+            }
             _ => return,
         };
         self.problems.add(self.tree[expression].span, Diagnostic::warning(message).help(help));
+    }
+
+    /// `sort` takes a key, where other languages take a function that compares two elements.
+    pub(super) fn comparator(&mut self, call: NodeId) {
+        let tree = self.tree;
+        let Kind::Call { arguments, .. } = tree[call].kind else { return };
+        let &[_, key] = &tree[arguments] else { return };
+        let Kind::Function(function) = tree[key].kind else { return };
+        if tree[tree[function].parameters].len() != 2 || self.called_builtin(call) != Some("sort") {
+            return;
+        }
+        let body = tree[function].body;
+        let result = match tree[body].kind {
+            Kind::Block(statements) if let &[only] = &tree[statements] => tree[only].kind,
+            _ => Kind::Return(Some(body)),
+        };
+        let Kind::Return(Some(result)) = result else { return };
+        if let Kind::Binary { op: BinaryOp::Subtract | BinaryOp::Less | BinaryOp::Greater, left, right } = tree[result].kind
+            && std::mem::discriminant(&tree[left].kind) == std::mem::discriminant(&tree[right].kind)
+        {
+            let warning = Diagnostic::warning("`sort` gives its function an element and its index, not two elements");
+            self.problems.add(tree[key].span, warning.help("give the key to sort by: `ship => ship.x`, or `-ship.x`"));
+        }
     }
 
     pub(super) fn field_of_sequence(&mut self, site: &FieldSite) {

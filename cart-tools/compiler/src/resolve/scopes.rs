@@ -355,10 +355,15 @@ impl<'a, 'p> Resolver<'a, 'p> {
         let everywhere: Vec<&str> = builtins::global_names().chain(KEYWORDS.iter().copied()).collect();
         let module = || Owner::modules().any(|module| module.name() == name);
         let endowment = format!("${name}");
-        let help = (habit_of_name(name).map(str::to_owned))
+        let (before, after) = self.tree.file.text.split_at(self.tree[node].span.start as usize);
+        let after = after.get(name.len()..).unwrap_or_default().trim_start();
+        let is_assigned = after.starts_with('=') && !after.starts_with("==");
+        let word = if before.ends_with("-- ") { "--" } else { name };
+        let help = (habit_of_name(word).filter(|_| !is_assigned).map(str::to_owned))
             .or_else(|| module().then(|| format!("import it first: `def {name} = use(\"{name}\")`")))
             .or_else(|| Owner::endowment(&endowment).map(|_| format!("did you mean `{endowment}`?")))
-            .or_else(|| did_you_mean(name, in_scope.chain(everywhere)));
+            .or_else(|| did_you_mean(name, in_scope.chain(everywhere)))
+            .or_else(|| is_assigned.then(|| format!("declare it first: `var {name} = …`")));
         self.problems.add(self.tree[node].span, Diagnostic::error(format!("unknown name `{name}`")).maybe_help(help));
     }
 }

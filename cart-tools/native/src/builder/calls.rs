@@ -7,10 +7,10 @@ use crate::state::{Effect, Fact};
 use crate::subject::Subject;
 use crate::value::{Tag, Val};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use sandpit_format::declarations::{BuiltinId, Declaration, Form};
-use sandpit_format::layout::{self, BUILTIN_BIT, Kind, class_id};
+use sandpit_format::layout::{self, BUILTIN_BIT, Kind, class_id, view};
 use sandpit_format::native::{Callable, Ending, FunctionId, Helper, Symbol, excuse, routine};
 use sandpit_format::profile::{Place, seen};
 use std::rc::Rc;
@@ -90,10 +90,24 @@ impl<'p> Builder<'_, 'p> {
         if !self.has_seen(seen::HOOK) || self.known_tag(callee) == Some(Tag::FUNCTION) {
             return Ok(callee);
         }
-        // A hook keeps its wrappers in an array, so this lasts as long as what is known of elements.
-        let hook = self.word(callee)?;
-        Ok(self.recall(hook, Fact::Element(Val::Dead), |it| {
-            Val::Word(it.call_symbol(Symbol::Helper(Helper::Unwrap), &[hook]))
+        let word = self.word(callee)?;
+        let through_hook = |it: &mut Self, hook| {
+            let (chain, original) = (it.load(I64, hook, at(view::DETAIL)), it.load(I64, hook, at(view::TARGET)));
+            let chain = it.untag(chain);
+            let wrappers = it.aux(chain);
+            let is_unwrapped = it.is(wrappers, 0);
+            it.either(is_unwrapped, |_| original, |_| word)
+        };
+        let through_object = |it: &mut Self| {
+            let object = it.untag(word);
+            let sort = it.ins().load(I16, MemFlagsData::new().with_notrap(), object, 5);
+            let is_hook = it.is(sort, u16::from_le_bytes([Kind::View as u8, view::HOOK]).into());
+            it.either(is_hook, |it| through_hook(it, object), |_| word)
+        };
+        // This lasts as long as what is known of the lengths of arrays, since the chain is one.
+        Ok(self.recall(word, Fact::Length, |it| {
+            let is_object = it.compare_tag(word, IntCC::Equal, Tag::OTHER);
+            Val::Word(it.either(is_object, through_object, |_| word))
         }))
     }
 

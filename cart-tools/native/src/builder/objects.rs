@@ -182,8 +182,8 @@ impl Builder<'_, '_> {
         let holder_is_old = self.flag(holder, flag::OLD);
         self.leave_unless(holder_is_old, done);
         if !is_new {
-            let value_is_old = self.flag(value, flag::OLD);
-            self.leave_if(value_is_old, done);
+            let is_reached = self.flag(value, flag::REACHED);
+            self.leave_if(is_reached, done);
         }
         let (next, vm) = (self.load(I64, self.vm, hot!(remembered)), self.vm);
         let end = self.load(I64, vm, hot!(remembered_end));

@@ -270,7 +270,10 @@ impl Parser<'_> {
             TokenKind::Text => self.leaf(Kind::Text(self.lexer.symbol)),
             TokenKind::OpenBracket => self.bracketed(TokenKind::CloseBracket, Self::expression),
             TokenKind::Number => {
-                let help = "put it in quotes, or use the `map` module, whose keys may be of any type";
+                let help = match self.tree.file.text[first.span.end as usize..].trim_start().starts_with(':') {
+                    true => "put it in quotes, or use the `map` module, whose keys may be of any type",
+                    false => "an array goes in square brackets: `[1, 2, 3]`",
+                };
                 self.complain(first.span, "a record's key is a text, not a number", Some(help));
                 self.leaf(Kind::Missing)
             }

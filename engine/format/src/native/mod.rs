@@ -75,8 +75,6 @@ pub enum Helper {
     /// `(container, key, is_method)`: `map.get(key)` or else `record[key]`. It touches nothing, not even the fuel, and
     /// gives a hole where that is not the whole answer.
     Find,
-    /// `(callee)`: the original of a hook that no mod wraps, or else the callee. It touches nothing.
-    Unwrap,
     /// `(arguments)`
     Template,
     /// `(callee, arguments)`: calls anything but a pit function, with `this` as the first argument.

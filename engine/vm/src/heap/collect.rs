@@ -1,13 +1,20 @@
 //! The collector: Cheney's algorithm, over the nursery or over everything.
 
-use super::{Chunk, LARGEST_NURSERY, Object, Slot, Space, address_hash};
+use super::cycle::{Cycle, Phase};
+use super::{Chunk, LARGEST_NURSERY, Object, POISON, Slot, Space, address_hash};
 use crate::Vm;
 use crate::word::Word;
 use sandpit_format::layout::{self, flag};
 
+/// Copying this many words takes about a millisecond.
+const QUICKLY_COPIED_WORDS: usize = 128 * 1024;
+
 struct Collector<const MAJOR: bool> {
     to: Space,
-    /// Large objects that are marked but not yet scanned.
+    cycle: Option<Box<Cycle>>,
+    /// What a copy gets.
+    flags: u64,
+    /// Objects that are yet to be scanned, and do not lie at the end of the space: large ones, and those put in holes.
     gray: Vec<Object>,
     minor_collections: u32,
     major_collections: u32,
@@ -28,6 +35,11 @@ impl<const MAJOR: bool> Collector<MAJOR> {
         } else if MAJOR && !object.is(flag::STATIC | flag::MARKED) {
             object.set_flag(flag::MARKED);
             self.gray.push(object);
+        } else if !MAJOR
+            && !object.is(flag::REACHED)
+            && let Some(cycle) = &mut self.cycle
+        {
+            cycle.shade(object);
         }
     }
 
@@ -35,9 +47,11 @@ impl<const MAJOR: bool> Collector<MAJOR> {
     fn copy(&mut self, object: Object) -> Object {
         let (header, size) = (object.header(), object.size());
         let keeps_hash = header & (flag::HASHED | flag::HASH_KEPT) == flag::HASHED;
-        let copy = self.to.allocate(size + usize::from(keeps_hash));
+        let words = size + usize::from(keeps_hash);
+        let hole = self.cycle.as_mut().filter(|_| !MAJOR).and_then(|cycle| cycle.holes.take(words));
+        let copy = hole.inspect(|copy| self.gray.push(*copy)).unwrap_or_else(|| self.to.allocate(words));
         copy.slot(0).copy_from(object.slot(0), size);
-        copy.set_header(header & !flag::REMEMBERED | flag::OLD);
+        copy.set_header(header & !flag::REMEMBERED | self.flags);
         if keeps_hash {
             copy.init(size, Word(address_hash(object, self.minor_collections, self.major_collections)));
             copy.set_flag(flag::HASH_KEPT);
@@ -69,10 +83,12 @@ impl<const MAJOR: bool> Collector<MAJOR> {
             }
             if chunk + 1 < self.to.chunks.len() {
                 (chunk, at) = (chunk + 1, None);
-            } else if let Some(large) = self.gray.pop() {
-                self.scan(large);
-            } else {
+            } else if self.gray.is_empty() {
                 return;
+            } else {
+                while let Some(object) = self.gray.pop() {
+                    self.scan(object);
+                }
             }
         }
     }
@@ -92,35 +108,55 @@ impl Vm {
     /// Collects the nursery, and the rest if it is due. Says whether what is left fits the memory limit.
     pub(crate) fn collect_as_needed(&mut self) -> bool {
         let heap = &self.heap;
-        let limit_words = heap.limit_bytes / size_of::<Word>() as u64;
-        let old_words = heap.old_words() + heap.filled_words;
-        let stressed = heap.stress && heap.minor_collections.is_multiple_of(4);
-        if stressed || old_words > heap.major_at_words || old_words as u64 > limit_words + limit_words / 8 {
+        let (held, used) = (heap.old_words() + heap.filled_words, heap.used_words() + heap.filled_words);
+        let exceeds = |bytes: u64| held as u64 * size_of::<Word>() as u64 > bytes;
+        let (is_due, is_idle) = (used > heap.major_at_words, heap.phase() == Phase::Idle);
+        let is_stressed = heap.stress && heap.minor_collections.is_multiple_of(4) && is_idle;
+        // Only copying finds out just how much is live, and whose it is.
+        let must_copy = exceeds(heap.limit_bytes.saturating_add(heap.limit_bytes / 8))
+            || is_due && exceeds(self.least_memory_limit())
+            || !is_idle && used / 2 > heap.major_at_words + QUICKLY_COPIED_WORDS;
+        let is_small = match heap.stress {
+            true => heap.minor_collections.is_multiple_of(8),
+            false => heap.major_at_words <= self.next_major(QUICKLY_COPIED_WORDS) && held < 16 * QUICKLY_COPIED_WORDS,
+        };
+        if must_copy || is_idle && is_small && (is_due || is_stressed) {
             let live = self.collect();
             return self.judge_memory(live);
         }
         self.run_collector::<false>();
+        if is_idle && (is_due || is_stressed) {
+            self.heap.begin_cycle();
+        }
+        if self.heap.phase() != Phase::Idle && self.step_cycle() {
+            self.heap.major_at_words = self.next_major(self.heap.used_words());
+        }
         true
+    }
+
+    /// The size at which to collect an old generation that has this much live in it now.
+    fn next_major(&self, live: usize) -> usize {
+        let words = |bytes: u64| usize::try_from(bytes / size_of::<Word>() as u64).unwrap_or(usize::MAX);
+        let (limit, between_censuses) = (words(self.heap.limit_bytes), words(self.bytes_between_censuses()));
+        let grown = (live * 5 / 2 + 8 * self.heap.nursery.words).min(limit.max(live + limit / 8));
+        grown.min(live.saturating_add(between_censuses.max(live / 2)))
     }
 
     /// Collects everything, and gives the bytes that are live.
     pub fn collect(&mut self) -> u64 {
         let emptied = self.run_collector::<true>();
-        let between_censuses = usize::try_from(self.bytes_between_censuses() / 8).unwrap_or(usize::MAX);
         let heap = &mut self.heap;
+        heap.cycle = None;
         heap.old.recycle(emptied);
         heap.large.retain(|chunk| {
             let object = Object::at(chunk.start.0);
             let live = object.is(flag::MARKED);
-            object.clear_flag(flag::MARKED | flag::REMEMBERED);
+            object.set_header(object.header() & !(flag::MARKED | flag::REMEMBERED) | flag::REACHED);
             live
         });
         heap.large_words = heap.large.iter().map(|chunk| chunk.words).sum();
-        let live = heap.old_words();
-        let limit = usize::try_from(heap.limit_bytes / size_of::<Word>() as u64).unwrap_or(usize::MAX);
-        heap.major_at_words = (live * 5 / 2 + 8 * heap.nursery.words).min(limit.max(live + limit / 8));
-        heap.major_at_words = heap.major_at_words.min(live.saturating_add(between_censuses.max(live / 2)));
         heap.major_collections = heap.major_collections.wrapping_add(1);
+        self.heap.major_at_words = self.next_major(self.heap.old_words());
         self.heap_bytes()
     }
 
@@ -134,6 +170,8 @@ impl Vm {
         let mut from = std::mem::take(&mut heap.old);
         let mut collector = Collector::<MAJOR> {
             to: if MAJOR { Space::with_spare(std::mem::take(&mut from.spare)) } else { std::mem::take(&mut from) },
+            flags: heap.cycle.as_ref().filter(|_| !MAJOR).map_or(flag::OLD | flag::REACHED, |it| it.promoted_flags()),
+            cycle: heap.cycle.take(),
             gray: Vec::new(),
             minor_collections: heap.minor_collections,
             major_collections: heap.major_collections,
@@ -155,15 +193,16 @@ impl Vm {
             }
         }
         collector.drain(first_chunk, first_copy);
-        let checked = heap.watched.split_off(if MAJOR { 0 } else { heap.old_watched.min(heap.watched.len()) });
+        let checked = heap.watched.split_off(if MAJOR { 0 } else { heap.watched.len().min(heap.old_watched as usize) });
         heap.watched
             .extend(checked.into_iter().filter_map(|(word, tag)| Some((Collector::<MAJOR>::survivor(word)?, tag))));
-        heap.old_watched = heap.watched.len();
+        heap.old_watched = heap.watched.len() as u32;
         for cursor in &mut self.text_cursors {
             let survivor = |text: Object| Collector::<MAJOR>::survivor(text.word_with(layout::TEXT));
             cursor.text = cursor.text.and_then(survivor).map(Word::object);
         }
-        heap.old = collector.to;
+        collector.cycle.iter_mut().for_each(|cycle| cycle.holes.close());
+        (heap.old, heap.cycle) = (collector.to, collector.cycle);
         self.renew_nursery();
         from
     }
@@ -177,7 +216,7 @@ impl Vm {
         }
         if heap.stress {
             // A value that was missed now points at what no header can be, and the verifier will say so.
-            heap.nursery.start.fill(self.hot.top.saturating_sub(heap.nursery.start.0) / 8, Word(0xdb_u64 << 40));
+            heap.nursery.start.fill(self.hot.top.saturating_sub(heap.nursery.start.0) / 8, POISON);
         } else if heap.collections_this_turn > 1 && heap.nursery.words < LARGEST_NURSERY
             || heap.minor_collections % 256 == 255 && heap.nursery.words < 1024
         {

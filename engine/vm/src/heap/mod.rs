@@ -1,10 +1,13 @@
 //! One actor's heap: allocation, the write barrier and roots.
 //!
 //! Objects are born in the nursery, and a minor collection copies the survivors to the old space. A major one copies
-//! the old space too. A large object has a chunk to itself, is old from birth and never moves. Allocating never
-//! collects: when the nursery is full it takes another chunk and asks for the VM's attention.
+//! the old space too; where that would be a long pause, a [`cycle`] marks and sweeps it a little at a time instead. A
+//! large object has a chunk to itself, is old from birth and never moves. Allocating never collects: when the nursery is
+//! full it takes another chunk and asks for the VM's attention.
 
 mod collect;
+mod cycle;
+mod holes;
 mod object;
 mod reuse;
 mod snapshot;
@@ -26,6 +29,8 @@ const SMALLEST_NURSERY: usize = 48;
 const LARGEST_NURSERY: usize = 64 * 1024;
 /// Past this many remembered slots, a collection is cheaper than remembering more.
 const MAX_REMEMBERED: usize = 32 * 1024;
+/// What memory that has been freed is filled with, under stress.
+const POISON: Word = Word(0xdb << 40);
 
 #[derive(Debug)]
 pub(crate) struct Heap {
@@ -43,9 +48,11 @@ pub(crate) struct Heap {
     free_root: i32,
     /// Objects that are watched without being kept alive, each with a tag. Those from `old_watched` on may be young.
     pub watched: Vec<(Word, u64)>,
-    old_watched: usize,
-    /// The size of the old generation at which the next collection is a major one.
+    old_watched: u32,
+    /// The size of the old generation at which it is next collected.
     major_at_words: usize,
+    /// Only a heap that has outgrown copying has this.
+    cycle: Option<Box<cycle::Cycle>>,
     /// Words allocated before the present nursery chunk.
     allocated_words: u64,
     minor_collections: u32,
@@ -75,6 +82,7 @@ impl Heap {
             watched: Vec::new(),
             old_watched: 0,
             major_at_words: 0,
+            cycle: None,
             allocated_words: 0,
             minor_collections: 0,
             major_collections: 0,
@@ -89,7 +97,7 @@ impl Heap {
         &self.roots
     }
 
-    /// All the objects that are not large, if there has just been a collection.
+    /// All the objects that are not large, if there has just been a major collection.
     pub fn small_objects(&self) -> impl Iterator<Item = Object> {
         self.old.objects()
     }
@@ -97,6 +105,11 @@ impl Heap {
     #[inline]
     fn old_words(&self) -> usize {
         self.old.words() + self.large_words
+    }
+
+    /// The old generation, less the room that sweeping has made in it.
+    fn used_words(&self) -> usize {
+        self.old_words() - self.cycle.as_ref().map_or(0, |cycle| cycle.holes.words())
     }
 
     /// A hash that stays with an object when it moves. The count of collections tells apart the objects that are
@@ -194,14 +207,14 @@ impl Vm {
         }
         let chunk = Chunk::zeroed(words);
         let object = Object::at(chunk.start.0);
-        object.set_header(header | flag::OLD | flag::LARGE);
+        object.set_header(header | flag::OLD | flag::REACHED | flag::LARGE);
         self.heap.large.push(chunk);
         self.heap.large_words += words;
         self.heap.allocated_words += words as u64;
         if kind == Kind::Buffer {
             self.remember_all(object);
         }
-        if self.heap.old_words() > self.heap.major_at_words {
+        if self.heap.used_words() > self.heap.major_at_words {
             self.request_collection();
         }
         Ok(object)
@@ -215,7 +228,7 @@ impl Vm {
     /// Whether storing `word` in `holder` has to be remembered.
     #[inline(always)]
     pub(crate) fn needs_barrier(holder: Object, word: Word) -> bool {
-        word.as_object().is_some_and(|value| holder.is(flag::OLD) && !value.is(flag::OLD))
+        word.as_object().is_some_and(|value| holder.is(flag::OLD) && !value.is(flag::REACHED))
     }
 
     /// Writes a value into an object that may be old.

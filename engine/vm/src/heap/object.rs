@@ -233,6 +233,16 @@ impl Slot {
         unsafe { std::ptr::copy(from.0 as *const Word, self.0 as *mut Word, count) }
     }
 
+    /// Asks for this word to be brought into the cache. Any address will do.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 has the instruction, and it cannot fault.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.0 as *const i8);
+        }
+    }
+
     #[inline(always)]
     pub fn fill(self, count: usize, word: Word) {
         (0..count).for_each(|at| self.plus(at).set(word));

@@ -103,7 +103,7 @@ impl Vm {
         heap.roots = snapshot.roots.iter().copied().map(relocate).collect();
         heap.free_root = snapshot.free_root;
         heap.watched = snapshot.watched.iter().map(|&(word, tag)| (relocate(word), tag)).collect();
-        heap.old_watched = heap.watched.len();
+        heap.old_watched = heap.watched.len() as u32;
         for (at, word) in snapshot.globals.iter().enumerate() {
             self.globals.start.plus(at).set(relocate(*word));
         }

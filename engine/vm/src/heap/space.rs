@@ -61,15 +61,39 @@ impl Space {
     }
 
     pub fn objects(&self) -> impl Iterator<Item = Object> {
-        self.chunks.iter().enumerate().flat_map(move |(index, (chunk, _))| {
-            let within = move |slot: Slot| (slot < self.end_of(index)).then_some(Object::at(slot.0));
-            std::iter::successors(within(chunk.start), move |object| within(object.slot(object.size())))
-        })
+        (0..self.chunks.len()).flat_map(|chunk| self.objects_in(chunk))
     }
 
-    /// Takes over the chunks of a space that has been emptied, keeping enough for the next collection.
+    #[inline]
+    pub fn objects_in(&self, chunk: usize) -> impl Iterator<Item = Object> + use<> {
+        let end = self.end_of(chunk);
+        let within = move |slot: Slot| (slot < end).then_some(Object::at(slot.0));
+        std::iter::successors(within(self.chunks[chunk].0.start), move |object| within(object.slot(object.size())))
+    }
+
+    /// Takes out a chunk that holds nothing live and is not the last. The one before the last takes its place.
+    pub fn release(&mut self, chunk: usize) {
+        let before_last = self.chunks.len() - 2;
+        self.chunks.swap(chunk, before_last);
+        let (memory, end) = self.chunks.remove(before_last);
+        self.filled_words -= end.words_from(memory.start);
+        self.keep_spare(memory);
+    }
+
+    fn keep_spare(&mut self, chunk: Chunk) {
+        if chunk.words == FULL && self.spare.len() < self.most_spare() {
+            self.spare.push(chunk);
+        }
+    }
+
+    /// Enough for the next collection.
+    fn most_spare(&self) -> usize {
+        2 * self.words() / FULL + 8
+    }
+
+    /// Takes over the chunks of a space that has been emptied.
     pub fn recycle(&mut self, emptied: Space) {
-        self.spare.extend(emptied.chunks.into_iter().map(|(chunk, _)| chunk).filter(|chunk| chunk.words == FULL));
-        self.spare.truncate(2 * self.words() / FULL + 8);
+        self.spare.truncate(self.most_spare());
+        emptied.chunks.into_iter().for_each(|(chunk, _)| self.keep_spare(chunk));
     }
 }

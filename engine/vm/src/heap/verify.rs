@@ -1,5 +1,6 @@
 //! The heap verifier, which runs before each collection under stress. A failure here is a fault in the VM.
 
+use super::cycle::Phase;
 use super::{Object, Slot};
 use crate::Vm;
 use crate::word::Word;
@@ -7,8 +8,8 @@ use rustc_hash::FxHashSet;
 use sandpit_format::layout::{Kind, flag};
 
 impl Vm {
-    /// Checks that each reachable value points at a whole object of its own kind in this heap, and that each address
-    /// of a young object in an old one is remembered.
+    /// Checks that each reachable value points at a whole object of its own kind in this heap, that each address
+    /// of a young object in an old one is remembered, and that marking has missed nothing.
     pub(super) fn verify_heap(&self) {
         let heap = &self.heap;
         let large = heap.large.iter().map(|chunk| Object::at(chunk.start.0));
@@ -34,9 +35,12 @@ impl Vm {
             }
             let placed = if object.is(flag::OLD) { old.contains(&object.address()) } else { is_young(object) };
             assert!(placed, "{word:x?} is not where its header says");
+            let is_marked = matches!(heap.phase(), Phase::Idle | Phase::Sweeping(_));
+            assert!(!is_marked || object.is(flag::OLD) == object.is(flag::REACHED), "marking missed {word:x?}");
             for at in object.layout().0 {
                 let known = object.is(flag::REMEMBERED) || remembered.contains(&object.slot(at).0);
-                assert!(known || !Vm::needs_barrier(object, object.get(at)), "a {:?} missed a barrier", object.kind());
+                let is_young = object.get(at).as_object().is_some_and(|held| !held.is(flag::OLD));
+                assert!(known || !(is_young && object.is(flag::OLD)), "a {:?} missed a barrier", object.kind());
             }
             pending.extend(object.references());
         }

@@ -51,17 +51,24 @@ const _: () = assert!(size_of::<Cell>() == 32);
 pub(crate) const CONTINUATION_RESULT: usize = 5;
 pub(crate) const CONTINUATION_WORDS: usize = 6;
 
-/// The code of every continuation's frame: a call, and then what Rust does with its result.
-static CONTINUATION: [Cell; 2] = [
-    Cell::new(
-        handlers::resume,
-        Op::Call,
-        [CONTINUATION_RESULT as u16, 0, (CONTINUATION_WORDS + FRAME_LINK) as u16],
-        0,
-        0,
-    ),
-    Cell::new(handlers::resume, Op::Return, [0; 3], 0, 0),
-];
+/// Which code a continuation's frame runs. The commonest calls through a membrane have shortcuts for their endings.
+#[derive(Clone, Copy)]
+pub(crate) enum Ending {
+    Any,
+    Wrapper,
+    Next,
+    Foreign,
+}
+
+/// The code of each [`Ending`]: a call, and then what Rust does with its result.
+static CONTINUATIONS: [[Cell; 2]; 4] =
+    [ending(handlers::resume), ending(handlers::end_wrapper), ending(handlers::end_next), ending(handlers::end_foreign)];
+
+const fn ending(handler: Handler) -> [Cell; 2] {
+    let call = [CONTINUATION_RESULT as u16, 0, (CONTINUATION_WORDS + FRAME_LINK) as u16];
+    [Cell::new(handler, Op::Call, call, 0, 0), Cell::new(handler, Op::Return, [0; 3], 0, 0)]
+}
+
 static UNTRANSLATED: Cell = Cell::new(handlers::translate, Op::Jump, [0; 3], 0, 0);
 
 impl Cell {
@@ -148,13 +155,13 @@ impl Ip {
 
     /// Where a continuation's frame is while its call runs.
     #[inline(always)]
-    pub fn continuation() -> Ip {
-        Ip::of(&CONTINUATION[0])
+    pub fn continuation(ending: Ending) -> Ip {
+        Ip::of(&CONTINUATIONS[ending as usize][0])
     }
 
     #[inline(always)]
     pub fn resume() -> Ip {
-        Ip::of(&CONTINUATION[1])
+        Ip::continuation(Ending::Any).next()
     }
 
     #[inline(always)]
@@ -184,7 +191,8 @@ impl Ip {
     /// The function that `frame` runs while it is at this cell; none if it is a continuation's.
     #[inline(always)]
     pub fn routine(self, frame: Slot) -> Option<&'static Routine> {
-        (self != Ip::continuation() && self != Ip::resume()).then(|| Routine::of(frame.minus(1).get().object()))
+        let is_continuation = self.0.wrapping_sub(Ip::continuation(Ending::Any).0) < size_of_val(&CONTINUATIONS);
+        (!is_continuation).then(|| Routine::of(frame.minus(1).get().object()))
     }
 }
 

@@ -78,7 +78,7 @@ impl Vm {
         let frame = self.link_frame(Word::NULL, CONTINUATION_WORDS)?;
         frame.set(Word::raw(then));
         (0..4).for_each(|at| frame.plus(1 + at).set(saved[at]));
-        (self.ip, self.frame) = (Ip::continuation(), frame);
+        (self.ip, self.frame) = (Ip::continuation(membrane::quick::ending_of(then)), frame);
         Ok(())
     }
 
@@ -92,10 +92,6 @@ impl Vm {
     #[inline(never)]
     pub(super) fn resume(&mut self) {
         let (frame, value) = (self.frame, self.frame.plus(CONTINUATION_RESULT).get());
-        if frame == self.first_frame() {
-            (self.state, self.result) = (Run::Done, value);
-            return;
-        }
         let (then, saved) = Self::continuation(frame);
         (self.ip, self.frame) = Ip::caller(frame);
         let outcome = (then.returned)(self.cx(), saved, Value::of(value));

@@ -97,7 +97,7 @@ impl<'v> FromValue<'v> for Coroutine<'v> {
 
 /// How many words of frames a coroutine has, given where it yields.
 fn frame_words(ip: Ip, depth: usize) -> usize {
-    depth + usize::from(ip.c) - usize::from(Ip::continuation().c)
+    depth + usize::from(ip.c) - usize::from(Ip::continuation(super::Ending::Any).c)
 }
 
 impl Vm {

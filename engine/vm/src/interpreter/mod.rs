@@ -21,7 +21,7 @@ mod translate;
 
 pub use coroutine::Coroutine;
 
-pub(crate) use cell::{CONTINUATION_RESULT, CONTINUATION_WORDS, Entry, Ip};
+pub(crate) use cell::{CONTINUATION_RESULT, CONTINUATION_WORDS, Ending, Entry, Ip};
 pub(crate) use translate::Code;
 
 use crate::{Halt, Run, Vm};

@@ -2,7 +2,7 @@
 
 use super::cell::{CONSTANT, Handler, Ip};
 use super::handlers::flow::{Branch, Keep, Less, LessEqual, Test, Verdict};
-use super::handlers::{access, arithmetic, calls, flow, making, slow};
+use super::handlers::{access, arithmetic, calls, flow, making, slow, views};
 use crate::word::Word;
 use sandpit_format::intrinsic::Intrinsic;
 use sandpit_format::layout;
@@ -100,6 +100,7 @@ pub(super) fn handler(ip: Ip) -> Handler {
         Op::NewRecord => by_flag!(listed() == 0, making::record, false),
         Op::NewChild => by_flag!(listed() == 0, making::record, true),
         Op::Template => making::template,
+        Op::GetField if ip.seen() & seen::VIEW != 0 => views::get_field,
         Op::GetField => access::get_field,
         Op::SetField => by_flag!(c, access::set_field),
         Op::GetIndex if plain => by_flag!(c, access::get_element, false),
@@ -111,6 +112,7 @@ pub(super) fn handler(ip: Ip) -> Handler {
         Op::Pop => access::pop,
         Op::Has => by_flag!(b, access::has),
 
+        Op::Call if ip.seen() & seen::VIEW != 0 => by_count!(ip, views::call),
         Op::Call => by_count!(ip, calls::call),
         Op::CallWith => by_count!(ip, calls::call_with),
         Op::CallFunction => by_count!(ip, calls::call_function),

@@ -4,7 +4,7 @@
 //! address of another frame, since the calling cell knows the distance. So frames can be moved: when the stack
 //! grows, and when a coroutine yields.
 
-use super::cell::{CONTINUATION_WORDS, Ip};
+use super::cell::{CONTINUATION_WORDS, Ending, Ip};
 use crate::heap::{Chunk, Slot};
 use crate::word::Word;
 use crate::{Halt, MAX_STACK_WORDS, Result, Run, Vm};
@@ -26,7 +26,7 @@ impl Vm {
         if self.stack.words == 0 {
             self.resize_stack(SMALLEST, 0);
         }
-        (self.ip, self.frame, self.state) = (Ip::continuation(), self.first_frame(), Run::Paused);
+        (self.ip, self.frame, self.state) = (Ip::continuation(Ending::Any), self.first_frame(), Run::Paused);
         self.frame.set(Word(0));
         self.heap.collections_this_turn = 0;
     }

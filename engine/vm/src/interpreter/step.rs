@@ -159,7 +159,10 @@ impl<'v> Step<'_, 'v> {
             }
             Op::NewRecord | Op::NewChild => self.new_record()?.into(),
             Op::Template => self.cx.template(self.listed())?.into(),
-            Op::GetField => self.field(self.get(ip.b))?,
+            Op::GetField => {
+                self.seen |= crate::membrane::quick::of_the_games(self.get(ip.b).word()).map_or(0, |_| seen::VIEW);
+                self.field(self.get(ip.b))?
+            }
             Op::SetField => {
                 let (subject, key, value) = (self.get(ip.b), ip.site().key, self.get(ip.c));
                 self.expect(subject.as_record().is_some());
@@ -340,7 +343,7 @@ impl<'v> Step<'_, 'v> {
 
     fn call(&mut self, callee: Value<'v>, this: Value<'v>) -> Progress {
         let original = callee.as_view().and_then(View::unwrapped);
-        self.seen |= if original.is_some() { seen::HOOK } else { 0 };
+        self.seen |= callee.as_view().map_or(0, |_| seen::VIEW) | original.map_or(0, |_| seen::HOOK);
         let function = original.unwrap_or(callee.word()).tagged(layout::FUNCTION);
         if !function.is_some_and(|function| self.ip.site().add_callee(function.aux())) {
             self.seen |= seen::MANY_CALLEES;

@@ -57,7 +57,7 @@ impl<'v> Cx<'v> {
     /// Starts a call into `realm`. The continuation that has just been pushed must call [`Self::leave_for`].
     #[inline(always)]
     pub(super) fn enter(&mut self, realm: u32) {
-        self.vm().descend(realm, 1);
+        self.vm().descend(realm);
     }
 
     #[inline(always)]

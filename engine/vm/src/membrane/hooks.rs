@@ -1,7 +1,7 @@
 //! The functions that a game opens to mods: hooks with their `next`, events and guards.
 //!
-//! A chain is an array whose one element is the array of links, innermost first. A link is a mod's function as the
-//! game holds it.
+//! A chain is an array that is empty, or whose one element is the array of links, innermost first. A link is a mod's
+//! function as the game holds it.
 
 use super::Role;
 use super::calls::saved_number;
@@ -55,28 +55,12 @@ impl<'v> View<'v> {
     /// The links of a hook or event, unless it has none.
     #[inline(always)]
     pub(super) fn links(self) -> Option<Array<'v>> {
-        Array(self.detail()).get(0).map(Array).filter(|links| !links.is_empty())
+        Array(self.detail()).get(0).map(Array)
     }
 
-    /// What a call of this comes to, if it is a hook that no mod wraps. This is a hot path.
-    #[inline(always)]
+    /// What a call of this comes to, if it is a hook that no mod wraps.
     pub(crate) fn unwrapped(self) -> Option<Word> {
         (self.is(Role::Hook) && self.links().is_none()).then(|| self.target().word())
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_hook(self) -> bool {
-        self.is(Role::Hook)
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_next(self) -> bool {
-        self.is(Role::Next)
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_unheard_event(self) -> bool {
-        self.is(Role::Event) && self.links().is_none()
     }
 }
 

@@ -161,6 +161,11 @@ impl Vm {
         self.find_realm(self.realm()).filter(|_| self.realm() != 0).map_or(u64::MAX, |realm| realm.terms.max_memory)
     }
 
+    /// The smallest heap in which the game or some mod could be over its limit.
+    pub(crate) fn least_memory_limit(&self) -> u64 {
+        self.membranes.realms.as_ref().map_or(u64::MAX, |realms| realms.least_memory).min(self.heap.limit_bytes)
+    }
+
     /// How much the heap can grow before some mod's memory is worth looking at again.
     pub(crate) fn bytes_between_censuses(&self) -> u64 {
         self.membranes.realms.as_ref().map_or(u64::MAX, |realms| realms.least_memory / 4)
@@ -178,7 +183,7 @@ impl Vm {
     /// Dooms the mods that hold too much, just after a major collection. It says whether the game fits without them.
     pub(crate) fn judge_memory(&mut self, live: u64) -> bool {
         let limit = self.heap.limit_bytes;
-        if self.membranes.realms.as_ref().is_none_or(|realms| live <= realms.least_memory.min(limit)) {
+        if !self.has_mods() || live <= self.least_memory_limit() {
             return live <= limit;
         }
         self.take_census();

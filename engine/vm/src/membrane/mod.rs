@@ -14,12 +14,14 @@ mod crossing;
 mod handover;
 mod hooks;
 mod memory;
+mod output;
 pub(crate) mod quick;
 mod realm;
 
 pub use access::{assigned, length};
 pub use caretaker::{new_membrane, read_only, revoke, view};
 pub use hooks::{event, expose, guard, hook, link};
+pub use output::Chatter;
 pub use realm::{Departure, Farewell, RealmTerms};
 
 pub(crate) use access::{delete, get, has, next, pop, push, set};
@@ -29,15 +31,14 @@ pub(crate) use realm::Membranes;
 
 use crate::word::Word;
 use crate::{Cx, Value, View, Vm};
+use sandpit_format::layout::view::{DETAIL, TARGET};
 use sandpit_format::layout::{self, Kind};
 
 /// How many views can lie one over another. Each operation on a view recurses this deep at most.
 pub const MAX_VIEW_DEPTH: usize = 64;
 
-const TARGET: usize = 1;
-const DETAIL: usize = 2;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
 enum Role {
     /// Something of the realm that the header names, as any other realm sees it.
     Foreign,
@@ -51,7 +52,7 @@ enum Role {
     /// Something outside that membrane, seen from inside.
     Outer,
     /// A hook's original. The detail is its chain.
-    Hook,
+    Hook = layout::view::HOOK,
     /// The detail is a chain of listeners.
     Event,
     /// The `next` of one call of a wrapper. The detail is that call's passage.
@@ -80,7 +81,7 @@ impl<'v> View<'v> {
 
     #[inline(always)]
     fn header(role: Role, owner: u32, depth: usize) -> u64 {
-        layout::header(Kind::View, owner, (role as usize | depth.min(0xff) << 8) as u16)
+        layout::header(Kind::View, owner, (role as usize | depth.min(0x7f) << 8) as u16)
     }
 
     #[inline(always)]

@@ -5,10 +5,10 @@
 
 use super::calls::{FOREIGN, MAX_CALLER_WORDS, mark};
 use super::hooks::{INCOMING, LINKS, NEXT, NOT_CALLED, OUTCOME, PLACE, RETURNED, STATE, WRAPPER};
-use super::realm::Life;
+use super::realm::{Life, Realms};
 use super::{DETAIL, Role, TARGET};
 use crate::heap::{Object, Slot};
-use crate::interpreter::{CONTINUATION_RESULT, CONTINUATION_WORDS, Ip};
+use crate::interpreter::{CONTINUATION_WORDS, Ending, Ip};
 use crate::word::Word;
 use crate::world::Routine;
 use crate::{Continuation, Value, View, Vm};
@@ -44,29 +44,79 @@ pub(crate) fn foreign(word: Word) -> Option<(u32, Word)> {
     Some((view.owner(), view.target().word()))
 }
 
+/// What an object is, as far as a call of it is concerned.
+pub(crate) enum Callee {
+    /// A hook that no mod wraps, with its original.
+    Unwrapped(Word),
+    Hook,
+    Next,
+    UnheardEvent,
+    Foreign,
+    Other,
+}
+
+/// An object's kind, and its role if it is a view.
 #[inline(always)]
-fn view_of_the_games(vm: &mut Vm, target: Word) -> Option<Word> {
+fn sort_of(object: Object) -> u16 {
+    (object.header() >> 40) as u16
+}
+
+const fn sort(role: Role) -> u16 {
+    u16::from_le_bytes([Kind::View as u8, role as u8])
+}
+
+#[inline(always)]
+pub(crate) fn callee(object: Object) -> Callee {
+    let (found, has_links) = (sort_of(object), || object.get(DETAIL).object().aux() != 0);
+    if found == sort(Role::Hook) {
+        return if has_links() { Callee::Hook } else { Callee::Unwrapped(object.get(TARGET)) };
+    }
+    match found {
+        _ if found == sort(Role::Next) => Callee::Next,
+        _ if found == sort(Role::Foreign) => Callee::Foreign,
+        _ if found == sort(Role::Event) && !has_links() => Callee::UnheardEvent,
+        _ => Callee::Other,
+    }
+}
+
+/// What lies under a mod's view of something of the game's.
+#[inline(always)]
+pub(crate) fn of_the_games(word: Word) -> Option<Word> {
+    // This leaves the owner, the kind and all of the role but what tells `Exposed` from `Foreign`.
+    const MASK: u64 = 0xfe_ff00_ffff_ffff;
+    let view = word.tagged(layout::OTHER)?;
+    (view.header() & MASK == View::header(Role::Foreign, 0, 0)).then(|| view.get(TARGET))
+}
+
+/// A value of the game's as a mod gets it, unless it is a text, a view or opaque.
+#[inline(always)]
+pub(crate) fn lend(vm: &mut Vm, word: Word) -> Option<Word> {
+    if word.0 < layout::TEXT {
+        return Some(word);
+    }
+    (layout::ARRAY..layout::OTHER).contains(&word.0).then_some(())?;
     let view = vm.try_allocate(View::header(Role::Foreign, 0, 1), 3)?;
-    put(view.slot(TARGET), [target, Word::NULL]);
+    put(view.slot(TARGET), [word, Word::NULL]);
     Some(view.word_with(layout::OTHER))
 }
 
 /// A value of the realm `from`, as another realm, `to`, gets it.
 #[inline(always)]
 pub(crate) fn cross(vm: &mut Vm, from: u32, to: u32, word: Word) -> Option<Word> {
-    let Some(object) = word.as_object() else { return Some(word) };
-    if word.has_tag(layout::OTHER) {
+    if word.0 < layout::TEXT {
+        return Some(word);
+    }
+    let object = word.object();
+    if word.0 >= layout::OTHER {
+        if sort_of(object) & !0x100 == sort(Role::Foreign) {
+            return (object.aux() == to).then(|| object.get(TARGET));
+        }
         // An opaque value is flagged once it has crossed, but the static ones are born so, and those may be handles.
-        let has_crossed =
-            || object.header() & (flag::STONE | flag::STATIC) == flag::STONE && object.kind() == Kind::Opaque;
-        foreign(word)
-            .filter(|(owner, _)| *owner == to)
-            .map(|(_, target)| target)
-            .or_else(|| has_crossed().then_some(word))
-    } else if word.has_tag(layout::TEXT) {
+        (object.header() & (flag::STONE | flag::STATIC) == flag::STONE && object.kind() == Kind::Opaque).then_some(word)
+    } else if word.0 < layout::ARRAY {
         object.is(flag::STONE | flag::STATIC).then_some(word)
     } else {
-        if from == 0 { view_of_the_games(vm, word) } else { None }
+        if from == 0 { lend(vm, word) } else { None }
     }
 }
 
@@ -87,12 +137,15 @@ fn put<const N: usize>(start: Slot, words: [Word; N]) {
 
 /// Links the frame of a pit function under a continuation. The caller is to fill in `given` registers.
 #[inline(always)]
-fn lay_frame(vm: &Vm, frame: Slot, callee: Word, given: usize) -> Option<&'static Routine> {
-    let routine = Routine::of(callee.tagged(layout::FUNCTION).filter(|it| it.aux() & BUILTIN_BIT == 0)?);
+fn lay_frame(vm: &Vm, frame: Slot, ending: Ending, callee: Word, given: usize) -> Option<&'static Routine> {
+    if !callee.has_tag(layout::FUNCTION) || callee.object().aux() & BUILTIN_BIT != 0 {
+        return None;
+    }
+    let routine = Routine::of(callee.object());
     if frame.plus(routine.registers as usize).0 > vm.hot.stack_end {
         return None;
     }
-    put(frame.minus(FRAME_LINK), [Ip::continuation().word(), callee]);
+    put(frame.minus(FRAME_LINK), [Ip::continuation(ending).word(), callee]);
     if given <= routine.parameters as usize {
         std::hint::cold_path();
         frame.plus(given).fill(routine.parameters as usize + 1 - given, Word::NULL);
@@ -101,8 +154,9 @@ fn lay_frame(vm: &Vm, frame: Slot, callee: Word, given: usize) -> Option<&'stati
 }
 
 #[inline(always)]
-fn lay_continuation(link: Ip, frame: Slot, then: &'static Continuation, saved: [Word; 3]) {
-    put(frame.minus(FRAME_LINK), [link.word(), Word::NULL, Word::raw(then), saved[0], saved[1], saved[2]]);
+fn lay_continuation<const N: usize>(link: Ip, frame: Slot, then: &'static Continuation, saved: [Word; N]) {
+    put(frame.minus(FRAME_LINK), [link.word(), Word::NULL, Word::raw(then)]);
+    put(frame.plus(1), saved);
 }
 
 #[inline(always)]
@@ -110,26 +164,35 @@ fn may_call_the_game<const N: usize>(vm: &Vm, call: Call<N>) -> bool {
     call.base.minus(call.link.c.into()) <= vm.stack.start.plus(MAX_CALLER_WORDS)
 }
 
+#[inline(always)]
+fn may_enter(_: &Realms, life: Life) -> bool {
+    life == Life::Live
+}
+
+#[inline(always)]
+fn may_return(realms: &Realms, life: Life) -> bool {
+    life != Life::Over && !realms.has_undo()
+}
+
 /// Calls a function of the realm `owner`, between the game and a mod.
 #[inline(always)]
 pub(crate) fn call_foreign<const N: usize>(vm: &mut Vm, call: Call<N>, owner: u32, callee: Word) -> Option<Entered> {
     let (caller, frame) = (vm.realm(), call.base.plus(STRIDE));
-    let realm = vm.find_realm(owner).filter(|realm| realm.life == Life::Live && (owner == 0) != (caller == 0))?;
+    let realm = vm.find_realm(owner).filter(|_| (owner == 0) != (caller == 0))?;
     let mark = if owner == 0 { may_call_the_game(vm, call).then_some(mark(realm.steps_left))? } else { Word::NULL };
-    let routine = lay_frame(vm, frame, callee, 1 + N)?;
+    lay_continuation(call.link, call.base, &FOREIGN, [Word::int(caller as i32), callee, mark]);
+    let routine = lay_frame(vm, frame, Ending::Foreign, callee, 1 + N)?;
     frame.set(cross(vm, caller, owner, call.this)?);
     put(frame.plus(1), cross_all(vm, caller, owner, call.arguments)?);
-    lay_continuation(call.link, call.base, &FOREIGN, [Word::int(caller as i32), callee, mark]);
-    vm.descend(owner, 1);
-    Some((routine, frame))
+    vm.switch_to(owner, 1, may_enter).map(|()| (routine, frame))
 }
 
+/// For a hook that has links.
 #[inline(always)]
-pub(crate) fn call_hook<const N: usize>(vm: &mut Vm, call: Call<N>, hook: View) -> Option<Entered> {
-    let links = hook.links()?.0.word();
-    let (entered, owner) = wrap(vm, call, &[], links, links.object().aux(), hook.target().word())?;
-    vm.descend(owner, 1);
-    Some(entered)
+pub(crate) fn call_hook<const N: usize>(vm: &mut Vm, call: Call<N>, hook: Object) -> Option<Entered> {
+    let links = hook.get(DETAIL).object().get(1).object().get(1);
+    let (entered, owner) = wrap(vm, call, &[], links, links.object().aux(), hook.get(TARGET))?;
+    vm.switch_to(owner, 1, may_enter).map(|()| entered)
 }
 
 /// Readies the call of the wrapper just under the place `above`, and gives its realm too. The call's arguments, which
@@ -143,75 +206,64 @@ fn wrap<const N: usize>(
     above: u32,
     original: Word,
 ) -> Option<(Entered, u32)> {
-    let link = View(Value::of(links.object().get(1).object().get(above as usize)));
-    let (owner, wrapper, frame, count) =
-        (link.owner(), link.target().word(), call.base.plus(STRIDE), 1 + N + rest.len());
-    vm.find_realm(owner).filter(|realm| realm.life == Life::Live)?;
-    let routine = lay_frame(vm, frame, wrapper, 1 + count)?;
-    frame.set(cross(vm, 0, owner, call.this)?);
-    put(frame.plus(2), cross_all(vm, 0, owner, call.arguments)?);
-
     // `next` and its passage are taken from the nursery together.
+    let (frame, count) = (call.base.plus(STRIDE), 1 + N + rest.len());
     let next = vm.try_allocate(View::header(Role::Next, 0, 1), 3 + INCOMING + count)?;
     let passage = Object::at(next.slot(3).0);
     let header = Word(layout::header(Kind::Buffer, (INCOMING - 1 + count) as u32, 0));
     put(next.slot(TARGET), [original, passage.word_with(layout::OTHER), header]);
     put(passage.slot(LINKS), [links, Word::int(above as i32 - 1), NOT_CALLED, Word::NULL, call.this]);
     put(passage.slot(INCOMING + 1), call.arguments);
-    for (at, &word) in (1 + N..).zip(rest) {
-        passage.init(INCOMING + at, word);
-        frame.plus(1 + at).set(cross(vm, 0, owner, word)?);
+    (1 + N..).zip(rest).for_each(|(at, word)| passage.init(INCOMING + at, *word));
+
+    let (link, next) = (links.object().get(1).object().get(above as usize).object(), next.word_with(layout::OTHER));
+    let (owner, wrapper) = (link.aux(), link.get(TARGET));
+    lay_continuation(call.link, call.base, &WRAPPER, [next, wrapper]);
+    let routine = lay_frame(vm, frame, Ending::Wrapper, wrapper, 1 + count)?;
+    put(frame, [cross(vm, 0, owner, call.this)?, next]);
+    for at in 1..count {
+        frame.plus(1 + at).set(cross(vm, 0, owner, passage.get(INCOMING + at))?);
     }
-    let next = next.word_with(layout::OTHER);
-    frame.plus(1).set(next);
-    lay_continuation(call.link, call.base, &WRAPPER, [next, wrapper, Word::NULL]);
     Some(((routine, frame), owner))
 }
 
+/// Whether a call of `next` with this many arguments leaves none off, and whether it goes on to the original.
 #[inline(always)]
-pub(crate) fn call_next<const N: usize>(vm: &mut Vm, call: Call<N>, next: View) -> Option<Entered> {
-    let (caller, passage, original) = (vm.realm(), next.detail().object(), next.target().word());
-    let count = passage.aux() as usize + 1 - INCOMING;
+pub(crate) fn course_of(next: Object, arguments: usize) -> (bool, bool) {
+    let passage = next.get(DETAIL).object();
+    (passage.aux() as usize == INCOMING + arguments, passage.get(PLACE).0 as u32 == 0)
+}
+
+/// `WHOLE` and `LAST` are what [`course_of`] says.
+#[inline(always)]
+pub(crate) fn call_next<const N: usize, const WHOLE: bool, const LAST: bool>(
+    vm: &mut Vm,
+    call: Call<N>,
+    next: Object,
+) -> Option<Entered> {
+    let (caller, passage, inner) = (vm.realm(), next.get(DETAIL).object(), call.base.plus(STRIDE));
+    let count = if WHOLE { 1 + N } else { passage.aux() as usize + 1 - INCOMING };
     if passage.get(STATE) != NOT_CALLED || !(N + 1..=MOST_VALUES).contains(&count) || !may_call_the_game(vm, call) {
         return None;
     }
+    lay_continuation(call.link, call.base, &NEXT, [Word::int(caller as i32), next.word_with(layout::OTHER), Word::NULL]);
     let (this, arguments) = (passage.get(INCOMING), cross_all(vm, caller, 0, call.arguments)?);
-    let (rest, inner) = (passage.slot(INCOMING + 1 + N).words(count - 1 - N), call.base.plus(STRIDE));
-    let (entered, realm, calls) = match passage.get(PLACE).0 as u32 {
-        0 => {
-            let routine = lay_frame(vm, inner, original, count)?;
-            inner.set(this);
-            put(inner.plus(1), arguments);
-            (1 + N..).zip(rest).for_each(|(at, word)| inner.plus(at).set(*word));
-            ((routine, inner), 0, 1)
-        }
-        place => {
-            let call = Call { link: Ip::continuation(), base: inner, this, arguments };
-            let (entered, owner) = wrap(vm, call, rest, passage.get(LINKS), place, original)?;
-            (entered, owner, 2)
-        }
-    };
-    lay_continuation(call.link, call.base, &NEXT, [Word::int(caller as i32), next.0.word(), Word::NULL]);
-    vm.descend(realm, calls);
-    Some(entered)
-}
-
-/// Which of a membrane's continuations lies at a frame.
-pub(crate) enum Ending {
-    Wrapper,
-    Next,
-    Foreign,
-}
-
-#[inline(always)]
-pub(crate) fn ending(vm: &Vm, frame: Slot) -> Option<Ending> {
-    let is = |then: &'static Continuation| frame.get() == Word::raw(then);
-    match vm.membranes.realms.as_ref()?.has_undo() {
-        false if is(&WRAPPER) => Some(Ending::Wrapper),
-        false if is(&NEXT) => Some(Ending::Next),
-        false if is(&FOREIGN) => Some(Ending::Foreign),
-        _ => None,
+    let (rest, original) = (passage.slot(INCOMING + 1 + N).words(count - 1 - N), next.get(TARGET));
+    if LAST {
+        let routine = lay_frame(vm, inner, Ending::Next, original, count)?;
+        inner.set(this);
+        put(inner.plus(1), arguments);
+        (1 + N..).zip(rest).for_each(|(at, word)| inner.plus(at).set(*word));
+        return vm.switch_to(0, 1, |_, _| true).map(|()| (routine, inner));
     }
+    let call = Call { link: Ip::continuation(Ending::Next), base: inner, this, arguments };
+    let (entered, owner) = wrap(vm, call, rest, passage.get(LINKS), passage.get(PLACE).0 as u32, original)?;
+    vm.switch_to(owner, 2, may_enter).map(|()| entered)
+}
+
+pub(crate) fn ending_of(then: &'static Continuation) -> Ending {
+    let known = [(&WRAPPER, Ending::Wrapper), (&NEXT, Ending::Next), (&FOREIGN, Ending::Foreign)];
+    known.into_iter().find(|(it, _)| std::ptr::eq(*it, then)).map_or(Ending::Any, |(_, ending)| ending)
 }
 
 #[inline(always)]
@@ -219,33 +271,29 @@ fn passage_of(next: Word) -> Object {
     next.object().get(DETAIL).object()
 }
 
-/// These three end the call under the continuation at `frame`, and give the caller's result.
+/// These three end the call under the continuation at `frame`, and give the caller its `value`.
 #[inline(always)]
-pub(crate) fn end_wrapper(vm: &mut Vm, frame: Slot) -> Option<Word> {
-    let (value, passage) = (frame.plus(CONTINUATION_RESULT).get(), passage_of(frame.plus(1).get()));
+pub(crate) fn end_wrapper(vm: &mut Vm, frame: Slot, value: Word) -> Option<Word> {
+    let passage = passage_of(frame.plus(1).get());
     let yields_next = value == Word::NULL && passage.get(STATE) == RETURNED;
     let value = if yields_next { passage.get(OUTCOME) } else { cross(vm, vm.realm(), 0, value)? };
-    vm.ascend(0);
-    Some(value)
+    vm.switch_to(0, -1, |realms, _| !realms.has_undo()).map(|()| value)
 }
 
 #[inline(always)]
-pub(crate) fn end_next(vm: &mut Vm, frame: Slot) -> Option<Word> {
-    let (value, passage) = (frame.plus(CONTINUATION_RESULT).get(), passage_of(frame.plus(2).get()));
+pub(crate) fn end_next(vm: &mut Vm, frame: Slot, value: Word) -> Option<Word> {
+    let passage = passage_of(frame.plus(2).get());
     let (caller, is_free) = (frame.plus(1).get().0 as u32, frame.plus(3).get() == Word::NULL);
-    vm.find_realm(caller).filter(|realm| realm.life != Life::Over && is_free && !passage.is(flag::OLD))?;
+    (is_free && !passage.is(flag::OLD)).then(|| put(passage.slot(STATE), [RETURNED, value]))?;
     let crossed = cross(vm, 0, caller, value)?;
-    put(passage.slot(STATE), [RETURNED, value]);
-    vm.ascend(caller);
-    Some(crossed)
+    vm.switch_to(caller, -1, may_return).map(|()| crossed)
 }
 
 #[inline(always)]
-pub(crate) fn end_foreign(vm: &mut Vm, frame: Slot) -> Option<Word> {
+pub(crate) fn end_foreign(vm: &mut Vm, frame: Slot, value: Word) -> Option<Word> {
     let (caller, owner) = (frame.plus(1).get().0 as u32, vm.realm());
-    vm.find_realm(caller).filter(|realm| realm.life != Life::Over && caller != owner)?;
-    let crossed = cross(vm, owner, caller, frame.plus(CONTINUATION_RESULT).get())?;
-    vm.ascend(caller);
+    let crossed = cross(vm, owner, caller, value).filter(|_| caller != owner)?;
+    vm.switch_to(caller, -1, may_return)?;
     vm.cx().repay(owner, Value::of(frame.plus(3).get()));
     Some(crossed)
 }

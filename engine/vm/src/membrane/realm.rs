@@ -1,16 +1,14 @@
 //! Realms: whose code is running, how many steps each has left, and what happens when a mod's has to go.
 
 use super::handover::Handovers;
+use super::output::Printed;
 use crate::word::Word;
-use crate::{Cx, Frame, Halt, Handle, Raised, Result, UnitId, Vm};
+use crate::{Cx, Frame, Halt, Handle, Raised, UnitId, Vm};
 use rustc_hash::FxHashMap;
 use sandpit_report::{Diagnostic, Place};
 use std::ops::Range;
 
 const CROSSING_STEPS: i64 = 10;
-/// A mod may print this many bytes in a burst, and is forgiven a little of that in each frame.
-const MAX_PRINTED: usize = 4 << 20;
-const PRINTED_PER_FRAME: usize = 64 << 10;
 
 type Undo = fn(&mut Vm);
 
@@ -56,8 +54,7 @@ pub(super) struct Realm {
     pub steps_spent: i64,
     pub terms: RealmTerms,
     pub dependents: Vec<u32>,
-    /// How much of what it has printed is still held against it.
-    pub printed: usize,
+    pub printed: Printed,
     /// Its memory when that was last measured.
     pub memory: u64,
     /// It has passed its memory limit, and halts as soon as its code runs.
@@ -208,7 +205,8 @@ impl Vm {
         let mods = self.membranes.realms.iter_mut().flat_map(|realms| &mut realms.all[1..]);
         for realm in mods.filter(|realm| !realm.is_doomed) {
             realm.steps_spent += realm.terms.budget() - realm.steps_left;
-            (realm.steps_left, realm.printed) = (realm.terms.budget(), realm.printed.saturating_sub(PRINTED_PER_FRAME));
+            realm.steps_left = realm.terms.budget();
+            realm.printed.forgive();
         }
     }
 
@@ -218,29 +216,31 @@ impl Vm {
         self.find_realm(realm).map_or(0, |realm| (realm.steps_spent + this_frame(realm)).max(0) as u64)
     }
 
-    /// Goes this many calls deeper, into `realm`.
+    /// Goes one call deeper, into `realm`.
     #[inline(always)]
-    pub(super) fn descend(&mut self, realm: u32, calls: i32) {
-        self.switch_to(realm, calls);
+    pub(super) fn descend(&mut self, realm: u32) {
+        self.switch_to(realm, 1, |_, _| true);
     }
 
     /// Comes back from one call, to `realm`.
     #[inline(always)]
     pub(super) fn ascend(&mut self, realm: u32) {
-        self.switch_to(realm, -1);
+        self.switch_to(realm, -1, |_, _| true);
     }
 
-    /// Hands the processor, and the meter, to another realm.
+    /// Hands the processor, and the meter, to another realm that is this many `calls` deeper, if that `is_ready`.
     #[inline(always)]
-    fn switch_to(&mut self, realm: u32, calls: i32) {
-        let (now, from) = (self.now(), std::mem::replace(&mut self.membranes.current, realm));
-        let Some(realms) = &mut self.membranes.realms else { return };
-        realms.depth = realms.depth.wrapping_add_signed(calls);
-        if let Some(from) = realms.all.get_mut(from as usize) {
-            from.steps_left = self.meter.limit - now - from.toll;
-        }
-        let left = realms.all.get(realm as usize).map_or(0, |realm| realm.steps_left);
+    pub(super) fn switch_to(&mut self, realm: u32, calls: i32, is_ready: fn(&Realms, Life) -> bool) -> Option<()> {
+        let (now, Membranes { current, realms, .. }) = (self.now(), &mut self.membranes);
+        let realms = realms.as_deref_mut()?;
+        is_ready(realms, realms.all.get(realm as usize)?.life).then_some(())?;
+        let all = &mut realms.all[..];
+        let from = all.get_mut(*current as usize)?;
+        from.steps_left = self.meter.limit - now - from.toll;
+        let left = all.get(realm as usize)?.steps_left;
+        (*current, realms.depth) = (realm, realms.depth.wrapping_add_signed(calls));
         self.set_limit(now + left);
+        Some(())
     }
 
     /// Ends a mod, and all that require it, without calling any of their code again.
@@ -271,6 +271,12 @@ impl Vm {
     #[inline]
     pub fn has_departures(&self) -> bool {
         self.membranes.realms.as_ref().is_some_and(|realms| !realms.departures.is_empty())
+    }
+
+    /// The mods among those that have gone whose turn has not ended well.
+    pub fn failed_realms(&self) -> impl Iterator<Item = u32> {
+        let departures = self.membranes.realms.iter().flat_map(|realms| &realms.departures);
+        departures.filter(|gone| matches!(gone.farewell, Farewell::Failed(..))).map(|gone| gone.realm)
     }
 
     /// The mods that have gone since this was last asked, which it does between turns. Their lent handles end, and
@@ -304,17 +310,6 @@ impl Cx<'_> {
     pub fn stop_realm(&mut self) {
         let realm = self.realm();
         self.vm().end_realm(realm, Life::Stopping, |vm| Farewell::Stopped(vm.here()));
-    }
-
-    /// Halts a mod that floods the terminal. A short line counts as longer, since it costs as much to write.
-    pub fn charge_output(&mut self, bytes: usize) -> Result<()> {
-        let realm = self.realm();
-        if realm == 0 {
-            return Ok(());
-        }
-        let printed = &mut self.vm().realm_mut(realm).printed;
-        *printed += bytes.max(64);
-        if *printed > MAX_PRINTED { Err(self.halt(Halt::Other("printed too much, too fast".into()))) } else { Ok(()) }
     }
 
     /// Has `undo` run when the running mod's call ends, however it ends. It says no if no mod is running, or if this

@@ -5,7 +5,7 @@ use crate::failure::Pending;
 use crate::heap::Slot;
 use crate::value::Cursor;
 use crate::word::Word;
-use crate::{Arguments, BuiltinId, Cx, Key, Result, Value, View, Vm};
+use crate::{Arguments, BuiltinId, Cx, Key, Result, Value, Vm};
 use sandpit_format::layout::{self, BUILTIN_BIT, Kind};
 use sandpit_format::native::Helper;
 use sandpit_format::opcode::Op;
@@ -17,7 +17,6 @@ pub(super) fn address(helper: Helper) -> *const () {
         Helper::Attempt => attempt as *const (),
         Helper::Advance => advance as *const (),
         Helper::Find => find as *const (),
-        Helper::Unwrap => unwrap as *const (),
         Helper::Template => template as *const (),
         Helper::CallOther => call_other as *const (),
     }
@@ -95,10 +94,6 @@ extern "C" fn find(vm: &mut Vm, container: Word, key: Word, is_method: bool) -> 
         false => container.as_record().and_then(|record| record.find_quickly(key)),
     };
     found.map_or(Word::HOLE, Value::word)
-}
-
-extern "C" fn unwrap(_: &mut Vm, callee: Word) -> Word {
-    Value::of(callee).as_view().and_then(View::unwrapped).unwrap_or(callee)
 }
 
 extern "C" fn template(vm: &mut Vm, parts: Slot) -> Word {

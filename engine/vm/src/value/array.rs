@@ -11,7 +11,7 @@ use std::ops::Range;
 typed_value!(Array);
 
 /// The buffer of every array that has never held anything.
-pub(crate) static EMPTY_BUFFER: u64 = layout::header(Kind::Buffer, 0, 0) | flag::OLD | flag::STATIC;
+pub(crate) static EMPTY_BUFFER: u64 = layout::header(Kind::Buffer, 0, 0) | flag::IMMORTAL;
 
 impl<'v> Cx<'v> {
     /// A buffer that starts with `first` and is cleared after that.

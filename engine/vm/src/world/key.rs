@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Data may add keys only so far, since they are never freed. Records with other keys work as well, if more slowly.
 const MAX_DATA_KEYS: usize = 8192;
 const LONGEST_DATA_KEY: usize = 32;
-const STATIC_TEXT: u64 = flag::STATIC | flag::OLD | flag::STONE;
+const STATIC_TEXT: u64 = flag::IMMORTAL | flag::STONE;
 
 static KEYS: RwLock<FxHashMap<&'static str, Key>> = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
 static DATA_KEYS: AtomicUsize = AtomicUsize::new(0);

@@ -93,7 +93,7 @@ impl World {
         let chunk = Chunk::zeroed(words);
         let object = Object::at(chunk.start.0);
         let filled = fill(object);
-        object.set_flag(flag::STATIC | flag::OLD | flag::STONE);
+        object.set_flag(flag::IMMORTAL | flag::STONE);
         self.statics.lock().push(chunk);
         filled
     }

@@ -172,7 +172,7 @@ impl Routine {
         // The first call lays out a frame before the function is verified.
         let parameters = outline.parameters.min(MAX_REGISTERS);
         Routine {
-            closure: [header | flag::STATIC | flag::OLD | flag::STONE, 0],
+            closure: [header | flag::IMMORTAL | flag::STONE, 0],
             native: AtomicPtr::new(crate::native::not_native as *mut ()),
             entry: Entry::untranslated(),
             parameters,

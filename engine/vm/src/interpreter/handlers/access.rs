@@ -71,6 +71,7 @@ pub(super) fn cached<const WRITE: bool>(ip: Ip, record: Object) -> Option<usize>
     (record.aux() == cache as u32 && !(WRITE && record.is(flag::STONE))).then_some((cache >> 32) as usize)
 }
 
+#[inline(never)]
 pub(crate) fn get_field(ip: Ip, frame: Slot, vm: &mut Vm) {
     let Some(record) = get(frame, ip.b).tagged(layout::RECORD) else { return get_field_of_other(ip, frame, vm) };
     match cached::<false>(ip, record) {

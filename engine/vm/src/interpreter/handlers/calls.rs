@@ -31,7 +31,7 @@ fn pass<const N: usize>(ip: Ip, frame: Slot, to: Slot, wanted: usize) -> usize {
 }
 
 #[inline(always)]
-fn enter<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, closure: Word, routine: &Routine, this: Word) {
+pub(super) fn enter<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, closure: Word, routine: &Routine, this: Word) {
     let inner = frame.plus(ip.c.into());
     if inner.plus(routine.registers as usize).0 > vm.hot.stack_end {
         return slow(ip, frame, vm);
@@ -55,7 +55,7 @@ fn enter_short(ip: Ip, inner: Slot, vm: &mut Vm) {
 
 /// Whether a callee is a pit function that the profile allows for.
 #[inline(always)]
-fn is_known(ip: Ip, function: u32) -> bool {
+pub(super) fn is_known(ip: Ip, function: u32) -> bool {
     function & BUILTIN_BIT == 0 && (ip.site().knows(function) || ip.seen() & seen::MANY_CALLEES != 0)
 }
 
@@ -68,19 +68,15 @@ fn call_value<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, callee: Word, th
     }
 }
 
-/// A hook that no mod wraps is its original.
 #[inline(never)]
 fn call_other<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, callee: Word, this: Word) {
-    let Some(view) = Value::of(callee).as_view() else { return slow(ip, frame, vm) };
-    match view.unwrapped().map(|original| original.tagged(layout::FUNCTION)) {
-        Some(Some(closure)) if ip.seen() & seen::HOOK != 0 && is_known(ip, closure.aux()) => {
-            enter::<N>(ip, frame, vm, closure.word_with(layout::FUNCTION), Routine::of(closure), this)
-        }
-        None if ip.seen() & seen::MANY_CALLEES != 0 => views::call::<N>(ip, frame, vm, view, this),
-        _ => slow(ip, frame, vm),
+    match callee.tagged(layout::OTHER).filter(|_| ip.seen() & seen::VIEW != 0) {
+        Some(object) => views::call_object::<N>(ip, frame, vm, object, this),
+        None => slow(ip, frame, vm),
     }
 }
 
+#[inline(never)]
 pub(crate) fn call<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
     call_value::<N>(ip, frame, vm, get(frame, ip.b), Word::NULL)
 }

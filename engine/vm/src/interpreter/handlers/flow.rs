@@ -123,18 +123,34 @@ pub(crate) fn count<T: Test, const C: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
 
 /// A pass of a `for…of` over an array.
 pub(crate) fn each_element<const FIRST: bool, const ONLY_ARRAYS: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
-    let state = frame.plus(ip.b.into());
-    let Some(array) = state.get().tagged(layout::ARRAY) else {
-        return if ONLY_ARRAYS { slow(ip, frame, vm) } else { each::<FIRST>(ip, frame, vm) };
+    let Some(array) = get(frame, ip.b).tagged(layout::ARRAY) else {
+        return if ONLY_ARRAYS { slow(ip, frame, vm) } else { each_lent::<FIRST>(ip, frame, vm) };
     };
-    let index = if FIRST { 0 } else { state.plus(1).get().0 as u32 };
-    let more = index < array.aux();
-    if more {
-        state.plus(1).set(Word::int(index as i32 + 1));
-        frame.plus(ip.c.into()).set(Word::int(index as i32));
-        frame.plus(ip.a.into()).set(array.get(1).object().get(1 + index as usize));
+    let index = index::<FIRST>(ip, frame);
+    take::<FIRST>(ip, frame, vm, index, (index < array.aux()).then(|| array.get(1).object().get(1 + index as usize)))
+}
+
+#[inline(never)]
+fn each_lent<const FIRST: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    let index = index::<FIRST>(ip, frame);
+    match super::views::nth(vm, get(frame, ip.b), index) {
+        Some(element) => take::<FIRST>(ip, frame, vm, index, element),
+        None => each::<FIRST>(ip, frame, vm),
     }
-    go_round::<FIRST>(ip, frame, vm, more)
+}
+
+#[inline(always)]
+fn index<const FIRST: bool>(ip: Ip, frame: Slot) -> u32 {
+    if FIRST { 0 } else { frame.plus(usize::from(ip.b) + 1).get().0 as u32 }
+}
+
+#[inline(always)]
+fn take<const FIRST: bool>(ip: Ip, frame: Slot, vm: &mut Vm, index: u32, element: Option<Word>) {
+    let Some(element) = element else { return go_round::<FIRST>(ip, frame, vm, false) };
+    frame.plus(usize::from(ip.b) + 1).set(Word::int(index as i32 + 1));
+    frame.plus(ip.c.into()).set(Word::int(index as i32));
+    frame.plus(ip.a.into()).set(element);
+    go_round::<FIRST>(ip, frame, vm, true)
 }
 
 #[inline(never)]

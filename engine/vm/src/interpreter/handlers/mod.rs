@@ -9,9 +9,9 @@ pub(super) mod arithmetic;
 pub(super) mod calls;
 pub(super) mod flow;
 pub(super) mod making;
-mod views;
+pub(super) mod views;
 
-pub(super) use views::resume;
+pub(super) use views::{end_foreign, end_next, end_wrapper};
 
 use super::cell::Ip;
 use crate::heap::Slot;
@@ -104,4 +104,14 @@ pub(super) fn region(ip: Ip, frame: Slot, vm: &mut Vm) {
 
 pub(super) fn translate(ip: Ip, frame: Slot, vm: &mut Vm) {
     off_path(ip, frame, vm, Vm::translate)
+}
+
+/// The call of the continuation at `frame` has returned.
+#[inline(never)]
+pub(super) fn resume(ip: Ip, frame: Slot, vm: &mut Vm) {
+    if frame != vm.first_frame() {
+        return off_path(ip, frame, vm, Vm::resume);
+    }
+    (vm.state, vm.result) = (Run::Done, frame.plus(super::CONTINUATION_RESULT).get());
+    pause(ip, frame, vm)
 }

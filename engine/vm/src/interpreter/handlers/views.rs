@@ -1,10 +1,12 @@
 //! What the other handlers turn to when they meet a view, before they give up on it.
 
-use super::access::{cached, store};
-use super::calls::{MANY, argument};
-use super::{Ip, Slot, Vm, Word, get, give, go_if_fuelled, off_path, slow};
-use crate::membrane::quick::{self, Call, Ending, Entered};
-use crate::{Value, View};
+use super::access::{self, cached, store};
+use super::calls::{self, MANY, argument, enter, is_known};
+use super::{Ip, Slot, Vm, Word, get, give, go_if_fuelled, slow};
+use crate::Value;
+use crate::heap::Object;
+use crate::membrane::quick::{self, Call, Callee, Entered};
+use crate::world::Routine;
 use sandpit_format::layout;
 use sandpit_format::profile::seen;
 
@@ -12,6 +14,15 @@ use sandpit_format::profile::seen;
 #[inline(always)]
 fn foreign(ip: Ip, subject: Word) -> Option<(u32, Word)> {
     quick::foreign(subject).filter(|_| ip.seen() & seen::OTHER != 0)
+}
+
+/// For a site that has met a view, which is most often a mod's view of the game's record.
+pub(crate) fn get_field(ip: Ip, frame: Slot, vm: &mut Vm) {
+    let record = quick::of_the_games(get(frame, ip.b)).and_then(|target| target.tagged(layout::RECORD));
+    match record.and_then(|record| quick::lend(vm, record.get(cached::<false>(ip, record)?))) {
+        Some(value) => give(ip, frame, vm, value),
+        None => access::get_field(ip, frame, vm),
+    }
 }
 
 /// A field that has to cross, or that the cell has not cached.
@@ -42,6 +53,13 @@ pub(super) fn element(ip: Ip, vm: &mut Vm, subject: Word, key: Word) -> Option<W
     quick::cross(vm, owner, vm.realm(), value.word())
 }
 
+/// An element of the game's array, `Some(None)` past its end, or `None` for anything else.
+#[inline(always)]
+pub(super) fn nth(vm: &mut Vm, subject: Word, index: u32) -> Option<Option<Word>> {
+    let array = Value::of(quick::of_the_games(subject)?).as_array()?;
+    array.get(index as usize).map_or(Some(None), |element| quick::lend(vm, element.word()).map(Some))
+}
+
 #[inline(always)]
 fn proceed(ip: Ip, frame: Slot, vm: &mut Vm, entered: Option<Entered>) {
     let Some((routine, inner)) = entered else { return slow(ip, frame, vm) };
@@ -56,39 +74,56 @@ fn gather<const N: usize>(ip: Ip, frame: Slot, this: Word) -> Option<Call<N>> {
     (N < MANY).then(|| Call { link: ip, base: frame.plus(ip.c.into()), this, arguments: arguments() })
 }
 
+/// For a site that has met a view.
+pub(crate) fn call<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    match get(frame, ip.b).tagged(layout::OTHER) {
+        Some(object) => call_object::<N>(ip, frame, vm, object, Word::NULL),
+        None => calls::call::<N>(ip, frame, vm),
+    }
+}
+
 /// Each sort of view has a handler to itself, so that none has more to keep in registers than it needs.
 #[inline(always)]
-pub(super) fn call<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, view: View, this: Word) {
-    if view.is_hook() {
-        call_hook::<N>(ip, frame, vm, view, this)
-    } else if view.is_next() {
-        call_next::<N>(ip, frame, vm, view)
-    } else if view.is_unheard_event() {
-        give(ip, frame, vm, Word::NULL)
-    } else {
-        call_foreign::<N>(ip, frame, vm, view, this)
+pub(super) fn call_object<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, object: Object, this: Word) {
+    match quick::callee(object) {
+        Callee::Unwrapped(original) => match original.tagged(layout::FUNCTION) {
+            Some(closure) if ip.seen() & seen::HOOK != 0 && is_known(ip, closure.aux()) => {
+                enter::<N>(ip, frame, vm, original, Routine::of(closure), this)
+            }
+            _ => slow(ip, frame, vm),
+        },
+        _ if ip.seen() & seen::MANY_CALLEES == 0 => slow(ip, frame, vm),
+        Callee::Hook => call_hook::<N>(ip, frame, vm, object, this),
+        Callee::Next => match quick::course_of(object, N) {
+            (true, true) => call_next::<N, true, true>(ip, frame, vm, object),
+            (true, false) => call_next::<N, true, false>(ip, frame, vm, object),
+            (false, true) => call_next::<N, false, true>(ip, frame, vm, object),
+            (false, false) => call_next::<N, false, false>(ip, frame, vm, object),
+        },
+        Callee::UnheardEvent => give(ip, frame, vm, Word::NULL),
+        Callee::Foreign => call_foreign::<N>(ip, frame, vm, object, this),
+        Callee::Other => slow(ip, frame, vm),
     }
 }
 
 #[inline(never)]
-fn call_hook<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, hook: View, this: Word) {
+fn call_hook<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, hook: Object, this: Word) {
     let Some(call) = gather::<N>(ip, frame, this) else { return slow(ip, frame, vm) };
     let entered = quick::call_hook(vm, call, hook);
     proceed(ip, frame, vm, entered)
 }
 
 #[inline(never)]
-fn call_next<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, next: View) {
+fn call_next<const N: usize, const WHOLE: bool, const LAST: bool>(ip: Ip, frame: Slot, vm: &mut Vm, next: Object) {
     let Some(call) = gather::<N>(ip, frame, Word::NULL) else { return slow(ip, frame, vm) };
-    let entered = quick::call_next(vm, call, next);
+    let entered = quick::call_next::<N, WHOLE, LAST>(vm, call, next);
     proceed(ip, frame, vm, entered)
 }
 
 #[inline(never)]
-fn call_foreign<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, view: View, this: Word) {
-    let parts = gather::<N>(ip, frame, this).zip(quick::foreign(view.0.word()));
-    let Some((call, (owner, callee))) = parts else { return slow(ip, frame, vm) };
-    let entered = quick::call_foreign(vm, call, owner, callee);
+fn call_foreign<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, view: Object, this: Word) {
+    let Some(call) = gather::<N>(ip, frame, this) else { return slow(ip, frame, vm) };
+    let entered = quick::call_foreign(vm, call, view.aux(), view.get(layout::view::TARGET));
     proceed(ip, frame, vm, entered)
 }
 
@@ -102,31 +137,33 @@ pub(super) fn call_method<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
     proceed(ip, frame, vm, entered)
 }
 
-/// The call of the continuation at `frame` has returned.
-pub(crate) fn resume(ip: Ip, frame: Slot, vm: &mut Vm) {
-    match quick::ending(vm, frame) {
-        Some(Ending::Wrapper) => end_wrapper(ip, frame, vm),
-        Some(Ending::Next) => end_next(ip, frame, vm),
-        Some(Ending::Foreign) => end_foreign(ip, frame, vm),
-        None => resume_any(ip, frame, vm),
-    }
-}
-
+/// Each ending has its code twice, because a result that is no object needs so few registers.
 macro_rules! endings {
     ($($name:ident),*) => {$(
-        #[inline(never)]
-        fn $name(ip: Ip, frame: Slot, vm: &mut Vm) {
-            let Some(value) = quick::$name(vm, frame) else { return resume_any(ip, frame, vm) };
-            let (link, outer) = Ip::caller(frame);
-            outer.plus(link.a.into()).set(value);
-            go_if_fuelled(link.next(), outer, vm)
+        pub(crate) fn $name(ip: Ip, frame: Slot, vm: &mut Vm) {
+            #[inline(never)]
+            fn with_object(ip: Ip, frame: Slot, vm: &mut Vm) {
+                end(ip, frame, vm, result(frame), quick::$name)
+            }
+            match result(frame) {
+                value if value.0 < layout::TEXT => end(ip, frame, vm, value, quick::$name),
+                _ => with_object(ip, frame, vm),
+            }
         }
     )*};
 }
 
 endings!(end_wrapper, end_next, end_foreign);
 
-#[inline(never)]
-fn resume_any(ip: Ip, frame: Slot, vm: &mut Vm) {
-    off_path(ip, frame, vm, Vm::resume)
+#[inline(always)]
+fn result(frame: Slot) -> Word {
+    frame.plus(crate::interpreter::CONTINUATION_RESULT).get()
+}
+
+#[inline(always)]
+fn end(ip: Ip, frame: Slot, vm: &mut Vm, value: Word, shortcut: fn(&mut Vm, Slot, Word) -> Option<Word>) {
+    let Some(value) = shortcut(vm, frame, value) else { return super::resume(ip, frame, vm) };
+    let (link, outer) = Ip::caller(frame);
+    outer.plus(link.a.into()).set(value);
+    go_if_fuelled(link.next(), outer, vm)
 }
