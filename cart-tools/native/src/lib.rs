@@ -7,6 +7,7 @@
 //! walk is made again, which costs little beside Cranelift's own work.
 
 mod builder;
+mod order;
 mod state;
 mod subject;
 mod sweep;
@@ -59,6 +60,7 @@ impl Generator {
     }
 
     fn assemble(isa: &dyn isa::TargetIsa, mut function: Function, artifact: &mut Artifact) -> Option<()> {
+        order::keep_loops_together(&mut function, isa.name() == "x64");
         sweep::remove_unused(&mut function);
         let mut context = Context::for_function(function);
         let compiled = context.compile(isa, &mut ControlPlane::default()).map(drop);

@@ -43,14 +43,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let embedded = sandpit_floor::embedded().ok().flatten();
-    let command = if embedded.is_some() { None } else { CommandLine::parse().command };
-    #[cfg(target_os = "linux")]
-    if matches!(command, None | Some(Command::Playing(_))) {
-        memory::prefer_small_pages();
+    if let Ok(Some(cart)) = sandpit_floor::embedded() {
+        return exported::play(cart);
     }
-    match command {
-        None => embedded.map_or_else(playing::open_launcher, exported::play),
+    match CommandLine::parse().command {
+        None => playing::open_launcher(),
         Some(Command::Playing(command)) => command.run(),
         Some(Command::Shop(command)) => command.run(),
         Some(Command::Editing(command)) => command.run(CommandLine::command),

@@ -29,7 +29,13 @@ pub(crate) struct Account {
 
 impl Account {
     pub fn new(limits: Limits, realm: u32) -> Arc<Account> {
-        Arc::new(Account { limits, realm, chatter: (realm != 0).then(Chatter::default), used: AtomicI64::new(0), above: None })
+        Arc::new(Account {
+            limits,
+            realm,
+            chatter: (realm != 0).then(Chatter::default),
+            used: AtomicI64::new(0),
+            above: None,
+        })
     }
 
     /// The account for a guest. A guest's own guests share its account, so that no chain is longer than two.

@@ -161,7 +161,9 @@ impl State {
                 Outgoing::Timer(ticket) => self.set_alarm(realm, ticket, &mut now),
                 _ if is_playing => {}
                 Outgoing::Mail(to, mail) => worker.post(to, mail),
-                Outgoing::Start(ticket, unit, limits) => Child::start(worker, resident, ticket, unit, limits.as_deref()),
+                Outgoing::Start(ticket, unit, limits) => {
+                    Child::start(worker, resident, ticket, unit, limits.as_deref())
+                }
                 Outgoing::Stop(child) => worker.stop([child]),
                 Outgoing::Couple(leader) => {
                     let (own, mailbox) = (resident.id.address, worker.system.directory.mailbox(leader));

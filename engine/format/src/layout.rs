@@ -150,6 +150,9 @@ pub const fn dictionary_shape(has_parent: bool) -> u32 {
 /// A text of fewer bytes than this is read, hashed or compared at no charge.
 pub const SHORT_TEXT: usize = 64;
 
+/// A [`Kind::Text`] of one to this many bytes has them all in one word, with zeros after them and a byte to spare.
+pub const TINY_TEXT: usize = 7;
+
 /// The words of a [`Kind::Map`]. Each entry is a key, a value, and a serial number above the key's hash. Each 32-bit
 /// bucket of the index is 0 or an entry's number plus one, and a search starts where the hash's top bits say.
 pub mod map {
@@ -169,4 +172,19 @@ pub mod view {
     pub const DETAIL: usize = 2;
     /// The role of a hook. Its target is the original, and its detail an array that is empty while no mod wraps it.
     pub const HOOK: u8 = 6;
+}
+
+/// The cache of where shapes keep their fields, which every actor and native code share.
+///
+/// A static text's `extra` numbers it as a key, or is 0. A *tag* is that number above a shape's 32 bits. An entry is a
+/// tag above 16 bits of place: one of these, or else the word of the record.
+pub mod places {
+    pub const BITS: u32 = 12;
+    /// A tag's entry is at the top bits of its product with this.
+    pub const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    pub const MISSING: u16 = 0;
+    /// The record has no such field of its own, but it has a parent.
+    pub const INHERITED: u16 = 1;
+    /// Added to the word of the record's buffer.
+    pub const SPILLED: u16 = 1 << 15;
 }

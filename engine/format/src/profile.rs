@@ -23,6 +23,9 @@ pub mod seen {
     pub const FAILED: u8 = 128;
 }
 
+/// How many shapes, or callees, a site keeps apart.
+pub const MAX_WAYS: usize = 6;
+
 /// The most records on the way from a receiver to the parent that has the field.
 pub const MAX_PATH: usize = 4;
 

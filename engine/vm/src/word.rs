@@ -138,7 +138,7 @@ impl Word {
     fn has_same_contents(self, other: Word) -> bool {
         let (left, right) = (self.object(), other.object());
         if self.has_tag(layout::TEXT) {
-            left.text() == right.text()
+            left.spells(right)
         } else if left.kind() == Kind::View {
             right.kind() == Kind::View && crate::membrane::same(View(Value::of(self)), View(Value::of(other)))
         } else {

@@ -19,7 +19,8 @@ impl Checker<'_, '_> {
             let is_callback = matches!(name.trim_start_matches('_'), "update" | "draw") && variable.is_root;
             if let Some(binding) = variable.binding.filter(|_| is_callback && !is_entry) {
                 let help = format!("hand it to the console: `$frame({{{}: {name}}})`", name.trim_start_matches('_'));
-                self.problems.add(self.tree[binding].span, Diagnostic::warning(format!("nothing calls `{name}`")).help(help));
+                self.problems
+                    .add(self.tree[binding].span, Diagnostic::warning(format!("nothing calls `{name}`")).help(help));
             } else if let Some(binding) = variable.binding
                 && !(name.starts_with('_') || is_entry)
                 && self.problems.has_room(Severity::Warning)
@@ -70,7 +71,8 @@ impl Checker<'_, '_> {
             _ => Kind::Return(Some(body)),
         };
         let Kind::Return(Some(result)) = result else { return };
-        if let Kind::Binary { op: BinaryOp::Subtract | BinaryOp::Less | BinaryOp::Greater, left, right } = tree[result].kind
+        if let Kind::Binary { op: BinaryOp::Subtract | BinaryOp::Less | BinaryOp::Greater, left, right } =
+            tree[result].kind
             && std::mem::discriminant(&tree[left].kind) == std::mem::discriminant(&tree[right].kind)
         {
             let warning = Diagnostic::warning("`sort` gives its function an element and its index, not two elements");

@@ -137,6 +137,14 @@ impl Builder<'_, '_> {
         self.state.range(value).or(self.ranges.get(&value).copied()).unwrap_or(Range::SMALL)
     }
 
+    /// The range of a value that is known to be a whole number.
+    pub(super) fn bounds(&self, val: Val) -> Option<Range> {
+        match self.state.resolve(val) {
+            Val::Int(value) => Some(self.range(value)),
+            other => other.constant_whole().map(|constant| Range::new(constant.into(), constant.into())),
+        }
+    }
+
     /// Records a new whole number's bounds.
     pub(super) fn bounded(&mut self, value: Value, range: Range, is_wide: bool) -> Val {
         if range.low == range.high {

@@ -1,11 +1,15 @@
 //! Tests, and the jumps and logicals that they end in.
 
+use super::emit::{TRUSTED, at};
+use super::tables::Others;
 use super::{Builder, Ended, Flow};
 use crate::state::Fact;
 use crate::value::{Range, Tag, Val, Whole};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value};
 use sandpit_format::layout::{self, flag};
+use sandpit_format::native::Symbol;
 use sandpit_format::opcode::Op;
 use sandpit_format::profile::seen;
 
@@ -220,9 +224,45 @@ impl Builder<'_, '_> {
     pub(super) fn order(&mut self, condition: IntCC) -> Flow {
         let (left, right) = (self.b(), self.c());
         let are_numbers = self.expects_number(left) && self.expects_number(right);
+        if self.has_seen(seen::TEXT) {
+            self.decide_for_tiny_texts(condition, left, right)?;
+        }
         let verdict =
             if are_numbers { self.compare_numbers(condition, left, right) } else { self.compare_anything(left, right) };
         verdict.and_then(|verdict| self.decide(verdict))
+    }
+
+    /// Ends the test where both operands are tiny texts, and goes on where they are not.
+    fn decide_for_tiny_texts(&mut self, condition: IntCC, left: Val, right: Val) -> Flow {
+        if !(self.may_be(left, Tag::TEXT) && self.may_be(right, Tag::TEXT)) {
+            return Ok(());
+        }
+        self.shortcut(|builder, others| {
+            let (left, right) = (builder.tiny_text(left, others)?, builder.tiny_text(right, others)?);
+            let holds = builder.ins().icmp(condition.unsigned(), left, right);
+            builder.decide(Verdict::Computed(holds))
+        })
+    }
+
+    /// Goes on for a tiny text, with a number that is equal and ordered as the text is.
+    fn tiny_text(&mut self, val: Val, others: &mut Others) -> Flow<Value> {
+        if let Val::Static(symbol) = val
+            && let Symbol::Text(text) = &self.symbols[symbol.0 as usize]
+            && (1..=layout::TINY_TEXT).contains(&text.len())
+        {
+            let bytes = (0..).zip(text.bytes()).map(|(at, byte)| u64::from(byte) << (56 - 8 * at));
+            let number = bytes.sum::<u64>() | text.len() as u64;
+            return Ok(self.bits(number));
+        }
+        // A text that has been appended to is never so short.
+        let text = self.only_tagged(val, Tag::TEXT, others)?;
+        let length = self.ins().uload32(TRUSTED, text, 0);
+        let less_one = self.ins().iadd_imm_s(length, -1);
+        let is_tiny = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, less_one, layout::TINY_TEXT as i64);
+        others.push(self.split(is_tiny));
+        let bytes = self.load(I64, text, at(2));
+        let bytes = self.ins().bswap(bytes);
+        Ok(self.ins().bor(bytes, length))
     }
 
     pub(super) fn equality(&mut self) -> Flow {
@@ -291,6 +331,7 @@ impl Builder<'_, '_> {
         let lengths_differ = self.ins().icmp(IntCC::NotEqual, bytes, other_bytes);
         self.decide_if(lengths_differ, |_| Ok(Verdict::Known(false)));
         self.chill();
+        self.decide_for_tiny_texts(IntCC::Equal, Val::Ref(Tag::TEXT, address), text)?;
         self.compare_anything(any, text)
     }
 

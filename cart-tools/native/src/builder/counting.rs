@@ -70,7 +70,7 @@ impl Builder<'_, '_> {
     }
 
     /// The greatest that a counter can be on a later pass, given what comes round to it; `None` if it is no counter.
-    fn greatest(&self, counter: Value, next: Val) -> Option<(Val, i64)> {
+    pub(super) fn greatest(&self, counter: Value, next: Val) -> Option<(Val, i64)> {
         let Val::Int(next) = self.state.resolve(next) else { return None };
         Some(self.sum_of(next)).filter(|sum| sum.moving == counter && sum.steady.is_none() && sum.constant > 0)?;
         let bound = |fact, less| Some((self.state.known(next, fact)?, less));

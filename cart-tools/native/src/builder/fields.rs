@@ -7,7 +7,7 @@ use crate::value::{Tag, Val};
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use sandpit_format::layout::{NULL, RECORD_SLOTS, has_parent};
-use sandpit_format::profile::{MAX_PATH, Path, Place, buffer_grows_at, seen};
+use sandpit_format::profile::{MAX_PATH, MAX_WAYS, Path, Place, buffer_grows_at, seen};
 
 /// The search for one field, along all the paths that the profile has.
 struct Search<'p> {
@@ -158,11 +158,21 @@ impl<'p> Builder<'_, 'p> {
     }
 
     /// Reads the field of operand `b` that the constant names. `fallback` serves what the profile cannot.
-    pub(super) fn read_field(&mut self, name: u32, fallback: fn(&mut Self) -> Flow<Val>) -> Flow<Val> {
-        let (subject, name, paths) = (self.b(), self.pool().name(name), self.record_paths());
+    pub(super) fn read_field(&mut self, index: u32, fallback: fn(&mut Self) -> Flow<Val>) -> Flow<Val> {
+        let (subject, name, paths) = (self.b(), self.pool().name(index), self.record_paths());
         let is_open = self.has_seen(seen::OTHER | seen::ABSENT | seen::FAILED) || paths.is_empty();
         let mut search = Search { name, found: Vec::new(), missed: is_open.then(Vec::new) };
-        self.search(&mut search, subject, &paths, 0);
+        let is_crowded = paths.len() == MAX_WAYS && self.has_seen(seen::OTHER) && paths.iter().all(|it| it.depth == 0);
+        match &mut search.missed {
+            Some(missed) if is_crowded && matches!(subject, Val::Word(_) | Val::Ref(Tag::RECORD, _)) => {
+                let key = self.constant(index);
+                self.gather(&mut search.found, |builder| {
+                    let record = builder.only_tagged(subject, Tag::RECORD, missed)?;
+                    builder.cached_field(record, key, missed)
+                });
+            }
+            _ => self.search(&mut search, subject, &paths, 0),
+        }
         if self.merge(search.missed.unwrap_or_default()).is_ok() {
             self.gather(&mut search.found, fallback);
         }

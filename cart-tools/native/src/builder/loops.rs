@@ -33,6 +33,8 @@ pub struct LoopPlan {
     /// The forms that the body wants of values that it does not change.
     wanted: FxHashMap<u64, Form>,
     written: FxHashSet<u64>,
+    /// The most that each counter is when it comes round, or `None` where that has proved wrong.
+    ceilings: FxHashMap<u64, Option<i128>>,
 }
 
 #[derive(Default)]
@@ -106,7 +108,7 @@ impl Builder<'_, '_> {
             is_innermost && was_peeled.unwrap_or(size <= MAX_PEELED && !plan.effects.contains(&Effect::Everything));
         plan.is_peeled = Some(peel);
         if peel != was_peeled.unwrap_or(false) {
-            (plan.forms, plan.escaping, plan.checked) = Default::default();
+            (plan.forms, plan.escaping, plan.checked, plan.ceilings) = Default::default();
             self.plans.changed = true;
         }
     }
@@ -187,6 +189,14 @@ impl Builder<'_, '_> {
 
         for it in &mut carried {
             it.val = match it.form {
+                Some(Form::Int) => {
+                    let (counter, first) = (self.parameter(block, I64), self.bounds(it.val).unwrap_or(Range::SMALL));
+                    if let Some(&Some(ceiling)) = self.plans.loops[&plan].ceilings.get(&it.name) {
+                        let range = Range::new(first.low, first.high.max(ceiling));
+                        self.ranges.insert(counter, range.intersection(Range::SMALL));
+                    }
+                    Val::Int(counter)
+                }
                 Some(form) => form.holding(self.parameter(block, form.machine_type())),
                 None if matches!(it.val, Val::Virtual(_)) => self.state.resolve(it.val),
                 None => it.val,
@@ -308,6 +318,7 @@ impl Builder<'_, '_> {
             };
             is_sound &= self.plan(plan).forms.insert(it.name, form) == Some(form) && it.form == Some(form);
             parameters.push((val, form));
+            self.review_ceiling(plan, it, val);
         }
         if !is_sound {
             // This walk will be thrown away.
@@ -319,6 +330,24 @@ impl Builder<'_, '_> {
         arguments.push(self.fuel_owing(cost));
         self.jump(block, &arguments);
         Ok(checks)
+    }
+
+    /// A counter that only goes up stays within its first value and its limit, which spares its sums their checks.
+    fn review_ceiling(&mut self, plan: u64, carried: &Carried, next: Val) {
+        const WORTH_A_WALK: i128 = 1 << 26;
+        let (Val::Int(counter), Some(Form::Int)) = (carried.val, carried.form) else { return };
+        let (assumed, reached) = (self.ranges.get(&counter).copied(), self.bounds(next));
+        if let Some(assumed) = assumed {
+            if !reached.is_some_and(|reached| reached.intersection(Range::SMALL).is_within(assumed)) {
+                self.plan(plan).ceilings.insert(carried.name, None);
+                self.plans.changed = true;
+            }
+        } else if let Some(reached) = reached.filter(|_| self.greatest(counter, next).is_some())
+            && !self.plan(plan).ceilings.contains_key(&carried.name)
+        {
+            self.plan(plan).ceilings.insert(carried.name, Some(reached.high));
+            self.plans.changed |= reached.high < WORTH_A_WALK;
+        }
     }
 
     fn note_wish(&mut self, plan: u64, carried: &Carried) {

@@ -14,6 +14,7 @@ mod intrinsics;
 mod loops;
 mod merging;
 mod objects;
+mod places;
 mod tables;
 mod variables;
 mod walk;

@@ -1,4 +1,4 @@
-//! Maps, and the records that have become dictionaries. The first bucket is tried inline, which settles most lookups.
+//! Maps, and the records that have become dictionaries. A key that is the very word stored is found inline.
 
 use super::comparing::Verdict;
 use super::emit::{TRUSTED, at};
@@ -22,23 +22,23 @@ pub enum Access {
 }
 
 /// The paths on which a shortcut has turned out not to apply.
-type Others = Vec<State>;
+pub type Others = Vec<State>;
 
 impl Builder<'_, '_> {
-    fn load_object(&mut self, holder: Value, word: usize) -> Value {
+    pub(super) fn load_object(&mut self, holder: Value, word: usize) -> Value {
         let word = self.load(I64, holder, at(word));
         self.untag(word)
     }
 
     /// Runs a shortcut, which ends the instruction where it can, and goes on where it could not.
-    fn shortcut(&mut self, attempt: impl FnOnce(&mut Self, &mut Others) -> Flow) -> Flow {
+    pub(super) fn shortcut(&mut self, attempt: impl FnOnce(&mut Self, &mut Others) -> Flow) -> Flow {
         let mut others = Vec::new();
         self.arm(|builder| attempt(builder, &mut others));
         self.merge(others)
     }
 
     /// Goes on where a value has this tag, with its address.
-    fn only_tagged(&mut self, val: Val, tag: Tag, others: &mut Others) -> Flow<Value> {
+    pub(super) fn only_tagged(&mut self, val: Val, tag: Tag, others: &mut Others) -> Flow<Value> {
         if let Val::Word(word) = self.state.resolve(val) {
             let matches = self.compare_tag(word, IntCC::Equal, tag);
             others.push(self.split(matches));
@@ -60,7 +60,12 @@ impl Builder<'_, '_> {
         }
         self.shortcut(|builder, others| {
             let record = builder.only_tagged(subject, Tag::RECORD, others)?;
-            let map = builder.only_dictionary(record, others);
+            let mut shaped = Vec::new();
+            let map = builder.only_dictionary(record, &mut shaped);
+            let dictionary = builder.suspend();
+            builder.merge(shaped)?;
+            builder.arm(|builder| builder.access_shaped(record, key, access, others));
+            builder.resume(dictionary);
             if let Access::Set(_) = access {
                 builder.require_writable(record);
             }
@@ -120,17 +125,21 @@ impl Builder<'_, '_> {
         let bytes = self.ins().uload32(TRUSTED, index, 0);
         let scaled = self.ins().imul(hash, bytes);
         let bucket = self.ins().ushr_imm_u(scaled, 34);
-        let offset = self.ins().ishl_imm_u(bucket, 2);
+        let (first, search) = (self.ins().ishl_imm_u(bucket, 2), self.new_block());
+        self.jump(search, &[first]);
+        self.enter(search);
+        let offset = self.parameter(search, I64);
         let address = self.ins().iadd(index, offset);
         let number = self.ins().uload32(TRUSTED, address, at(2));
         let vacant = self.split(number);
 
         // Entries are numbered from one, so this is the address of the entry's last word.
-        let (entries, offset) = (self.load_object(map, map::ENTRIES), self.ins().imul_imm_u(number, i64::from(at(3))));
-        let end = self.ins().iadd(entries, offset);
+        let (entries, distance) =
+            (self.load_object(map, map::ENTRIES), self.ins().imul_imm_u(number, i64::from(at(3))));
+        let end = self.ins().iadd(entries, distance);
         let found = self.load(I64, end, -at(2));
         let is_same = self.ins().icmp(IntCC::Equal, found, key);
-        others.push(self.split(is_same));
+        let differs = self.split(is_same);
         self.arm(|builder| {
             let result = match access {
                 Access::Get => builder.load_value(end, -at(1)),
@@ -144,6 +153,16 @@ impl Builder<'_, '_> {
             builder.finish_access(result, cost)
         });
 
+        self.resume(differs);
+        self.chill();
+        let found = self.ins().uload32(TRUSTED, end, 0);
+        let is_other = self.ins().icmp(IntCC::NotEqual, found, hash);
+        others.push(self.split(is_other));
+        let (next, mask) = (self.ins().iadd_imm_s(offset, 4), self.ins().iadd_imm_s(bytes, -1));
+        let next = self.ins().band(next, mask);
+        self.jump(search, &[next]);
+        self.is_alive = false;
+
         if let Access::Set(_) = access {
             others.push(vacant);
             return Ok(());
@@ -152,7 +171,7 @@ impl Builder<'_, '_> {
         self.finish_access(if let Access::Has = access { Val::logical(false) } else { Val::NULL }, cost)
     }
 
-    fn finish_access(&mut self, result: Val, cost: i64) -> Flow {
+    pub(super) fn finish_access(&mut self, result: Val, cost: i64) -> Flow {
         self.charge(cost);
         if self.instruction().op().operands()[0] == Operand::Out { self.give(result) } else { Ok(()) }
     }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 #[cfg_attr(not(any(feature = "native", feature = "providers")), expect(unused_variables))]
 pub fn extensions(shop: &Shop) -> Vec<Arc<dyn Extension>> {
     vec![
+        #[cfg(target_os = "linux")]
+        Arc::new(crate::memory::SmallPages),
         #[cfg(feature = "debugging")]
         Arc::new(Debugging),
         #[cfg(feature = "native")]

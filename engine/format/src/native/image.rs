@@ -95,6 +95,8 @@ pub enum Symbol {
     Binding(u32),
     /// The address of the one-character texts, three words apart.
     Ascii,
+    /// The address of the cache that [`crate::layout::places`] describes.
+    Places,
     // The rest are values.
     Text(String),
     Closure(FunctionId),

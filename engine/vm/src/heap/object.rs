@@ -171,6 +171,27 @@ impl Object {
         unsafe { str::from_utf8_unchecked(holder.bytes(self.aux() as usize)) }
     }
 
+    /// For a tiny text, a number that is equal and ordered as the text is.
+    #[inline(always)]
+    pub fn tiny_text(self) -> Option<u64> {
+        let is_tiny = self.kind() == Kind::Text && (1..=layout::TINY_TEXT as u32).contains(&self.aux());
+        is_tiny.then(|| self.get(2).0.to_be() | u64::from(self.aux()))
+    }
+
+    /// Whether two texts have the same contents.
+    #[inline(always)]
+    pub fn spells(self, other: Object) -> bool {
+        let words = (self.aux() as usize).div_ceil(size_of::<Word>());
+        if self.aux() != other.aux() {
+            false
+        } else if words <= 3 && self.kind() == Kind::Text && other.kind() == Kind::Text {
+            // What follows the last byte is zeros.
+            (2..2 + words).all(|at| self.get(at) == other.get(at))
+        } else {
+            self.text() == other.text()
+        }
+    }
+
     /// The structure that starts with this static object.
     #[inline(always)]
     pub fn container<'a, T>(self) -> &'a T {

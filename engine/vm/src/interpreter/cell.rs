@@ -61,8 +61,12 @@ pub(crate) enum Ending {
 }
 
 /// The code of each [`Ending`]: a call, and then what Rust does with its result.
-static CONTINUATIONS: [[Cell; 2]; 4] =
-    [ending(handlers::resume), ending(handlers::end_wrapper), ending(handlers::end_next), ending(handlers::end_foreign)];
+static CONTINUATIONS: [[Cell; 2]; 4] = [
+    ending(handlers::resume),
+    ending(handlers::end_wrapper),
+    ending(handlers::end_next),
+    ending(handlers::end_foreign),
+];
 
 const fn ending(handler: Handler) -> [Cell; 2] {
     let call = [CONTINUATION_RESULT as u16, 0, (CONTINUATION_WORDS + FRAME_LINK) as u16];
@@ -212,5 +216,23 @@ impl Entry {
 
     pub fn set(&self, ip: Ip) {
         self.0.store(ip.0 as *mut Cell, Release);
+    }
+}
+
+/// A function that is likely to come again.
+#[derive(Default)]
+pub(crate) struct Foreseen(AtomicPtr<Routine>);
+
+impl Foreseen {
+    /// Gives `routine` back. If it is the one foreseen, the processor need not wait for the loads that found it.
+    #[inline(always)]
+    pub fn confirm(&self, routine: &'static Routine) -> Option<&'static Routine> {
+        let foreseen = self.0.load(Relaxed);
+        if std::ptr::eq(foreseen, routine) {
+            // SAFETY: it has the address of `routine`, and was made from a reference to it.
+            return Some(unsafe { &*foreseen });
+        }
+        self.0.store(std::ptr::from_ref(routine).cast_mut(), Relaxed);
+        None
     }
 }

@@ -137,7 +137,8 @@ impl Vm {
         frame.minus(FRAME_LINK).set(self.ip.word());
         frame.minus(1).set(callee);
         frame.set(Word::NULL);
-        (0..routine.parameters as usize).for_each(|at| frame.plus(1 + at).set(*arguments.get(at).unwrap_or(&Word::NULL)));
+        (0..routine.parameters as usize)
+            .for_each(|at| frame.plus(1 + at).set(*arguments.get(at).unwrap_or(&Word::NULL)));
         self.hot.fuel -= i64::from(routine.cost);
         (self.ip, self.frame) = (routine.entry.get(), frame);
         Some(())

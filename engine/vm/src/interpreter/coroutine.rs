@@ -44,8 +44,14 @@ impl<'v> Coroutine<'v> {
         Ok(Self(Opaque::new(cx, &CLASS, [0, 0], Value::of(state)).into()))
     }
 
-    pub(crate) fn is_one(opaque: Opaque<'v>) -> bool {
-        std::ptr::eq(opaque.class(), &CLASS)
+    #[inline(always)]
+    pub(crate) fn of(value: Value<'v>) -> Option<Self> {
+        value.as_opaque().filter(|opaque| std::ptr::eq(opaque.class(), &CLASS)).map(|_| Self(value))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_suspended(self) -> bool {
+        self.state().get(STATUS) == SUSPENDED
     }
 
     #[inline]
@@ -91,7 +97,7 @@ impl<'v> FromValue<'v> for Coroutine<'v> {
 
     #[inline]
     fn from_value(_: &mut Cx<'v>, value: Value<'v>) -> Result<Option<Self>> {
-        Ok(value.as_opaque().filter(|opaque| Self::is_one(*opaque)).map(|_| Self(value)))
+        Ok(Self::of(value))
     }
 }
 

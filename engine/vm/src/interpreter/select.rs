@@ -2,7 +2,7 @@
 
 use super::cell::{CONSTANT, Handler, Ip};
 use super::handlers::flow::{Branch, Keep, Less, LessEqual, Test, Verdict};
-use super::handlers::{access, arithmetic, calls, flow, making, slow, views};
+use super::handlers::{access, arithmetic, calls, coroutines, flow, making, slow, views};
 use crate::word::Word;
 use sandpit_format::intrinsic::Intrinsic;
 use sandpit_format::layout;
@@ -116,7 +116,7 @@ pub(super) fn handler(ip: Ip) -> Handler {
         Op::Call => by_count!(ip, calls::call),
         Op::CallWith => by_count!(ip, calls::call_with),
         Op::CallFunction => by_count!(ip, calls::call_function),
-        Op::CallMethod if ip.site().paths().next().is_none() => by_count!(ip, calls::call_member),
+        Op::CallMethod if ip.site().paths().next().is_none() => member(ip),
         Op::CallMethod => by_count!(ip, calls::call_method),
         Op::CallBuiltin => builtin(ip),
         Op::Return => by_flag!(b, calls::give_back),
@@ -182,7 +182,17 @@ fn order<T: Test, V: Verdict>(ip: Ip, sorts: u8) -> Handler {
     match sorts {
         0 => by_constant!(ip, flow::ints, T, V),
         seen::FLOAT => by_constant!(ip, flow::numbers, T, V),
+        seen::TEXT => by_constant!(ip, flow::texts, T, V),
         _ => by_constant!(ip, flow::compare, V),
+    }
+}
+
+fn member(ip: Ip) -> Handler {
+    match (ip.site().members().next().map(|(_, member)| member.id), ip.site().registers.len()) {
+        (Some(coroutines::RESUME), 0) => coroutines::resume::<0>,
+        (Some(coroutines::RESUME), 1) => coroutines::resume::<1>,
+        (Some(coroutines::DONE), 0) => coroutines::done,
+        _ => by_count!(ip, calls::call_member),
     }
 }
 
@@ -206,6 +216,9 @@ fn builtin(ip: Ip) -> Handler {
         (Some(Intrinsic::IsObject), 1) => calls::intrinsic::<calls::IsObject, 1>,
         (Some(Intrinsic::IsFunction), 1) => calls::intrinsic::<calls::IsFunction, 1>,
         (Some(Intrinsic::IsBuiltIn), 1) => calls::intrinsic::<calls::IsBuiltIn, 1>,
+        (Some(Intrinsic::Sign), 1) => calls::intrinsic::<calls::Sign, 1>,
+        (_, 0) if builtin.id == coroutines::YIELD => coroutines::suspend::<0>,
+        (_, 1) if builtin.id == coroutines::YIELD => coroutines::suspend::<1>,
         _ if site.constant == Word::HOLE => by_count!(ip, calls::call_builtin, false),
         _ => by_count!(ip, calls::call_builtin, true),
     }

@@ -5,27 +5,26 @@ use crate::word::Word;
 use crate::world::{Builtin, Routine};
 use crate::{Class, Key, World};
 use sandpit_format::layout::{self, RECORD_SLOTS};
-use sandpit_format::profile::{Path, Place};
+use sandpit_format::profile::{MAX_WAYS, Path, Place};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-/// How many shapes, or callees, a site keeps apart.
-const WAYS: usize = 6;
 
 #[repr(C)]
 pub(crate) struct Site {
     /// The numbers of the functions that were called here, or 0.
-    callees: [AtomicU32; WAYS],
+    callees: [AtomicU32; MAX_WAYS],
     pub registers: Box<[u16]>,
     /// The name of a field or method.
     pub key: Key,
     /// The value that `SetField` stores, a direct call's function or handle, or `CallWith`'s register for `this`.
     pub constant: Word,
     pub builtin: Option<&'static Builtin>,
-    paths: [OnceLock<Path>; WAYS],
+    paths: [OnceLock<Path>; MAX_WAYS],
     members: [OnceLock<(u32, &'static Builtin)>; 2],
     /// A record literal's keys.
     pub keys: Box<[Key]>,
+    /// The function that the last call through a view led to.
+    pub last_routine: super::cell::Foreseen,
 }
 
 impl Site {
@@ -39,6 +38,7 @@ impl Site {
             paths: Default::default(),
             members: Default::default(),
             keys: Box::default(),
+            last_routine: Default::default(),
         }
     }
 
@@ -75,7 +75,7 @@ impl Site {
     }
 
     pub fn is_full(&self) -> bool {
-        self.paths[WAYS - 1].get().is_some()
+        self.paths[MAX_WAYS - 1].get().is_some()
     }
 
     /// Reads the field, if one of the paths fits the record.

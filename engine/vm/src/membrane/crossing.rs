@@ -23,7 +23,7 @@ impl Sort {
         match original(value).unpack() {
             Unpacked::Record(_) | Unpacked::Array(_) | Unpacked::Map(_) | Unpacked::Blob(_) => Sort::Data,
             Unpacked::Function(_) => Sort::Code,
-            Unpacked::Opaque(opaque) if Coroutine::is_one(opaque) => Sort::Code,
+            Unpacked::Opaque(opaque) if Coroutine::of(opaque.into()).is_some() => Sort::Code,
             Unpacked::Opaque(opaque) => opaque.handle().map_or(Sort::Inert, Sort::Handle),
             _ => Sort::Inert,
         }

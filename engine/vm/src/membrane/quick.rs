@@ -246,7 +246,12 @@ pub(crate) fn call_next<const N: usize, const WHOLE: bool, const LAST: bool>(
     if passage.get(STATE) != NOT_CALLED || !(N + 1..=MOST_VALUES).contains(&count) || !may_call_the_game(vm, call) {
         return None;
     }
-    lay_continuation(call.link, call.base, &NEXT, [Word::int(caller as i32), next.word_with(layout::OTHER), Word::NULL]);
+    lay_continuation(
+        call.link,
+        call.base,
+        &NEXT,
+        [Word::int(caller as i32), next.word_with(layout::OTHER), Word::NULL],
+    );
     let (this, arguments) = (passage.get(INCOMING), cross_all(vm, caller, 0, call.arguments)?);
     let (rest, original) = (passage.slot(INCOMING + 1 + N).words(count - 1 - N), next.get(TARGET));
     if LAST {

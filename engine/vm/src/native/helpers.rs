@@ -75,13 +75,25 @@ extern "C" fn attempt(vm: &mut Vm, code: usize, b: Word, c: Word) -> Word {
 }
 
 extern "C" fn advance(vm: &mut Vm, state: Slot) -> Word {
-    undoably(vm, |cx| {
-        let mut cursor = Cursor { entry: state.plus(1).get().0 as u32, serial: state.plus(2).get().0 as u32 };
-        let Some((key, value)) = cx.next(Value::of(state.get()), &mut cursor)? else { return Ok(false.into()) };
-        let results = [Word::int(cursor.entry as i32), Word::int(cursor.serial as i32), key.word(), value.word()];
-        results.into_iter().enumerate().for_each(|(at, word)| state.plus(1 + at).set(word));
-        Ok(true.into())
-    })
+    let mut cursor = Cursor { entry: state.plus(1).get().0 as u32, serial: state.plus(2).get().0 as u32 };
+    // A record with a shape has no holes to be charged for.
+    match Value::of(state.get()).as_record().filter(|record| record.dictionary().is_none()) {
+        Some(record) => hand_back(state, record.next(&mut cursor).map(|(key, value)| (key.into(), value)), cursor),
+        None => advance_any(vm, state, cursor),
+    }
+}
+
+#[inline(never)]
+fn advance_any(vm: &mut Vm, state: Slot, mut cursor: Cursor) -> Word {
+    undoably(vm, |cx| Ok(Value::of(hand_back(state, cx.next(Value::of(state.get()), &mut cursor)?, cursor))))
+}
+
+#[inline(always)]
+fn hand_back(state: Slot, entry: Option<(Value, Value)>, cursor: Cursor) -> Word {
+    let Some((key, value)) = entry else { return Word::FALSE };
+    let results = [Word::int(cursor.entry as i32), Word::int(cursor.serial as i32), key.word(), value.word()];
+    results.into_iter().enumerate().for_each(|(at, word)| state.plus(1 + at).set(word));
+    Word::TRUE
 }
 
 extern "C" fn find(vm: &mut Vm, container: Word, key: Word, is_method: bool) -> Word {

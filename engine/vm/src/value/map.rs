@@ -133,7 +133,11 @@ impl<'v> Map<'v> {
 
     #[inline(always)]
     fn find(self, hash: u32, key: Word) -> Option<usize> {
-        if self.is_empty() { None } else { self.probe(hash, |other| other == key || is_equal(other, key)).ok() }
+        let is_same = |other: Word| match key.tagged(layout::TEXT).zip(other.tagged(layout::TEXT)) {
+            Some((text, other)) => text.spells(other),
+            None => is_equal(other, key),
+        };
+        if self.is_empty() { None } else { self.probe(hash, |other| other == key || is_same(other)).ok() }
     }
 
     #[inline(always)]

@@ -22,6 +22,9 @@ const MAX_COMPUTED_FIELDS: usize = 16;
 pub trait Name<'v>: Copy {
     #[doc(hidden)]
     fn is(self, key: Text<'v>) -> bool;
+    /// Where records of the shape with this number keep the field.
+    #[doc(hidden)]
+    fn place_in(self, shape: u32) -> Option<Place>;
     #[doc(hidden)]
     fn hashed(self) -> u32;
     /// The key that a record of this many fields could add to its shape.
@@ -36,6 +39,11 @@ impl<'v> Name<'v> for Text<'v> {
     fn is(self, key: Text<'v>) -> bool {
         let are_keys = || self.0.object().header() & key.0.object().header() & flag::STATIC != 0;
         self.0.word() == key.0.word() || (!are_keys() && self.is_spelt_as(key))
+    }
+
+    #[inline(always)]
+    fn place_in(self, shape: u32) -> Option<Place> {
+        Shape::place_of(shape, self)
     }
 
     #[inline(always)]
@@ -60,6 +68,11 @@ impl<'v> Name<'v> for Key {
     }
 
     #[inline(always)]
+    fn place_in(self, shape: u32) -> Option<Place> {
+        Shape::place_of(shape, self.text())
+    }
+
+    #[inline(always)]
     fn hashed(self) -> u32 {
         self.text().hash()
     }
@@ -78,6 +91,12 @@ impl<'v> Name<'v> for &str {
     #[inline(always)]
     fn is(self, key: Text<'v>) -> bool {
         key.as_str() == self
+    }
+
+    #[inline(always)]
+    fn place_in(self, shape: u32) -> Option<Place> {
+        let shape = Shape::with_id(shape)?;
+        shape.keys().iter().position(|key| key.as_str() == self).map(|field| shape.place(field))
     }
 
     fn hashed(self) -> u32 {
@@ -255,15 +274,10 @@ impl<'v> Record<'v> {
     }
 
     #[inline(always)]
-    fn place_of(shape: Shape, name: impl Name<'v>) -> Option<Place> {
-        shape.keys().iter().position(|key| name.is(key.text())).map(|field| shape.place(field))
-    }
-
-    #[inline(always)]
     pub fn get_own(self, name: impl Name<'v>) -> Option<Value<'v>> {
-        match self.shape() {
-            Some(shape) => Self::place_of(shape, name).map(|place| self.read(place)),
-            None => self.dictionary()?.get_text(name.hashed(), |key| name.is(Text(Value::of(key)))),
+        match self.dictionary() {
+            Some(fields) => fields.get_text(name.hashed(), |key| name.is(Text(Value::of(key)))),
+            None => name.place_in(self.0.object().aux()).map(|place| self.read(place)),
         }
     }
 
@@ -288,7 +302,7 @@ impl<'v> Record<'v> {
         for depth in 0..MAX_PATH {
             let shape = record.shape()?;
             shapes[depth] = shape.id();
-            match Self::place_of(shape, key).or((!layout::has_parent(shape.id())).then_some(Place::Missing)) {
+            match key.place_in(shape.id()).or((!layout::has_parent(shape.id())).then_some(Place::Missing)) {
                 Some(place) => return Some(Path { shapes, depth: depth as u8, place, becomes: 0 }),
                 None => record = record.parent()?.as_record()?,
             }
@@ -297,11 +311,12 @@ impl<'v> Record<'v> {
     }
 
     /// How a write of `name` goes, if the record can keep a shape.
+    #[inline]
     pub(crate) fn path_to_write(self, name: impl Name<'v>) -> Option<Path> {
         let shape = self.shape()?;
         let mut path = Path { shapes: [0; MAX_PATH], depth: 0, place: Place::Missing, becomes: 0 };
         path.shapes[0] = shape.id();
-        if let Some(place) = Self::place_of(shape, name) {
+        if let Some(place) = name.place_in(shape.id()) {
             return Some(Path { place, ..path });
         }
         let fields = Some(shape.keys().len()).filter(|fields| *fields < MAX_FIELDS)?;

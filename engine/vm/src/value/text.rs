@@ -28,13 +28,43 @@ pub(crate) struct TextCursor {
 /// Never 0. It varies from run to run, with the address of a static, so that no program can aim for collisions.
 #[inline]
 pub(crate) fn text_hash(text: &str) -> u32 {
-    if let [byte] = text.as_bytes() {
-        return crate::world::ascii_hash(*byte);
+    match *text.as_bytes() {
+        [byte] => crate::world::ascii_hash(byte),
+        _ if let Some(word) = packed(text) => word_hash(word),
+        _ => {
+            let mut hasher = foldhash::fast::FixedState::with_seed(seed()).build_hasher();
+            hasher.write(text.as_bytes());
+            (hasher.finish() as u32).max(1)
+        }
     }
-    let mut hasher =
-        foldhash::fast::FixedState::with_seed(&raw const super::EMPTY_BUFFER as usize as u64).build_hasher();
-    hasher.write(text.as_bytes());
-    (hasher.finish() as u32).max(1)
+}
+
+#[inline(always)]
+fn seed() -> u64 {
+    &raw const super::EMPTY_BUFFER as usize as u64
+}
+
+#[inline(always)]
+fn word_hash(word: u64) -> u32 {
+    let product = u128::from(word ^ seed()) * u128::from(0x9e37_79b9_7f4a_7c15 ^ seed());
+    let folded = product as u64 ^ (product >> 64) as u64;
+    ((folded ^ folded >> 32) as u32).max(1)
+}
+
+/// The bytes of a text that has from two to eight, first byte lowest. It takes two loads that may overlap, and no loop.
+#[inline(always)]
+fn packed(text: &str) -> Option<u64> {
+    let (bytes, length) = (text.as_bytes(), text.len());
+    match length {
+        4..=8 => {
+            let [low, high] = [bytes.first_chunk()?, bytes.last_chunk()?].map(|it| u64::from(u32::from_le_bytes(*it)));
+            Some(low | high << (8 * (length - 4)))
+        }
+        2..=3 => Some(
+            u64::from(u16::from_le_bytes(*bytes.first_chunk()?)) | u64::from(bytes[length - 1]) << (8 * (length - 1)),
+        ),
+        _ => None,
+    }
 }
 
 impl<'v> Text<'v> {
@@ -42,6 +72,12 @@ impl<'v> Text<'v> {
     pub fn new(cx: &mut Cx<'v>, contents: &str) -> Result<Self> {
         if let [byte] = contents.as_bytes() {
             return Ok(Key::ascii(*byte).text());
+        }
+        if let Some(word) = packed(contents).filter(|word| word & 0x8080_8080_8080_8080 == 0) {
+            let text = cx.vm().allocate(layout::header(Kind::Text, contents.len() as u32, 0), 3);
+            text.init(1, Word((contents.len() as u64) << 32 | u64::from(word_hash(word))));
+            text.init(2, Word(word.to_le()));
+            return Ok(Self(Value::of(text.word_with(layout::TEXT))));
         }
         let characters = if contents.is_ascii() { contents.len() } else { contents.chars().count() };
         Self::flat(cx, &[contents], characters)
@@ -100,9 +136,9 @@ impl<'v> Text<'v> {
         if word as u32 != 0 { word as u32 } else { self.first_hash() }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn is_spelt_as(self, other: Text<'v>) -> bool {
-        self.hash() == other.hash() && self.as_str() == other.as_str()
+        self.hash() == other.hash() && self.0.object().spells(other.0.object())
     }
 
     #[inline(never)]
@@ -174,6 +210,7 @@ impl<'v> Text<'v> {
     }
 
     /// The code points in `range`, which is cut to fit.
+    #[inline]
     pub fn slice(self, cx: &mut Cx<'v>, range: Range<usize>) -> Result<Self> {
         let (start, end) = (self.byte_offset(cx, range.start), self.byte_offset(cx, range.end.max(range.start)));
         cx.charge((end - start) / BYTES_PER_STEP)?;

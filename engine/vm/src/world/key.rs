@@ -25,7 +25,7 @@ pub(crate) static ASCII: [[u64; 3]; 128] = {
     let mut texts = [[0; 3]; 128];
     let mut byte = 0;
     while byte < 128 {
-        let header = layout::header(Kind::Text, 1, 0) | STATIC_TEXT;
+        let header = layout::header(Kind::Text, 1, 1 + byte as u16) | STATIC_TEXT;
         texts[byte] = [header, 1 << 32 | ascii_hash(byte as u8) as u64, (byte as u64).to_le()];
         byte += 1;
     }
@@ -41,22 +41,29 @@ pub(crate) const fn ascii_hash(byte: u8) -> u32 {
 pub struct Key(pub(crate) Word);
 
 impl Key {
+    /// The first keys that are not long have numbers, under which the caches of places know them.
+    pub(super) const LAST_NUMBER: u16 = 0x7fff;
+    pub(super) const LONGEST_NUMBERED: usize = 48;
+
     /// For texts that a program or Rust spells out, which are few. Use a `&str` for the keys of data.
     pub fn new(text: &str) -> Key {
         Self::find(text).unwrap_or_else(|| {
             let mut keys = KEYS.write();
             keys.get(text).copied().unwrap_or_else(|| {
-                let key = Self::allocate(text);
+                let number = u16::try_from(ASCII.len() + 1 + keys.len()).ok();
+                let number =
+                    number.filter(|number| *number <= Self::LAST_NUMBER && text.len() <= Self::LONGEST_NUMBERED);
+                let key = Self::allocate(text, number.unwrap_or(0));
                 keys.insert(key.as_str(), key);
                 key
             })
         })
     }
 
-    fn allocate(text: &str) -> Key {
+    fn allocate(text: &str, number: u16) -> Key {
         let chunk = std::mem::ManuallyDrop::new(Chunk::zeroed(2 + text.len().div_ceil(size_of::<Word>())));
         let object = Object::at(chunk.start.0);
-        object.set_header(layout::header(Kind::Text, text.len() as u32, 0) | STATIC_TEXT);
+        object.set_header(layout::header(Kind::Text, text.len() as u32, number) | STATIC_TEXT);
         object.init(1, Word((text.chars().count() as u64) << 32 | u64::from(text_hash(text))));
         object.bytes_mut(0..text.len()).copy_from_slice(text.as_bytes());
         Key(object.word_with(layout::TEXT))

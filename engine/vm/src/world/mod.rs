@@ -2,6 +2,7 @@
 
 mod builtins;
 mod key;
+mod places;
 mod shape;
 mod unit;
 
@@ -11,6 +12,7 @@ pub use unit::{Import, UnitId, UnitSource};
 
 pub(crate) use builtins::Builtin;
 pub(crate) use key::ascii_hash;
+pub(crate) use places::PLACES;
 pub(crate) use unit::{Routine, Unit};
 
 use crate::Binding;

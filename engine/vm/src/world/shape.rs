@@ -5,6 +5,7 @@
 //! parent. Whether a record is stone is a flag beside the number, in the same word.
 #![allow(unsafe_code)]
 
+use super::places::TRANSITIONS;
 use crate::Key;
 use parking_lot::Mutex;
 use sandpit_format::layout::{self, Kind, RECORD_SLOTS};
@@ -72,7 +73,19 @@ impl Shape {
 
     /// This shape with one more key, which it must not have.
     pub(crate) fn with(self, key: Key) -> Option<Shape> {
-        Self::intern(Self::next_id(self.id(), key.as_str()), self.0.capacity, self.keys(), Some(key), MAX_GROWN_SHAPES)
+        let find = || {
+            let id = Self::next_id(self.id(), key.as_str());
+            let shape = Self::intern(id, self.0.capacity, self.keys(), Some(key), MAX_GROWN_SHAPES)?;
+            let mut buckets = (0..BUCKETS).map(|step| ((shape.id() >> 1) as usize + step) % BUCKETS);
+            buckets.find(|bucket| Self::at(*bucket) == Some(shape)).map(|bucket| bucket as u16)
+        };
+        Self::at(TRANSITIONS.recall(self.id(), key.text(), find)?.into())
+    }
+
+    #[inline(always)]
+    fn at(bucket: usize) -> Option<Shape> {
+        // SAFETY: the table holds only leaked boxes, each stored after it was filled in.
+        unsafe { TABLE[bucket % BUCKETS].load(Ordering::Acquire).as_ref() }.map(Shape)
     }
 
     fn root_id(capacity: u16, child: bool) -> u32 {
@@ -111,10 +124,9 @@ impl Shape {
     fn search(id: u32) -> Result<Shape, usize> {
         let mut bucket = (id >> 1) as usize % BUCKETS;
         loop {
-            // SAFETY: the table holds only leaked boxes, each stored after it was filled in.
-            match unsafe { TABLE[bucket].load(Ordering::Acquire).as_ref() } {
+            match Self::at(bucket) {
                 None => return Err(bucket),
-                Some(layout) if layout.id == id => return Ok(Shape(layout)),
+                Some(shape) if shape.id() == id => return Ok(shape),
                 Some(_) => bucket = (bucket + 1) % BUCKETS,
             }
         }

@@ -201,6 +201,7 @@ shortcuts! {
     Floor(n, _, seen) rounded(n, seen, |number, whole| -i32::from(number < whole));
     Ceiling(n, _, seen) rounded(n, seen, |number, whole| i32::from(number > whole));
     Abs(n, _, seen) n.as_int().and_then(i32::checked_abs).map(Word::int).or_else(|| Some(Word::float(float(n, seen)?.abs())));
+    Sign(n, _, seen) n.as_int().map(f64::from).or(float(n, seen)).map(|n| Word::int(i32::from(n > 0.0) - i32::from(n < 0.0)));
     Min(a, b, seen) choose(a, b, seen, std::cmp::Ordering::Less);
     Max(a, b, seen) choose(a, b, seen, std::cmp::Ordering::Greater);
     Sqrt(n, _, _) n.as_number().filter(|number| *number >= 0.0).map(|number| Word::float(number.sqrt()));

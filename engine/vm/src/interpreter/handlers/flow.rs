@@ -72,6 +72,15 @@ pub(crate) fn numbers<T: Test, V: Verdict, const B: bool, const C: bool>(ip: Ip,
     }
 }
 
+/// For a site that has met texts, which are most often single characters.
+pub(crate) fn texts<T: Test, V: Verdict, const B: bool, const C: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    let tiny = |word: Word| word.tagged(layout::TEXT)?.tiny_text();
+    match tiny(source::<B>(ip, frame, ip.b)).zip(tiny(source::<C>(ip, frame, ip.c))) {
+        Some((left, right)) => V::act(ip, frame, vm, T::holds(left, right)),
+        None => compare::<V, B, C>(ip, frame, vm),
+    }
+}
+
 /// Equality with null or a logical, which only the same word can satisfy.
 pub(crate) fn identical<V: Verdict, const B: bool, const C: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
     V::act(ip, frame, vm, source::<B>(ip, frame, ip.b) == source::<C>(ip, frame, ip.c))

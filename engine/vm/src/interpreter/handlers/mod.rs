@@ -7,6 +7,7 @@
 pub(super) mod access;
 pub(super) mod arithmetic;
 pub(super) mod calls;
+pub(super) mod coroutines;
 pub(super) mod flow;
 pub(super) mod making;
 pub(super) mod views;

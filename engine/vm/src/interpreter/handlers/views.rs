@@ -63,8 +63,21 @@ pub(super) fn nth(vm: &mut Vm, subject: Word, index: u32) -> Option<Option<Word>
 #[inline(always)]
 fn proceed(ip: Ip, frame: Slot, vm: &mut Vm, entered: Option<Entered>) {
     let Some((routine, inner)) = entered else { return slow(ip, frame, vm) };
+    match ip.site().last_routine.confirm(routine) {
+        Some(foreseen) => begin(foreseen, inner, vm),
+        None => begin_unforeseen(routine, inner, vm),
+    }
+}
+
+#[inline(always)]
+fn begin(routine: &Routine, frame: Slot, vm: &mut Vm) {
     vm.hot.fuel -= i64::from(routine.cost);
-    go_if_fuelled(routine.entry.get(), inner, vm)
+    go_if_fuelled(routine.entry.get(), frame, vm)
+}
+
+#[inline(never)]
+fn begin_unforeseen(routine: &Routine, frame: Slot, vm: &mut Vm) {
+    begin(routine, frame, vm)
 }
 
 /// A call with more arguments than a cell can name is left to the slow path.
