@@ -1,5 +1,6 @@
 //! The sound card and the pads. Either may be missing, or come and go, and the game plays on.
 
+mod motors;
 mod pads;
 mod seats;
 mod speaker;

@@ -1,11 +1,10 @@
 //! Reads the pads, and reports what changed by seat.
 
-use std::time::Duration;
-
-use gilrs::ff::{BaseEffect, BaseEffectType, Effect, EffectBuilder, Repeat, Replay, Ticks};
-use gilrs::{Button, EventType, GamepadId, Gilrs};
+use gilrs::ev::filter::{Filter, Jitter, axis_dpad_to_button, deadzone};
+use gilrs::{Button, Event, EventType, GamepadId, Gilrs, GilrsBuilder};
 use sandpit_devices::input::{Axis, Rumble, SEATS};
 
+use crate::motors::Motors;
 use crate::seats::Seats;
 use crate::stick;
 
@@ -102,17 +101,16 @@ pub struct Pads {
     gilrs: Option<Gilrs>,
     seats: Seats<GamepadId>,
     reporter: Reporter,
-    /// An effect plays only while it is held.
-    rumbles: [Option<Effect>; SEATS],
+    motors: [Option<Motors>; SEATS],
 }
 
 impl Pads {
     pub fn new() -> Pads {
         let mut pads = Pads {
-            gilrs: Gilrs::new().ok(),
+            gilrs: GilrsBuilder::new().with_default_filters(false).set_update_state(false).build().ok(),
             seats: Seats::new(),
             reporter: Reporter::default(),
-            rumbles: Default::default(),
+            motors: Default::default(),
         };
         pads.seat_waiting_pads();
         pads
@@ -120,11 +118,12 @@ impl Pads {
 
     /// What happened since the last call, in order.
     pub fn poll(&mut self) -> Vec<PadEvent> {
-        while let Some(event) = self.gilrs.as_mut().and_then(Gilrs::next_event) {
+        while let Some(event) = self.gilrs.as_mut().and_then(next_event) {
             match event.event {
                 EventType::Connected => self.seat_waiting_pads(),
                 EventType::Disconnected => {
                     if let Some(seat) = self.seats.unplug(event.id) {
+                        self.motors[seat] = None;
                         self.reporter.disconnect(seat);
                     }
                     self.seat_waiting_pads();
@@ -142,15 +141,8 @@ impl Pads {
     /// Shakes the seat's pad, if it has one that can, in place of any shaking so far.
     pub fn rumble(&mut self, Rumble { seat, strength, seconds }: Rumble) {
         let (Some(gilrs), Some(pad)) = (&mut self.gilrs, self.seats.pad_in(seat)) else { return };
-        let magnitude = (strength * f32::from(u16::MAX)) as u16;
-        let length = Ticks::from(Duration::try_from_secs_f32(seconds).unwrap_or_default());
-        let scheduling = Replay { play_for: length.max(Ticks::from_ms(1)), ..Replay::default() };
-        let mut builder = EffectBuilder::new();
-        for kind in [BaseEffectType::Strong { magnitude }, BaseEffectType::Weak { magnitude }] {
-            builder.add_effect(BaseEffect { kind, scheduling, ..BaseEffect::default() });
-        }
-        let effect = builder.repeat(Repeat::For(length)).gamepads(&[pad]).finish(gilrs);
-        self.rumbles[seat] = effect.ok().filter(|effect| effect.play().is_ok());
+        self.motors[seat] = self.motors[seat].take().or_else(|| Motors::of(gilrs, pad));
+        self.motors[seat].iter().for_each(|motors| motors.shake(strength, seconds));
     }
 
     fn seat_waiting_pads(&mut self) {
@@ -162,6 +154,16 @@ impl Pads {
             }
         }
     }
+}
+
+/// Filters as gilrs does by default, but leaves a stick's tilt raw: its dead zone would come on top of ours.
+fn next_event(gilrs: &mut Gilrs) -> Option<Event> {
+    let mut event = gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs).filter_ev(&Jitter::new(), gilrs)?;
+    if matches!(event.event, EventType::ButtonChanged(..)) {
+        event = event.filter_ev(&deadzone, gilrs)?;
+    }
+    gilrs.update(&event);
+    Some(event)
 }
 
 impl Default for Pads {

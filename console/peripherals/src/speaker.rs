@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize};
@@ -13,10 +13,10 @@ use sandpit_mixer::SoundFrame;
 
 use crate::stream::{self, Drain, Stereo};
 
-/// How often the device is checked for having failed or stopped being the default.
+/// How often the device is checked for having stopped being the default.
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
-/// How long to wait before trying a missing device again.
+/// How long to wait before trying a missing device again, or one that failed within this time of being opened.
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Each callback is asked for this share of a second.
@@ -89,12 +89,14 @@ fn keep_open(report: &Sender<Result<Producer<Stereo>, cpal::Error>>, speaker_dro
             Ok((_stream, queue)) => {
                 failure_reported = false;
                 let _ = report.send(Ok(queue));
+                let opened = Instant::now();
                 while !failed.load(Ordering::Relaxed) && default_id() == id {
-                    if !wait(CHECK_INTERVAL) {
+                    thread::park_timeout(CHECK_INTERVAL);
+                    if speaker_dropped.try_recv() == Err(TryRecvError::Disconnected) {
                         return;
                     }
                 }
-                CHECK_INTERVAL
+                if opened.elapsed() < RETRY_INTERVAL { RETRY_INTERVAL } else { CHECK_INTERVAL }
             }
             Err(error) => {
                 if !std::mem::replace(&mut failure_reported, true) {
@@ -119,9 +121,12 @@ fn open(host: &cpal::Host, failed: &Arc<AtomicBool>) -> Result<(cpal::Stream, Pr
         SampleFormat::I16 => build::<i16>,
         SampleFormat::I24 => build::<cpal::I24>,
         SampleFormat::I32 => build::<i32>,
+        SampleFormat::I64 => build::<i64>,
         SampleFormat::U8 => build::<u8>,
         SampleFormat::U16 => build::<u16>,
+        SampleFormat::U24 => build::<cpal::U24>,
         SampleFormat::U32 => build::<u32>,
+        SampleFormat::U64 => build::<u64>,
         _ => return Err(ErrorKind::UnsupportedConfig.into()),
     };
     let start = |buffer_size| {
@@ -158,10 +163,14 @@ fn build<T: SizedSample + FromSample<f32>>(
             }
         }
     };
+    // ALSA's thread spins on most errors until its stream is dropped, so the stream's keeper is woken at once.
+    let keeper = thread::current();
     let note_failure = move |error: cpal::Error| {
         if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
             failed.store(true, Ordering::Relaxed);
+            keeper.unpark();
         }
     };
-    device.build_output_stream(config, fill, note_failure, None)
+    // With no time limit, ALSA's thread would wait for ever on a card that goes without a word.
+    device.build_output_stream(config, fill, note_failure, Some(RETRY_INTERVAL))
 }

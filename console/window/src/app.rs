@@ -218,7 +218,7 @@ impl Shown {
         let (shapes, rest) = self.lay_out(console);
         let pixels_per_point = console.screens.context.pixels_per_point();
         let meshes = console.screens.context.tessellate(shapes, pixels_per_point);
-        let picture = console.picture(in_pixels(self.window.inner_size()), pixels_per_point);
+        let picture = console.picture(in_pixels(self.gpu.size().into()), pixels_per_point);
         let shown = self.gpu.show(Scene { picture, meshes, pixels_per_point });
 
         (self.drawn, self.draw_at) = (Some(Instant::now()), None);

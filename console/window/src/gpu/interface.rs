@@ -44,14 +44,14 @@ impl InterfacePainter {
         self.textures.values_mut().for_each(|texture| texture.uploaded = 0);
     }
 
-    /// Uploads what the meshes need, and gives the renderer that can then draw them.
+    /// Uploads what the meshes need, and gives the renderer that can then draw them, unless the device is lost.
     pub fn prepare(
         &mut self,
         link: &super::Link,
         encoder: &mut wgpu::CommandEncoder,
         meshes: &[ClippedPrimitive],
         screen: &ScreenDescriptor,
-    ) -> &Renderer {
+    ) -> Option<&Renderer> {
         let options = RendererOptions { dithering: false, ..Default::default() };
         let renderer = self.renderer.get_or_insert_with(|| Renderer::new(&link.device, link.config.format, options));
         for (&id, texture) in &mut self.textures {
@@ -60,7 +60,8 @@ impl InterfacePainter {
             }
             texture.uploaded = texture.history.len();
         }
-        renderer.update_buffers(&link.device, &link.queue, encoder, meshes, screen);
-        renderer
+        // This panics on a device that gives it no buffer, and making the shaders or textures may have lost this one.
+        (!link.is_lost()).then(|| renderer.update_buffers(&link.device, &link.queue, encoder, meshes, screen))?;
+        Some(renderer)
     }
 }

@@ -50,18 +50,21 @@ impl Gpu {
 
     /// False if nothing could be shown, and it is worth trying again soon.
     pub fn show(&mut self, scene: Scene) -> bool {
-        let size = self.window.inner_size();
-        if size.width == 0 || size.height == 0 {
+        if self.size().contains(&0) {
             return true;
         }
-        if self.link.as_ref().is_none_or(|link| link.lost.load(Ordering::Relaxed)) {
+        if self.link.as_ref().is_none_or(Link::is_lost) {
             self.interface.forget_device();
             // A window can have only one surface, so the old one goes first.
             self.link = None;
             self.link = Link::new(&self.window, &self.display).ok();
         }
+        let size = self.size();
         let Some(link) = &mut self.link else { return false };
-        let Some(frame) = link.next_frame(size.into()) else { return false };
+        // A surface that is outdated, as while the window is being resized, gives a frame once it is configured again.
+        let Some(frame) = link.next_frame(size).or_else(|| link.outdated.then(|| link.next_frame(size))?) else {
+            return false;
+        };
 
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [link.config.width, link.config.height],
@@ -76,14 +79,20 @@ impl Gpu {
             let new_painter = || PicturePainter::new(&link.device, link.config.format, &picture);
             link.picture.get_or_insert_with(new_painter).paint(&link.queue, &mut pass, &picture);
         }
-        if let Some(menus) = menus {
+        if let Some(menus) = menus.flatten() {
             menus.render(&mut pass, &scene.meshes, &screen);
         }
         drop(pass);
         link.queue.submit([encoder.finish()]);
         self.window.pre_present_notify();
         link.queue.present(frame);
-        !link.lost.load(Ordering::Relaxed)
+        !link.is_lost()
+    }
+
+    /// The window's size, as far as the card can draw. A larger viewport is an error, and would be taken for a loss.
+    pub fn size(&self) -> [u32; 2] {
+        let largest = self.largest_texture().map_or(u32::MAX, |side| side as u32);
+        <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(largest))
     }
 
     pub fn largest_texture(&self) -> Option<usize> {
@@ -137,14 +146,20 @@ impl Link {
         Ok(Self { surface, config, device, queue, picture: None, outdated: true, lost })
     }
 
-    fn next_frame(&mut self, size: (u32, u32)) -> Option<wgpu::SurfaceTexture> {
-        let largest = self.device.limits().max_texture_dimension_2d;
-        let size = (size.0.min(largest), size.1.min(largest));
-        if std::mem::take(&mut self.outdated) || size != (self.config.width, self.config.height) {
-            (self.config.width, self.config.height) = size;
+    fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
+    }
+
+    fn next_frame(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
+        // Configuring a surface with no area is an error, and a window may be minimized at any moment.
+        if size.contains(&0) {
+            return None;
+        }
+        if std::mem::take(&mut self.outdated) || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
             self.surface.configure(&self.device, &self.config);
         }
-        if self.lost.load(Ordering::Relaxed) {
+        if self.is_lost() {
             return None;
         }
         match self.surface.get_current_texture() {
