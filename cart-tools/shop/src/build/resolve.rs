@@ -15,6 +15,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub const MAX_PACKAGES: usize = 2_000;
+/// Over all the manifests of one build, which could otherwise each be as large as one may be.
+const MAX_DEPENDENCIES: usize = 50_000;
+const MAX_MANIFEST_BYTES: usize = 16 << 20;
 
 pub struct Package {
     pub files: Files,
@@ -135,7 +138,8 @@ impl Shop {
         };
         let mut known = HashMap::from([(root.files.address(), 0)]);
         let mut packages = vec![root];
-        let mut next = 0;
+        let (mut next, mut tally) = (0, Tally::default());
+        tally.add(&packages[0], &identity)?;
         while let Some(importer) = packages.get(next) {
             let wanted = importer.manifest.dependencies.iter();
             let found = wanted.map(|(alias, wanted)| Ok((alias.clone(), finder.find(importer, alias, wanted)?)));
@@ -145,6 +149,7 @@ impl Shop {
                     fail!("{} depends on more than {MAX_PACKAGES} packages", identity.name);
                 } else if position == packages.len() {
                     packages.push(Package::read(found)?);
+                    tally.add(&packages[position], &identity)?;
                 }
                 packages[next].dependencies.insert(alias, position);
             }
@@ -154,6 +159,26 @@ impl Shop {
         finder.lock.save()?;
         packages.push(Package::new(self.stock.standard_modules(), Manifest::implied("std")));
         Ok(Resolved { packages, identity, roots, sealed })
+    }
+}
+
+/// What the manifests that have been read come to.
+#[derive(Default)]
+struct Tally {
+    dependencies: usize,
+    bytes: usize,
+}
+
+impl Tally {
+    fn add(&mut self, package: &Package, Identity { name, .. }: &Identity) -> Result<()> {
+        self.dependencies += package.manifest.dependencies.len();
+        self.bytes += package.manifest_text.as_ref().map_or(0, |text| text.len());
+        if self.dependencies > MAX_DEPENDENCIES {
+            fail!("the manifests in {name} name more than {MAX_DEPENDENCIES} dependencies between them");
+        } else if self.bytes > MAX_MANIFEST_BYTES {
+            fail!("the manifests in {name} come to more than {} MiB", MAX_MANIFEST_BYTES >> 20);
+        }
+        Ok(())
     }
 }
 

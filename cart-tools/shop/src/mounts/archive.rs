@@ -9,6 +9,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::{Mutex, PoisonError};
 use zip::ZipArchive;
+use zip::read::Config;
+use zip::unstable::read::ZipIterable;
 
 /// An archive may always unpack to this much, and beyond that to `MAX_RATIO` times its own size.
 const FREE_BYTES: u64 = 64 << 20;
@@ -24,10 +26,11 @@ impl Archive {
     /// Refuses the whole archive if any entry is a link, leads out of it or would unpack to too much.
     pub fn open(file: File, label: &str) -> Result<Files> {
         let packed = file.metadata().cannot("read", label)?.len();
-        let zip = ZipArchive::new(BufReader::new(file)).cannot("read the zip", label)?;
-        if zip.len() > MAX_FILES {
-            fail!("{label} holds more than {MAX_FILES} files");
+        if packed > MAX_PACKAGE_BYTES {
+            fail!("{label} is larger than {} GiB", MAX_PACKAGE_BYTES >> 30);
         }
+        check_directory(&file, packed, label)?;
+        let zip = ZipArchive::new(BufReader::new(file)).cannot("read the zip", label)?;
         if zip.has_duplicate_names() {
             fail!("{label} holds two files of one name");
         }
@@ -58,6 +61,23 @@ impl Archive {
         }
         Ok(Files::new(Self { zip: Mutex::new(zip), files }, format!("{label}/")))
     }
+}
+
+/// Goes through the directory without keeping it, since `ZipArchive` makes room for as many entries as a zip claims.
+fn check_directory(file: &File, packed: u64, label: &str) -> Result<()> {
+    let mut directory = ZipIterable::try_new(BufReader::new(file), Config::default()).cannot("read the zip", label)?;
+    if directory.len() > MAX_FILES {
+        fail!("{label} holds more than {MAX_FILES} files");
+    }
+    let mut claimed = 0_u64;
+    for entry in directory.files().cannot("read the zip", label)? {
+        claimed = claimed.saturating_add(entry.cannot("read the zip", label)?.compressed_size());
+    }
+    // A long run that unpacks to nothing would be read again for each file that shared it.
+    if claimed > packed {
+        fail!("{label} is refused: its files overlap, or their sizes are false");
+    }
+    Ok(())
 }
 
 impl Tree for Archive {
