@@ -7,6 +7,8 @@ mod files;
 mod flow;
 mod grants;
 mod handles;
+#[cfg(unix)]
+mod limits;
 mod network;
 #[cfg(unix)]
 mod programs;

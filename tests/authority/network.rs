@@ -53,7 +53,7 @@ fn bad_requests_are_refused() {
 
 #[cfg(unix)]
 #[test]
-fn https_works_only_with_a_certificate_that_is_trusted() {
+fn https_fetches_and_mounts_work_only_with_a_certificate_that_is_trusted() {
     use std::io::{BufRead, BufReader};
     use std::process::{Command, Stdio};
 
@@ -75,10 +75,18 @@ fn https_works_only_with_a_certificate_that_is_trusted() {
 
     console.write("note.txt", "private");
     console.game("", &format!("$net.fetch(\"https://{address}/note.txt\")((r, why) => print(r.body ?? why.message))"));
-    let untrusted = Outcome::of(console.command().args(["run", "game"]).env_remove("SSL_CERT_FILE"));
-    let trusted = Outcome::of(console.command().args(["run", "game"]).env("SSL_CERT_FILE", console.path("cert.pem")));
+    let run = |line: &str, certificates: &str| {
+        Outcome::of(console.command().args(line.split(' ')).env("SSL_CERT_FILE", certificates))
+    };
+    let (untrusted, trusted) = (run("run game", ""), run("run game", "cert.pem"));
+    let mount = format!("mount add secure https://{address}/site --allow locators");
+    let prepared = ["new fresh", "pack fresh -o site/fresh.cart", "publish site", &mount].map(|line| run(line, ""));
+    let (refused, installed) = (run("install fresh@0", ""), run("install fresh@0", "cert.pem"));
     server.kill().unwrap();
     server.wait().unwrap();
     assert!(untrusted.stdout.contains("certificate"), "{untrusted:?}");
     trusted.exits(0).prints("private\n");
+    prepared.into_iter().for_each(|outcome| _ = outcome.exits(0));
+    refused.exits(3).says(&["the mount secure", "certificate"]);
+    installed.exits(0);
 }

@@ -43,6 +43,20 @@ fn a_provider_is_loaded_only_once_the_gate_has_passed_it() {
 }
 
 #[test]
+fn a_replay_or_a_bisect_has_the_answers_and_loads_nothing() {
+    let console = console!();
+    let source = r#"def checksum = use("native:checksum")
+      attempt(() => checksum.hex("x"))
+      $frame({update() { disrupt checksum.hex(checksum.adler32(use("blob").make([1, 2]))) }})"#;
+    build_into(console.game(NATIVE, source), "game");
+    console.run("run game --headless --record crash").exits(1).prints("io\n").says(&["00060004"]);
+    std::fs::remove_file(console.path("loaded")).unwrap();
+    console.run("run game --headless --replay crash").exits(1).prints("io\n").says(&["00060004"]);
+    assert!(console.run("mod bisect crash").exits(0).stdout.contains("00060004"));
+    assert!(!console.path("loaded").exists());
+}
+
+#[test]
 fn a_dependency_needs_native_in_its_grant() {
     let console = console!();
     build_into(console.library("sums", NATIVE, "return use(\"native:checksum\")"), "sums");

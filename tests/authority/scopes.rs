@@ -99,19 +99,41 @@ fn a_pipe_is_never_opened() {
 #[test]
 fn only_the_developer_reaches_the_consoles_own_files() {
     let console = console!();
-    console.write("home/keys/mine", "key").write("home/saves/other/1.save", "save");
+    console.write("home/keys/mine", "key").write("home/saves/other/1.save", "save").write("home/later/mine", "");
     symlink("home/keys", console.path("shortcut")).unwrap();
     symlink("home/saves/planted", console.path("dangling")).unwrap();
     let source = r#"in_turn([
-      () => $fs.write("home/overlay/score.txt", "9"), () => $fs.glob("home/{keys,saves,overlay}/**"),
+      () => $fs.write("home/files/score.txt", "9"), () => $fs.glob("home/{keys,saves,files,later}/**"),
+      () => $fs.read("home/later/mine"), () => $fs.write("home/later.toml", ""),
       () => $fs.read("home/policy.toml"), () => $fs.append("home/policy.toml", ""), () => $fs.read("shortcut/mine"),
       () => $fs.list("home/store"), () => $fs.remove("home/saves/other/1.save"), () => $fs.write("dangling", ""),
       () => $fs.rename("home", "elsewhere"), () => $fs.copy("home/keys/mine", "stolen"),
     ])"#;
-    let allowed = "true\n[\"home/overlay/score.txt\"]\n".to_owned();
-    console.play(&["$fs"], source).exits(0).prints(&(allowed + &"capability\n".repeat(8)));
+    let allowed = "true\n[\"home/files/score.txt\"]\n".to_owned();
+    console.play(&["$fs"], source).exits(0).prints(&(allowed + &"capability\n".repeat(10)));
     std::fs::remove_file(console.path("home/policy.toml")).unwrap();
     console.develop("$fs.read(\"home/keys/mine\")(print)").exits(0).prints("key\n");
+}
+
+#[test]
+fn only_a_scope_in_the_home_opens_it_and_none_opens_the_consoles_own_files() {
+    let source = r#"in_turn(array(["overlay/score", "saves/score"], path => () => $fs.write("home/" + path, "9")))"#;
+    for (scope, overlay) in [("./overlay", "true"), (".", "true"), ("..", "capability"), ("./saves", "capability")] {
+        console!().play(&[&format!("$fs:write:{scope}")], source).exits(0).prints(&lines(&[overlay, "capability"]));
+    }
+}
+
+#[test]
+fn the_consoles_files_are_guarded_where_a_player_has_linked_them() {
+    let console = console!();
+    console.write("dotfiles/policy", "").write("cloud/1.save", "save").write("home/saves/.keep", "");
+    symlink("../dotfiles/policy", console.path("home/policy.toml")).unwrap();
+    symlink("../../cloud", console.path("home/saves/other")).unwrap();
+    let source = r#"in_turn([
+      () => $fs.append("home/policy.toml", ""), () => $fs.append("dotfiles/policy", ""), () => $fs.rename("dotfiles", "moved"),
+      () => $fs.read("home/saves/other/1.save"), () => $fs.write("dotfiles/notes", ""),
+    ])"#;
+    console.play(&["$fs"], source).exits(0).prints(&("capability\n".repeat(4) + "true\n"));
 }
 
 #[test]

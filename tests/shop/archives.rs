@@ -20,11 +20,11 @@ fn zip_of(files: &[(&str, &[u8])]) -> Zip {
     zip
 }
 
-fn arena_with(extra: &[(&str, &[u8])]) -> Zip {
+pub fn arena_with(extra: &[(&str, &[u8])]) -> Zip {
     zip_of(&[&[("pit.toml", MANIFEST), ("main.ce", MAIN), ("assets/foes/bat.json", b"7")], extra].concat())
 }
 
-fn bytes(zip: Zip) -> Vec<u8> {
+pub fn bytes(zip: Zip) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 

@@ -127,6 +127,35 @@ fn an_unsealed_export_takes_the_mods_beside_it_under_the_players_policy() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_exports_relative_scopes_start_beside_it_and_tell_nothing_of_its_author() {
+    let console = console!();
+    build_player();
+    let logger = "$fs.write(`${$fs.folder('write')}/log`, 'hi')()\nreturn $fs.folder('read')";
+    let dependencies = "[dependencies]\nlogger = { path = '../logger', grant = ['fs:write:./logs', 'fs:read:/maps'] }";
+    console.library("logger", "", logger).game("arena", dependencies, "print(use('logger'), $fs.folder('write'))");
+    let author = console.path("").canonicalize().unwrap().display().to_string();
+    let grants = format!("'$fs:read', '$fs:write:./scores', '$fs:write:{author}/arena'");
+    console.write("home/policy.toml", format!("[developer]\ngrant = [{grants}]"));
+    for (folder, flags) in [("open", ""), ("sealed", "--sealed --no-image")] {
+        let game = format!("{folder}/deep/game");
+        console.ok(&format!("export arena -o {game} {flags}"));
+        let cart = sandpit_floor::appended(&console.read(&game).into()).unwrap();
+        assert!(!cart.windows(author.len()).any(|bytes| bytes == author.as_bytes()));
+        launch(&console, &game, "").exits(0).prints(&format!("/maps {author}/{folder}/deep/scores\n"));
+        assert_eq!(console.text(&format!("{folder}/deep/logs/log")), "hi");
+    }
+}
+
+#[test]
+fn a_turn_that_never_ends_only_ends_the_rehearsal() {
+    let console = console!();
+    console.game("arena", "", &format!("def blob = use('blob')\nwhile (true) blob.make(1000000){FRAMES}"));
+    console.write("runtime", &console.read(env!("CARGO_BIN_EXE_sandpit"))[..4096]);
+    console.ok("export arena -o game --sealed --runtime runtime").says(&["rehearsal stopped early", "main.ce:2"]);
+}
+
+#[test]
 fn the_player_links_no_compiler_shop_generator_loader_or_debugging_endowment() {
     let linked = |package: &str| cargo(&format!("tree --offline -p {package} -e normal --prefix none")).stdout;
     let (player, console) = (linked("sandpit-player"), linked("sandpit"));

@@ -5,14 +5,19 @@ mod carts;
 mod dependencies;
 mod editing_policy;
 mod exports;
+#[cfg(unix)]
+mod faults;
 mod gate;
 mod host;
 mod installing;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manifests;
 mod mod_assets;
 mod mod_sets;
 mod mounts;
 mod store;
+mod strangers;
 
 use sandpit_test_support::{Console, Outcome};
 use serde_json::Value;
@@ -36,6 +41,9 @@ trait Packages {
     fn add_policy(&self, text: &str) -> &Self;
     /// Runs a command as somebody else would, with a home of their own.
     fn as_user(&self, home: &str, line: &str) -> Outcome;
+    /// Runs a command under the limits that a line of shell sets.
+    #[cfg(unix)]
+    fn limited(&self, limits: &str, line: &str) -> Outcome;
     /// Commits all of a folder, making it a repository if it is not one.
     fn commit(&self, folder: &str) -> &Self;
 }
@@ -83,6 +91,13 @@ impl Packages for Console {
 
     fn as_user(&self, home: &str, line: &str) -> Outcome {
         Outcome::of(self.command().env("SANDPIT_HOME", self.path(home)).args(line.split_whitespace()))
+    }
+
+    #[cfg(unix)]
+    fn limited(&self, limits: &str, line: &str) -> Outcome {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limits}; exec \"$0\" \"$@\""), env!("CARGO_BIN_EXE_sandpit")]);
+        Outcome::of(shell.args(line.split(' ')).current_dir(self.path("")).env("SANDPIT_HOME", self.path("home")))
     }
 
     fn commit(&self, folder: &str) -> &Self {

@@ -184,10 +184,7 @@ fn being_killed_while_installing_leaves_the_old_version_or_the_new() {
 #[test]
 fn a_home_that_cannot_be_written_says_so() {
     let console = console!();
-    console
-        .write("one.ce", "print(1)")
-        .write("file", "")
-        .as_user("file/home", "run one.ce")
-        .exits(3)
-        .says(&["cannot", "file/home"]);
+    console.write("one.ce", "print(1)").write("file", "");
+    console.as_user("file/home", "run one.ce").exits(0).prints("1\n").says(&["cannot", "file/home"]);
+    console.as_user("file/home", "build one.ce").exits(3).prints("").says(&["cannot", "file/home"]);
 }

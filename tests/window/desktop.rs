@@ -190,6 +190,12 @@ impl<'a> Desktop<'a> {
         status.lines().find_map(|line| line.strip_prefix("voluntary_ctxt_switches:")?.trim().parse().ok()).unwrap()
     }
 
+    /// Whether the console has slow work going on behind its window.
+    pub fn has_job(&self) -> bool {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.sandpit.0.id())).unwrap().flatten();
+        threads.filter_map(|thread| std::fs::read(thread.path().join("comm")).ok()).any(|name| name == b"job\n")
+    }
+
     #[track_caller]
     pub fn exits(mut self, status: i32) {
         let start = Instant::now();

@@ -100,3 +100,16 @@ fn the_crash_screen_restarts_without_mods_and_finds_the_guilty_one() {
     desktop.keys("Right Right Return").sees("It was saboteur");
     desktop.keys("Right Return").sees("Probe").shows(10, 10, GREEN).keys("c").hears("damage 5");
 }
+
+#[test]
+fn stop_looking_ends_the_search() {
+    let console = installed(&[("hasty", r#"$game.hook("chores", next => 0)"#)]);
+    // Without the mod, the way to the crash takes minutes.
+    let program = r#"def chores = $mods.hook("chores", () => 4e8)
+        var frames = 0
+        $frame({update() { for (var left = chores(); left > 0; left--) {}; if (++frames == 120) disrupt "tired" }})"#;
+    console.write("probe/main.ce", program).run("install probe").exits(0);
+    let desktop = Desktop::open(&console, ROOMY, "play probe");
+    desktop.sees("Crashed").keys("Right Right Return").sees("Looking").wait("it searches", || desktop.has_job());
+    desktop.keys("Return").sees("Crashed").wait("the search ends", || !desktop.has_job());
+}

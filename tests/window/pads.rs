@@ -4,7 +4,7 @@ use crate::fixtures::{PAINTER, installed, write_mod};
 use sandpit_launcher::{Games, Launcher};
 use sandpit_peripherals::{PadButton, PadEvent};
 use sandpit_report::Diagnostic;
-use sandpit_session::{Launch, Lineup, RunOptions, Session, Verdict};
+use sandpit_session::{Launch, Lineup, Progress, RunOptions, Session, Verdict};
 use sandpit_shop::{ModChoice, Shop, Stock, Target};
 use sandpit_window::Console;
 use std::path::Path;
@@ -21,7 +21,7 @@ impl Games for Shelf {
         Ok(Session::start(Launch { home: self.0.home().into(), is_trial: true, ..launch }).unwrap())
     }
 
-    fn bisect(&self, _: &Path, _: &dyn Fn(f32)) -> Result<Verdict, Vec<Diagnostic>> {
+    fn bisect(&self, _: &Path, _: Progress) -> Result<Verdict, Vec<Diagnostic>> {
         Err(Vec::new())
     }
 }
@@ -35,7 +35,7 @@ struct Player {
 impl Player {
     /// In the library, or in the named game.
     fn at(home: &Path, game: Option<&str>) -> Self {
-        let stock = sandpit_floor::map(Path::new(concat!(env!("OUT_DIR"), "/stock.cart"))).unwrap();
+        let stock = std::fs::read(concat!(env!("OUT_DIR"), "/stock.cart")).unwrap().into();
         let shop = Shop::new(home, Stock::new(stock).unwrap()).unwrap();
         let session = game.map(|name| Shelf(shop.clone()).start(name).unwrap());
         let console = Console::new(home.into(), session, Some(Rc::new(Launcher::new(shop.clone(), Shelf(shop)))));

@@ -2,11 +2,10 @@
 
 use crate::Shop;
 use crate::build::{MAX_SOURCE_BYTES, Meaning, Reach, is_source};
-use crate::disk::{self, Staged, Worth};
+use crate::disk;
 use crate::document::Document;
-use crate::failure::{Context, Result, fail};
+use crate::failure::{Context, Result};
 use crate::mounts::{Files, Folder};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Deep enough for any layout that people use, without walking the whole of a folder that a lone program lies in.
@@ -33,18 +32,6 @@ pub fn source_files(path: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn read_source(path: &Path) -> Result<String> {
     text_of(&Folder::open(disk::folder_of(path), false)?, &path.file_name().unwrap_or_default().to_string_lossy())
-}
-
-/// Replaces a file's contents all at once. A link stays a link, and the file keeps its permissions.
-pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
-    let target = path.canonicalize().cannot("write", path)?;
-    let permissions = target.metadata().cannot("write", path)?.permissions();
-    if permissions.readonly() {
-        fail!("cannot write {}: it is read-only", path.display());
-    }
-    let staged = Staged::new(disk::folder_of(&target))?.holding(bytes)?;
-    fs::set_permissions(staged.path(), permissions).cannot("write", path)?;
-    staged.place(&target, Worth::Precious)
 }
 
 impl Shop {

@@ -1,10 +1,11 @@
 //! A game as one file that needs nothing installed: a runtime with a self-contained realization after it.
 
 use crate::Shop;
-use crate::build::{Builder, MAIN, Realization, Reuse, Work};
-use crate::disk::{self, Staged, Worth};
+use crate::build::{Builder, MAIN, Realization, Reuse};
+use crate::disk::{self, Access, Staged, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::lineup::reach_of;
+use crate::portable::Portable;
 use sandpit_cart::{Bytes, Cart, CartWriter, Hash, Key, Plan, Profile, Role, Section};
 use sandpit_report::Diagnostic;
 use std::io::{self, Cursor, Seek, Write};
@@ -24,6 +25,7 @@ pub struct Export {
     /// Where the signing key is, if it has just been made.
     pub new_key: Option<PathBuf>,
     libraries: Vec<(Hash, Bytes)>,
+    scopes: Portable,
 }
 
 /// The executable that an export runs on.
@@ -79,39 +81,38 @@ impl Shop {
         }
         let (origin, is_new) = self.publisher()?;
         draft.resolved.identity.origin = origin;
+        let policy = self.policy()?;
+        let scopes = Portable::new(&draft.resolved, &policy, &self.home);
         let Realization { cart, warnings, .. } =
-            Builder::new(self).build_draft(draft, role, Reuse::SamePolicy, None)?;
+            Builder::under(self, policy).build_draft(draft, role, Reuse::SamePolicy, None)?;
         let libraries = cart
             .plan()?
             .providers
             .iter()
             .filter_map(|provider| Some((provider.library, self.store.get(provider.library)?)));
         let libraries = libraries.collect::<std::collections::BTreeMap<_, _>>().into_iter().collect();
-        Ok(Export { cart, native_image: None, warnings, new_key: is_new.then(|| self.key_path()), libraries })
+        Ok(Export { cart, native_image: None, warnings, new_key: is_new.then(|| self.key_path()), libraries, scopes })
     }
 
     /// The game inside an unsealed export. Its providers' libraries are put in the store, to be loaded from there.
     pub(crate) fn open_exported(&self, bytes: Bytes) -> Result<Realization> {
-        let cart = sandpit_floor::open(bytes, Profile::Console).cannot("start", "the game in this executable")?;
+        let cart =
+            sandpit_floor::open_embedded(bytes, Profile::Console).cannot("start", "the game in this executable")?;
         for provider in cart.plan()?.providers.iter().filter(|provider| self.store.get(provider.library).is_none()) {
             if let Some(library) = cart.get(Section::Sources, library_key(&provider.library.hex())) {
                 self.store.put(&library.bytes, Worth::Rebuildable)?;
             }
         }
-        Ok(Realization {
-            hash: cart.header().root,
-            cart,
-            warnings: Vec::new(),
-            folders: Vec::new(),
-            work: Work::default(),
-        })
+        Ok(Realization::new(cart.header().root, cart))
     }
 }
 
 impl Export {
     fn write_cart<W: Write + Seek>(&self, out: W) -> io::Result<W> {
         let mut writer = CartWriter::new(out, self.cart.profile())?;
-        writer.add_plan(&Plan { detached_assets: None, ..self.cart.plan().map_err(io::Error::other)?.clone() })?;
+        let mut plan = Plan { detached_assets: None, ..self.cart.plan().map_err(io::Error::other)?.clone() };
+        self.scopes.apply(&mut plan);
+        writer.add_plan(&plan)?;
         for section in [Section::Image, Section::Manifest, Section::Pools, Section::Sources, Section::Assets] {
             self.cart
                 .entries(section)
@@ -134,7 +135,7 @@ impl Export {
 
     pub fn write_executable(&self, Runtime(program): &Runtime, out: &Path) -> Result<()> {
         let offset = program.len().next_multiple_of(ALIGNMENT);
-        let staged = Staged::with_mode(disk::folder_of(out), 0o777)?;
+        let staged = Staged::beside(out, Access::Program).cannot("write", out)?;
         let write = || {
             let mut file = staged.writer();
             file.write_all(program)?;
@@ -144,6 +145,6 @@ impl Export {
             file.flush()
         };
         write().cannot("write", out)?;
-        staged.place(out, Worth::Rebuildable)
+        staged.place(out, Worth::Rebuildable).cannot("write", out)
     }
 }

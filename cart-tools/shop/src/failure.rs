@@ -70,8 +70,12 @@ pub(crate) trait Context<T> {
 
 impl<T, E: Display> Context<T> for Result<T, E> {
     fn cannot(self, verb: &str, what: impl AsRef<Path>) -> Result<T> {
-        self.map_err(|error| Diagnostic::error(format!("cannot {verb} {}: {error}", what.as_ref().display())).into())
+        self.map_err(|error| cannot(verb, what, error))
     }
+}
+
+pub(crate) fn cannot(verb: &str, what: impl AsRef<Path>, cause: impl Display) -> Failure {
+    Diagnostic::error(format!("cannot {verb} {}: {cause}", what.as_ref().display())).into()
 }
 
 /// Returns a failure for bad input: `fail!("cause {here}")` or `fail!("cause"; "help")`.

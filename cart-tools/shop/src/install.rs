@@ -9,6 +9,7 @@ use crate::packages::Held;
 use crate::policy::{self, Grantee, parse_grants};
 use crate::store::Hold;
 use crate::{Shop, manifest};
+use sandpit_cart::Hash;
 use sandpit_report::Diagnostic;
 use semver::{Version, VersionReq};
 use std::sync::Arc;
@@ -323,8 +324,19 @@ impl Shop {
 
     /// Tries to get an installed package's cart back into the store, from a mount or from where it was installed.
     pub(crate) fn fetch_again(&self, entry: &Entry) -> bool {
+        let Ok(_hold) = self.store.hold() else { return false };
         matches!(self.fetch(entry.cart), Ok(Ok(())))
             || self.obtain(&entry.source).is_ok_and(|obtained| obtained.held.hash == entry.cart)
+    }
+
+    /// The same, if this cart is an installed package's, and has gone missing or been damaged.
+    pub(crate) fn mend(&self, cart: Hash) {
+        if self.store.cart(cart).is_none()
+            && let Ok(library) = self.library()
+            && let Some(entry) = library.packages.values().find(|entry| entry.cart == cart)
+        {
+            self.fetch_again(entry);
+        }
     }
 }
 

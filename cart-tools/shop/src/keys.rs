@@ -1,7 +1,7 @@
 //! The author's signing key, which is the origin of every cart that they pack.
 
 use crate::Shop;
-use crate::disk::{self, Staged, Worth};
+use crate::disk::{self, Access, Staged, Worth};
 use crate::failure::{Context, Result, fail};
 use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use sandpit_cart::{Hash, Header};
@@ -59,10 +59,8 @@ impl Key {
         Ok(Some(Self(SigningKey::from_bytes(&secret))))
     }
 
-    /// Only its owner can read it.
-    fn stage(&self, beside: &Path) -> Result<Staged> {
-        let text = format!("{HEADING} {}\n", hex::encode(self.0.to_bytes()));
-        Staged::with_mode(disk::folder_of(beside), 0o600)?.holding(text.as_bytes())?.synced()
+    fn text(&self) -> String {
+        format!("{HEADING} {}\n", hex::encode(self.0.to_bytes()))
     }
 }
 
@@ -78,7 +76,7 @@ impl Shop {
         if !path.exists() {
             let mut secret = [0; 32];
             getrandom::fill(&mut secret).cannot("make", &path)?;
-            made = Key(SigningKey::from_bytes(&secret)).stage(&path)?.place_first(&path)?;
+            made = disk::create(&path, Key(SigningKey::from_bytes(&secret)).text().as_bytes(), Access::Secret)?;
         }
         Ok((Key::read(&path)?.ok_or("there is no such file").cannot("read", &path)?, made))
     }
@@ -89,7 +87,7 @@ impl Shop {
     }
 
     pub fn export_key(&self, to: &Path) -> Result<()> {
-        if !self.signing_key()?.0.stage(to)?.place_first(to)? {
+        if !disk::create(to, self.signing_key()?.0.text().as_bytes(), Access::Secret)? {
             fail!("{} is already there", to.display(); "choose another name; a key is never written over a file");
         }
         Ok(())
@@ -99,14 +97,18 @@ impl Shop {
     pub fn import_key(&self, from: &Path) -> Result<Option<PathBuf>> {
         let key = Key::read(from)?.ok_or("there is no such file").cannot("read", from)?;
         let (_lock, path) = (self.lock_home()?, self.key_path());
+        let write = |path: &Path, bytes: &[u8]| {
+            let staged = Staged::beside(path, Access::Secret);
+            staged.and_then(|staged| staged.holding(bytes)?.place(path, Worth::Precious)).cannot("write", path)
+        };
         let mut kept = None;
         if let Some(old) =
             disk::read_if_present(&path)?.filter(|_| !matches!(Key::read(&path), Ok(Some(old)) if old.0 == key.0))
         {
             let retired = path.with_file_name(format!("retired-{}.key", &Hash::of(&old).hex()[..16]));
-            std::fs::copy(&path, &retired).cannot("write", &retired)?;
+            write(&retired, &old)?;
             kept = Some(retired);
         }
-        key.stage(&path)?.place(&path, Worth::Precious).map(|()| kept)
+        write(&path, key.text().as_bytes()).map(|()| kept)
     }
 }

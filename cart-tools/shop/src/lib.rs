@@ -19,14 +19,16 @@ mod mods;
 mod mounts;
 mod packages;
 mod policy;
+mod portable;
 mod publish;
 mod saves;
 mod stock;
 mod store;
 
-pub use authoring::{FoundModule, read_source, rewrite, source_files};
+pub use authoring::{FoundModule, read_source, source_files};
 pub use build::{Realization, Refusal, Summary, UnitSummary, Work, shell_word};
 pub use check::Checked;
+pub use disk::rewrite;
 pub use export::{Export, Runtime};
 pub use failure::{Failure, Result};
 pub use install::{Consent, Offer};

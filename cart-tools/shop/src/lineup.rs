@@ -212,6 +212,9 @@ impl Shop {
         };
         let mut lineup =
             Lineup { warnings: game.warnings.clone(), folders: game.folders.clone(), game, mods: ModSet::default() };
+        lineup.warnings.extend(lineup.game.unkept.as_ref().map(|why| {
+            Diagnostic::warning(format!("{name} will be built again at its next start: {}", why.summary()))
+        }));
         if is_sealed || installed.is_empty() && choice.extra.is_empty() && beside.is_empty() {
             return Ok((lineup, Vec::new()));
         }

@@ -183,7 +183,6 @@ impl Shop {
     /// Verifies a staged cart and moves it into the store. Only one asked for by its hash may be unsigned.
     pub(crate) fn admit(&self, staged: Staged, label: &str, expected: Option<Hash>) -> Result<Held> {
         let bytes = self.store.staged_bytes(&staged)?;
-        let size = bytes.len();
         let (hash, checked) = std::thread::scope(|scope| {
             let checking = scope.spawn(|| verified(bytes.clone(), label, expected.is_none()).map(drop));
             (Hash::of(&bytes), checking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -193,7 +192,7 @@ impl Shop {
             fail!("{label} is not what was asked for: it hashes to {hash}, not {expected}");
         }
         checked?;
-        self.store.place(staged, hash, size, Worth::Precious)?;
+        self.store.place(staged, hash, Worth::Precious)?;
         self.held(hash, None)
     }
 
@@ -201,7 +200,7 @@ impl Shop {
     /// files alone.
     pub(crate) fn snapshot_of(&self, source: &Source) -> Result<Held> {
         let resolved = self.resolve(source)?;
-        let staged = self.store.stage()?;
+        let (_hold, staged) = (self.store.hold()?, self.store.stage()?);
         let mut writer = CartWriter::new(staged.writer(), Profile::Package).cannot("write in", &self.home)?;
         writer.stamp(0);
         add_sources(&mut writer, &resolved)?;

@@ -1,7 +1,7 @@
 //! Carts for other people: packing one, looking inside one, and publishing a folder of them as an index.
 
 use crate::build::{Draft, Reach, Source, Summary, asset_folders, has_extension, import};
-use crate::disk::{self, Staged, Worth};
+use crate::disk::{self, Access, Staged, Worth};
 use crate::failure::{Context, Failure, Result, fail};
 use crate::mounts::{Folder, INDEX_FILE, Index, Listing, Location};
 use crate::packages::{add_sources, verified};
@@ -74,6 +74,7 @@ impl Shop {
         }
         let draft = self.draft_to_ship(folder, Reach::Anywhere, sealed)?;
         let summary = draft.summary()?;
+        draft.check_pixels()?;
         let mut errors = Vec::new();
         for package in &draft.resolved.packages {
             for folder in asset_folders(package) {
@@ -86,7 +87,7 @@ impl Shop {
         }
         Failure::unless_clean(Failure::BAD_INPUT, errors)?;
 
-        let staged = Staged::new(disk::folder_of(out))?;
+        let staged = Staged::beside(out, Access::Usual).cannot("write", out)?;
         let mut writer = CartWriter::new(staged.writer(), Profile::Package).cannot("write", out)?;
         add_sources(&mut writer, &draft.resolved)?;
         draft.add_pools(&mut writer).cannot("write", out)?;
@@ -101,7 +102,7 @@ impl Shop {
         };
         writer.finish_signed(key.publisher(), sign).cannot("write", out)?;
         let size = staged.path().metadata().cannot("write", out)?.len();
-        staged.place(out, Worth::Rebuildable)?;
+        staged.place(out, Worth::Rebuildable).cannot("write", out)?;
         let warnings =
             draft.warnings.into_iter().chain(summary.discrepancies().into_iter().map(Diagnostic::warning)).collect();
         Ok(Packed { hash, size, summary, warnings, new_key: is_new.then(|| self.key_path()) })

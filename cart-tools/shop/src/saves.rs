@@ -140,9 +140,7 @@ impl Shop {
             .iter()
             .rev()
             .flat_map(|generation| ["kept", "save"].map(|kind| generation.path.with_extension(kind)));
-        originals
-            .into_iter()
-            .try_for_each(|path| disk::if_present(fs::remove_file(&path)).map(drop).cannot("remove", &path))
+        originals.into_iter().try_for_each(|path| disk::remove_if_present(&path))
     }
 
     /// Makes a backup the save. What was the save becomes a backup.

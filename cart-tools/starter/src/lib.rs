@@ -43,16 +43,26 @@ pub fn write(folder: &Path, game: Option<&str>) -> Result<String, Diagnostic> {
     };
     let title = title(&folder_name);
     let words = [(usual_name, &*name), (usual_title, &*title), ("the-game", game.unwrap_or_default())];
-    for (path, contents) in files {
+    let written = files.iter().try_for_each(|(path, contents)| {
         let path = folder.join(path);
-        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(failed)?;
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
         match str::from_utf8(contents) {
             Ok(text) => fs::write(path, text.split_inclusive('\n').map(|line| fill(line, &words)).collect::<String>()),
             Err(_) => fs::write(path, contents),
         }
-        .map_err(failed)?;
+    });
+    // Half a package would stand in the way of the next try.
+    written.inspect_err(|_| take_back(folder, files)).map(|()| name).map_err(failed)
+}
+
+fn take_back(folder: &Path, files: &[(&str, &[u8])]) {
+    for (path, _) in files {
+        _ = fs::remove_file(folder.join(path));
     }
-    Ok(name)
+    // A folder goes only if it is empty.
+    for path in files.iter().filter_map(|(path, _)| Path::new(path).parent()).filter(|path| *path != "") {
+        _ = fs::remove_dir(folder.join(path));
+    }
 }
 
 /// A line has at most one stand-in, and what takes its place is never looked at again.

@@ -8,6 +8,7 @@ use sandpit_shop::Shop;
 use sandpit_window::look::{self, colour};
 use sandpit_window::menus::Message;
 use sandpit_window::{Job, Screen, Stage};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 
@@ -25,7 +26,9 @@ impl Bisect {
     pub fn new(launcher: &Launcher, replay: &Path) -> Self {
         let (games, replay) = (launcher.games.clone(), replay.to_owned());
         let (report, reports) = mpsc::channel();
-        let search = Job::start(move || games.bisect(&replay, &|progress| _ = report.send(progress)));
+        // The search ends once this screen has gone, and nobody takes its reports.
+        let report = move |progress| report.send(progress).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+        let search = Job::start(move || games.bisect(&replay, &report));
         Self { shop: launcher.shop.clone(), search, reports, progress: 0.0, verdict: None, can_switch_off: false }
     }
 

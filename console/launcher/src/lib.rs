@@ -11,7 +11,7 @@ mod picker;
 mod workshop;
 
 use sandpit_report::Diagnostic;
-use sandpit_session::{Session, Verdict};
+use sandpit_session::{Progress, Session, Verdict};
 use sandpit_shop::{Installed, Shop};
 use sandpit_window::{Host, NoWindow, Screen, Stage};
 use std::path::Path;
@@ -23,8 +23,7 @@ pub trait Games: Send + Sync {
     /// Builds an installed game with its mods, and starts it.
     fn start(&self, name: &str) -> Result<Session, Vec<Diagnostic>>;
 
-    /// `progress` goes from 0 to 1.
-    fn bisect(&self, replay: &Path, progress: &dyn Fn(f32)) -> Result<Verdict, Vec<Diagnostic>>;
+    fn bisect(&self, replay: &Path, progress: Progress) -> Result<Verdict, Vec<Diagnostic>>;
 }
 
 /// Plays a session, with the shop behind its menus.

@@ -27,6 +27,6 @@ fn start(options: RunOptions) -> Result<Session, Failure> {
         let help = "make a game of it with `sandpit export DIR --sealed -o FILE`";
         return Err(Diagnostic::error("there is no game inside this executable").help(help).into());
     };
-    let game = sandpit_floor::open(bytes, Profile::Sealed).map_err(|cause| unreadable(&cause))?;
+    let game = sandpit_floor::open_embedded(bytes, Profile::Sealed).map_err(|cause| unreadable(&cause))?;
     Session::start(Launch::new(Lineup::new(game, Default::default())?, options))
 }

@@ -5,8 +5,10 @@
 //! aside because the game or its mods changed. Only files that could be read are ever deleted.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
+
+use sandpit_disk::{Worth, lock_file, replace};
 
 use crate::file::{SaveFile, Unreadable};
 
@@ -67,8 +69,8 @@ pub fn open(folder: &Path) -> Opened {
     let search = match Search::of(folder) {
         Ok(search) => search,
         Err(error) => {
-            let cause = lock.err().unwrap_or_else(|| error.to_string());
-            troubles.push(format!("will not be saved: {}: {cause}", folder.display()));
+            let cause = lock.err().unwrap_or_else(|| format!("cannot read {}: {error}", folder.display()));
+            troubles.push(format!("will not be saved this time: {cause}"));
             return Opened { file: None, writer: None, troubles };
         }
     };
@@ -92,13 +94,12 @@ pub fn open(folder: &Path) -> Opened {
 }
 
 fn lock(folder: &Path) -> Result<File, String> {
-    let file = fs::create_dir_all(folder)
-        .and_then(|()| File::options().write(true).create(true).truncate(false).open(folder.join("lock")));
-    let file = file.map_err(|error| error.to_string())?;
+    let unwritable = |error| format!("cannot write in {}: {error}", folder.display());
+    let file = lock_file(&folder.join("lock")).map_err(unwritable)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err("another console is using its save".into()),
-        Err(TryLockError::Error(error)) => Err(error.to_string()),
+        Err(TryLockError::Error(error)) => Err(unwritable(error)),
     }
 }
 
@@ -116,11 +117,11 @@ pub struct Writer {
 impl Writer {
     pub fn write(&mut self, file: &SaveFile) -> io::Result<()> {
         if let Some((path, _)) = self.current.as_ref().filter(|(_, edition)| *edition != file.edition) {
-            self.put(&path.with_extension("kept"), &fs::read(path)?)?;
+            replace(&path.with_extension("kept"), &fs::read(path)?, Worth::Precious)?;
             generations(&self.folder, &["kept"])?.iter().skip(MOST_KEPT).for_each(|(_, old)| discard(old));
         }
         let path = self.folder.join(format!("{}.save", self.generation + 1));
-        self.put(&path, &file.bytes())?;
+        replace(&path, &file.bytes(), Worth::Precious)?;
         self.generation += 1;
         let before = self.current.replace((path.clone(), file.edition.clone())).map(|(before, _)| before);
         if self.written.is_empty() {
@@ -133,19 +134,6 @@ impl Writer {
             let _ = fs::remove_file(self.written.remove(0));
         }
         Ok(())
-    }
-
-    /// The file has all of its bytes on the disk before it has its name.
-    fn put(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let unfinished = self.folder.join("unfinished");
-        let written =
-            File::create(&unfinished).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-        if let Err(error) = written.and_then(|()| fs::rename(&unfinished, path)) {
-            let _ = fs::remove_file(&unfinished);
-            return Err(error);
-        }
-        // The name must be on the disk too before an older file goes. Windows cannot open a folder, nor needs to.
-        if cfg!(unix) { File::open(&self.folder)?.sync_all() } else { Ok(()) }
     }
 }
 

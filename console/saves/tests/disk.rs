@@ -93,15 +93,16 @@ fn a_second_console_reads_but_says_that_it_will_not_write() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_keeps_the_old_save_and_is_tried_again() {
+fn a_write_that_fails_keeps_the_old_save_and_is_tried_again() {
     let home = tempdir().unwrap();
     let (mut saves, _) = start(home.path(), "1");
     set_score(&mut saves, 1);
-    std::os::unix::fs::symlink("/dev/full", folder(home.path()).join("unfinished")).unwrap();
+    let obstacle = folder(home.path()).join("2.save");
+    fs::create_dir(&obstacle).unwrap();
     set_score(&mut saves, 2);
-    assert!(saves.take_notices()[0].contains("No space left"));
+    assert!(saves.take_notices()[0].contains("could not be saved"));
     assert_eq!(*sandpit_saves::newest(&folder(home.path())).unwrap().save.entries["score"], [1]);
+    fs::remove_dir(obstacle).unwrap();
     drop(saves);
     assert_eq!(start(home.path(), "1").1, Some(2));
 }

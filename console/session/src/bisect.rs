@@ -2,10 +2,12 @@
 
 use crate::{Failure, desktop};
 use sandpit_cart::LoadedMod;
-use sandpit_machine::{Beginning, Fault, Lineup, Machine, Replay, State};
+use sandpit_machine::{Beginning, Extension, Fault, Lineup, Machine, Replay, Setup, State};
 use sandpit_report::Diagnostic;
 use std::cell::Cell;
+use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 
 /// Under other mods the fault may come later, but a replay that goes on for an hour after it is not played out.
 const GRACE_FRAMES: u64 = 600;
@@ -17,14 +19,17 @@ pub struct Verdict {
     pub report: Diagnostic,
 }
 
-/// Bisects over the mods of `whole`. `with_only` lines the game up with some of them, given by name, and
-/// `progress` is told how far the search has come, from 0 to 1.
+/// Is told how far a search has come, from 0 to 1, and may end it.
+pub type Progress<'a> = &'a dyn Fn(f32) -> ControlFlow<()>;
+
+/// Bisects over the mods of `whole`. `with_only` lines the game up with some of them, given by name.
 pub fn bisect(
     replay: &Replay,
     whole: &Lineup,
     home: &Path,
+    extensions: &[Arc<dyn Extension>],
     with_only: &dyn Fn(&[&str]) -> Result<Lineup, Failure>,
-    progress: &dyn Fn(f32),
+    progress: Progress,
 ) -> Result<Verdict, Failure> {
     let Some(fault) = &replay.fault else {
         let error = Diagnostic::error("nothing goes wrong in this replay, so there is nothing to bisect");
@@ -33,29 +38,38 @@ pub fn bisect(
     let mods = &whole.mods.mods;
     // Two guilty mods among many take about this many runs. Past it the bar only creeps.
     let expected = 4.0 * (mods.len() as f32 + 1.0).log2() + 2.0;
-    let runs = Cell::new(0);
-    let tell = |part: f32| progress(1.0 - (-2.5 * (runs.get() as f32 + part) / expected).exp());
+    let (runs, is_wanted) = (Cell::new(0), Cell::new(true));
+    let tell = |part: f32| {
+        let answer = progress(1.0 - (-2.5 * (runs.get() as f32 + part) / expected).exp());
+        is_wanted.set(is_wanted.get() && answer.is_continue());
+        answer
+    };
     let attempt = |kept: &[usize]| {
+        is_wanted.get().then_some(())?;
+        let mut setup = desktop::silent(home);
+        setup.extensions.extend_from_slice(extensions);
         // A set that cannot be lined up, such as a patch without the one before it, does not give the fault.
         let names: Vec<_> = kept.iter().map(|&at| mods[at].name.as_str()).collect();
-        let report = with_only(&names).ok().and_then(|lineup| recur(replay, fault, lineup, home, &tell));
+        let report = with_only(&names).ok().and_then(|lineup| recur(replay, fault, lineup, setup, &tell));
         runs.set(runs.get() + 1);
         report
     };
     let all: Vec<_> = (0..mods.len()).collect();
-    let Some(report) = attempt(&all) else {
+    let found = attempt(&all).map(|report| shrink(all, report, |kept| without_orphans(kept, mods), attempt));
+    if !is_wanted.get() {
+        return Err(Diagnostic::error("the search was stopped").into());
+    }
+    let Some((kept, report)) = found else {
         let error = Diagnostic::error(format!("the replay no longer gives its fault: {}", fault.message));
         let cut = replay.is_cut_short.then(|| "the replay was cut short before the fault".into());
         return Err(replay.differences(whole).into_iter().chain(cut).fold(error, Diagnostic::note).into());
     };
-    let (kept, report) = shrink(all, report, |kept| without_orphans(kept, mods), attempt);
-    progress(1.0);
     Ok(Verdict { mods: kept.into_iter().map(|at| mods[at].name.clone()).collect(), report })
 }
 
 /// The report of `fault`, if it happens again under `lineup`.
-fn recur(replay: &Replay, fault: &Fault, lineup: Lineup, home: &Path, tell: &dyn Fn(f32)) -> Option<Diagnostic> {
-    let mut machine = Machine::new(lineup, Beginning::Trial(replay), desktop::silent(home)).ok()?;
+fn recur(replay: &Replay, fault: &Fault, lineup: Lineup, setup: Setup, tell: Progress) -> Option<Diagnostic> {
+    let mut machine = Machine::new(lineup, Beginning::Trial(replay), setup).ok()?;
     machine.start();
     loop {
         if let Some((_, report)) = machine.faults().iter().find(|(again, _)| again.is_like(fault)) {
@@ -65,10 +79,8 @@ fn recur(replay: &Replay, fault: &Fault, lineup: Lineup, home: &Path, tell: &dyn
         if is_long_past || !machine.is_replaying() || !matches!(machine.state(), State::Running) {
             return None;
         }
+        tell((machine.frames() as f32 / fault.frame.max(1) as f32).min(1.0)).continue_value()?;
         machine.replay_moment();
-        if machine.frames().is_multiple_of(60) {
-            tell((machine.frames() as f32 / fault.frame.max(1) as f32).min(1.0));
-        }
     }
 }
 

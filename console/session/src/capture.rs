@@ -1,6 +1,6 @@
 //! `--screenshot`, `--gif` and `--wav`: a run's picture and sound, as files.
 
-use crate::files::{cannot_write, create};
+use crate::files::{cannot_write, create, write};
 use hound::{SampleFormat, WavSpec, WavWriter};
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::codecs::png::PngEncoder;
@@ -8,7 +8,7 @@ use image::{Delay, ExtendedColorType, Frame, ImageEncoder, RgbaImage};
 use sandpit_mixer::{SAMPLE_RATE, SoundFrame};
 use sandpit_report::Diagnostic;
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 /// A GIF counts time in hundredths of a second, and viewers slow down anything under two. So it keeps every second
@@ -20,10 +20,10 @@ const GIF_SPEED: i32 = 20;
 const WAV_FRAMES: u32 = 6 * 60 * 60 * 60;
 
 pub fn write_png(path: &Path, (width, height): (u32, u32), pixels: &[u8]) -> Result<(), Diagnostic> {
-    let mut file = create(path)?;
+    let mut file = Vec::new();
     let encoded = PngEncoder::new(&mut file).write_image(pixels, width, height, ExtendedColorType::Rgba8);
     encoded.map_err(cannot_write(path))?;
-    file.flush().map_err(cannot_write(path))
+    write(path, &file)
 }
 
 pub struct Gif {

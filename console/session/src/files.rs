@@ -1,10 +1,11 @@
 //! Reads and writes the files that a run names, with errors that say which file and why.
 
+use sandpit_disk::Worth;
 use sandpit_machine::{REPLAY_LIMIT, Replay};
 use sandpit_report::Diagnostic;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufWriter, Read};
 use std::path::Path;
 
 pub fn cannot_write<E: Display>(path: &Path) -> impl Fn(E) -> Diagnostic {
@@ -29,22 +30,18 @@ pub fn create(path: &Path) -> Result<BufWriter<File>, Diagnostic> {
     File::create(path).map(BufWriter::new).map_err(cannot_write(path))
 }
 
+/// Writes a run's result whole or not at all. A link, pipe or device, such as `/dev/stdout`, is written through.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    std::fs::write(path, bytes).map_err(cannot_write(path))
+    match path.symlink_metadata() {
+        Ok(found) if !found.is_file() => std::fs::write(path, bytes),
+        _ => sandpit_disk::replace(path, bytes, Worth::Rebuildable),
+    }
+    .map_err(cannot_write(path))
 }
 
-/// Writes a file in the console's home whole or not at all, making its folder first.
+/// Writes a file that must last whole or not at all, making its folder first. A link stays a link.
 pub fn keep(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    let folder = path.parent().unwrap_or(path);
-    let replace = || {
-        std::fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
-        std::io::Result::Ok(())
-    };
-    replace().map_err(cannot_write(path))
+    sandpit_disk::rewrite(path, bytes).map_err(cannot_write(path))
 }
 
 /// Finds out before a run, and not after it, that its result would have nowhere to go.

@@ -18,7 +18,7 @@ mod session;
 mod settings;
 mod stats;
 
-pub use bisect::{Verdict, bisect};
+pub use bisect::{Progress, Verdict, bisect};
 pub use builder::{Builder, Built, Failure, Wanted};
 pub use capture::{Gif, write_png};
 pub use files::read_replay;

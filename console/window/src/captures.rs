@@ -19,8 +19,8 @@ pub(crate) struct Captures {
 
 impl Captures {
     pub fn screenshot(home: &Path, game: &Game, notices: &mut Notices) {
-        let write = |path: PathBuf| write_png(&path, game.session.size(), game.session.pixels()).map(|()| path);
-        announce(claim(home, game.name(), "png").and_then(write), notices);
+        let write = |path: &Path| write_png(path, game.session.size(), game.session.pixels());
+        announce(capture(home, game.name(), "png", write), notices);
     }
 
     pub fn gif(&mut self, home: &Path, game: &Game, notices: &mut Notices) {
@@ -30,10 +30,10 @@ impl Captures {
         self.gif.get_or_insert_with(|| {
             let (reel, size) = (game.reel.clone(), game.reel.size());
             Job::start(move || {
-                let path = claim(&home, &name, "gif")?;
-                let mut gif = Gif::create(&path, size)?;
-                reel.play(|pixels| gif.add(size, pixels))?;
-                Ok(path)
+                capture(&home, &name, "gif", |path| {
+                    let mut gif = Gif::create(path, size)?;
+                    reel.play(|pixels| gif.add(size, pixels))
+                })
             })
         });
     }
@@ -60,6 +60,13 @@ fn announce(saved: Saved, notices: &mut Notices) {
         Ok(path) => notices.say(format!("Saved {}", path.display())),
         Err(report) => notices.fail(report),
     }
+}
+
+/// A capture that fails, as on a full disk, leaves no broken file.
+fn capture(home: &Path, game: &str, extension: &str, write: impl FnOnce(&Path) -> Result<(), Diagnostic>) -> Saved {
+    let path = claim(home, game, extension)?;
+    write(&path).inspect_err(|_| _ = std::fs::remove_file(&path))?;
+    Ok(path)
 }
 
 /// Creates the first file of the form `moth-1.png` that does not exist yet.

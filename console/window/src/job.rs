@@ -10,7 +10,7 @@ pub struct Job<T>(Option<JoinHandle<T>>);
 impl<T: Send + 'static> Job<T> {
     pub fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
         // The compiler's limits on nesting are set for a main thread's stack.
-        Self(thread::Builder::new().stack_size(8 << 20).spawn(work).ok())
+        Self(thread::Builder::new().name("job".into()).stack_size(8 << 20).spawn(work).ok())
     }
 
     /// The result, once. Until then the screen keeps being drawn.

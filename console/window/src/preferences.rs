@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use toml::{Table, Value};
 
+const FILE: &str = "window.toml";
 const VERSION: u32 = 1;
 
 pub(crate) const FULL_VOLUME: u8 = 100;
@@ -22,9 +24,10 @@ pub(crate) struct Preferences {
     pub volume: u8,
     /// By game.
     pub controls: BTreeMap<String, Remaps>,
-    /// `None` when the file could not be read, so that it is never written over.
+    /// The home, and these choices as they were last read or written. `None` when the file could not be read, so that
+    /// it is never written over.
     #[serde(skip)]
-    file: Option<PathBuf>,
+    kept: Option<(PathBuf, Table)>,
 }
 
 impl Default for Preferences {
@@ -36,14 +39,14 @@ impl Default for Preferences {
             crt: false,
             volume: FULL_VOLUME,
             controls: BTreeMap::new(),
-            file: None,
+            kept: None,
         }
     }
 }
 
 impl Preferences {
     pub fn load(home: &Path) -> Result<Self, Diagnostic> {
-        let file = home.join("window.toml");
+        let file = home.join(FILE);
         let name = file.display().to_string();
         let unreadable = |cause: &str, place| {
             Diagnostic::warning(format!("the window's settings cannot be read: {cause}"))
@@ -59,13 +62,33 @@ impl Preferences {
         if preferences.version > VERSION {
             return Err(unreadable("a newer Sandpit wrote them", Place::file(&name)));
         }
-        Ok(Self { file: Some(file), ..preferences })
+        Ok(Self { kept: Some((home.into(), preferences.table()?)), ..preferences })
     }
 
-    pub fn save(&self) -> Result<(), Diagnostic> {
-        let Some(file) = &self.file else { return Ok(()) };
-        let text = toml::to_string(self).map_err(|error| Diagnostic::error(error.to_string()))?;
-        sandpit_session::files::keep(file, text.as_bytes())
+    /// Writes only what has changed here, since another console may have changed the rest.
+    pub fn save(&mut self) -> Result<(), Diagnostic> {
+        let now = self.table()?;
+        let Some((home, before)) = &mut self.kept else { return Ok(()) };
+        let mut merged = Self::load(home)?.table()?;
+        carry_over(before, &now, &mut merged);
+        sandpit_session::files::keep(&home.join(FILE), merged.to_string().as_bytes())?;
+        *before = now;
+        Ok(())
+    }
+
+    fn table(&self) -> Result<Table, Diagnostic> {
+        Table::try_from(self).map_err(|error| Diagnostic::error(error.to_string()))
+    }
+}
+
+/// Makes in `onto` the changes that lead from `before` to `now`.
+fn carry_over(before: &Table, now: &Table, onto: &mut Table) {
+    onto.retain(|key, _| now.contains_key(key) || !before.contains_key(key));
+    for (key, value) in now.iter().filter(|&(key, value)| before.get(key) != Some(value)) {
+        match (before.get(key), value, onto.get_mut(key)) {
+            (Some(Value::Table(before)), Value::Table(now), Some(Value::Table(onto))) => carry_over(before, now, onto),
+            _ => _ = onto.insert(key.clone(), value.clone()),
+        }
     }
 }
 
@@ -80,6 +103,21 @@ mod tests {
         (preferences.scaling, preferences.crt, preferences.volume) = (Scaling::Fit, true, 30);
         preferences.save().unwrap();
         assert_eq!(Preferences::load(home.path()).unwrap(), preferences);
+    }
+
+    #[test]
+    fn two_consoles_keep_each_others_choices() {
+        let home = tempfile::tempdir().unwrap();
+        let [mut first, mut second] = [(); 2].map(|()| Preferences::load(home.path()).unwrap());
+        first.volume = 30;
+        first.controls.insert("moth".into(), Remaps::default());
+        second.crt = true;
+        second.controls.insert("pond".into(), Remaps::default());
+        first.save().and_then(|()| second.save()).unwrap();
+        first.controls.clear();
+        first.save().unwrap();
+        let both = Preferences::load(home.path()).unwrap();
+        assert_eq!((both.volume, both.crt, Vec::from_iter(both.controls.into_keys())), (30, true, vec!["pond".into()]));
     }
 
     #[test]

@@ -182,6 +182,7 @@ impl Stage {
 
     pub(crate) fn prefer(&mut self, change: impl FnOnce(&mut Preferences)) {
         change(&mut self.preferences);
-        self.checked(self.preferences.save());
+        let saved = self.preferences.save();
+        self.checked(saved);
     }
 }

@@ -67,6 +67,11 @@ impl Plan {
     pub fn claims(&self, endowment: &str) -> bool {
         self.claims.iter().any(|claim| claim == endowment)
     }
+
+    pub fn scopes_mut(&mut self) -> impl Iterator<Item = &mut Scope> {
+        let grants = self.instances.iter_mut().flat_map(|instance| &mut instance.grants);
+        grants.flat_map(|grant| grant.scopes.iter_mut().flatten())
+    }
 }
 
 /// Who is asking.
@@ -149,6 +154,7 @@ pub struct Grant {
 
 /// A chain of absolute paths, each inside the one before: the first that was granted, then every narrowing of it.
 /// The whole chain is kept so that a symbolic link named as a narrower scope cannot lead out of a wider one.
+/// An export may hold relative paths, which [`Cart::with_scopes_from`](crate::Cart::with_scopes_from) makes absolute.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Scope(pub Vec<String>);
 

@@ -4,6 +4,7 @@ use crate::layout::{Row, Span};
 use crate::{
     AssetKind, Bytes, FORMAT_VERSION, Hash, Hasher, Header, Key, MAGIC, PackageId, Plan, Profile, Section, Unit,
 };
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -79,6 +80,16 @@ impl Cart {
     /// Joins a realization to the cart that its plan's `detached_assets` names.
     pub fn with_assets(self, assets: Cart) -> Self {
         Self { assets: Some(Arc::new(assets)), ..self }
+    }
+
+    /// The same cart, with each relative scope in its plan starting at `folder`.
+    pub fn with_scopes_from(self, folder: &Path) -> Result<Self, CartError> {
+        let mut plan = self.plan()?.clone();
+        for path in plan.scopes_mut().flat_map(|scope| &mut scope.0) {
+            *path = folder.join(&*path).to_string_lossy().into_owned();
+        }
+        let opened = Opened { header: *self.header(), profile: self.profile(), plan: OnceLock::from(Ok(plan)) };
+        Ok(Self { opened: Arc::new(opened), ..self })
     }
 
     pub fn header(&self) -> &Header {

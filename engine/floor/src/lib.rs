@@ -7,7 +7,7 @@
 mod mapping;
 
 #[cfg(not(target_family = "wasm"))]
-pub use mapping::{embedded, map};
+pub use mapping::{embedded, map, open_embedded};
 use sandpit_cart::{ABI_STAMP, Bytes, Cart, CartError, Profile};
 
 /// An exported executable ends with its cart's offset (eight bytes, little-endian) and then this.
@@ -17,6 +17,8 @@ pub const TRAILER: [u8; 8] = *b"SANDPIT1";
 pub enum FloorError {
     #[error(transparent)]
     Cart(#[from] CartError),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
     #[error("this cart was built for another version of the console: build it again")]
     Stamp,
     #[error("this cart has the {} profile, which this console cannot boot", .0.name())]

@@ -61,9 +61,13 @@ pub(crate) fn read_at_most(source: impl io::Read, limit: u64) -> io::Result<Vec<
     let mut bytes = Vec::new();
     io::Read::read_to_end(&mut source.take(limit.saturating_add(1)), &mut bytes)?;
     if bytes.len() as u64 > limit {
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than the limit of {limit} bytes")));
+        return Err(too_large(limit));
     }
     Ok(bytes)
+}
+
+pub(crate) fn too_large(limit: u64) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than the limit of {limit} bytes"))
 }
 
 /// Bytes as a blob, or as a text in which whatever is not UTF-8 is replaced.

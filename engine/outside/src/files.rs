@@ -6,11 +6,11 @@ use std::path::Path;
 use cap_std::fs::{File, OpenOptions};
 use sandpit_actors::Datum;
 
-use crate::failure::{Failure, Outcome, read_at_most};
+use crate::failure::{Failure, Outcome, read_at_most, too_large};
 use crate::glob::{Glob, MAX_NAMES};
-use crate::place::{Admitted, Place, Protected, Purpose};
+use crate::place::{Admitted, Place, Purpose};
 
-pub(crate) const MAX_FILE_BYTES: u64 = 512 << 20;
+const MAX_FILE_BYTES: u64 = 512 << 20;
 
 pub(crate) enum FileJob {
     Read { file: Admitted, as_blob: bool },
@@ -32,35 +32,35 @@ impl FileJob {
     }
 
     /// `room` is how many bytes the asker's memory limit has left for the answer.
-    pub fn run(self, protected: &Protected, room: u64) -> Outcome {
+    pub fn run(self, home: &Path, room: u64) -> Outcome {
         match self {
             FileJob::Read { file, as_blob } => {
-                let source = open(&file, OpenOptions::new().read(true), Purpose::Read, protected)?;
-                let bytes = read_at_most(source, room.min(MAX_FILE_BYTES)).map_err(|error| file.failed(error))?;
+                let source = open(&file, OpenOptions::new().read(true), Purpose::Read, home)?;
+                let (limit, size) = (room.min(MAX_FILE_BYTES), source.metadata().map_or(0, |found| found.len()));
+                let bytes = if size > limit { Err(too_large(limit)) } else { read_at_most(source, limit) };
+                let bytes = bytes.map_err(|error| file.failed(error))?;
                 if as_blob { Ok(Datum::Blob(bytes)) } else { text(bytes, &file.path) }
             }
             FileJob::Write { file, bytes, append } => {
                 let mut options = OpenOptions::new();
                 options.create(true).write(true).append(append).truncate(!append);
-                let written = open(&file, &mut options, Purpose::Write, protected)?.write_all(&bytes);
+                let written = open(&file, &mut options, Purpose::Write, home)?.write_all(&bytes);
                 written.map(|()| DONE).map_err(|error| file.failed(error))
             }
-            FileJob::List(folder) => {
-                list(&folder.open(Purpose::Read, protected)?).map_err(|error| folder.failed(error))
-            }
-            FileJob::Glob(glob) => glob.run(protected),
-            FileJob::Copy { from, to } => copy(&from, &to, protected),
+            FileJob::List(folder) => list(&folder.open(Purpose::Read, home)?).map_err(|error| folder.failed(error)),
+            FileJob::Glob(glob) => glob.run(home),
+            FileJob::Copy { from, to } => copy(&from, &to, home),
             FileJob::Rename { from, to } => {
-                let old = from.open(Purpose::Unlink, protected)?;
+                let old = from.open(Purpose::Unlink, home)?;
                 // A link that is moved into the place of a scope would move that scope.
                 if old.folder.symlink_metadata(&old.rest).map_err(|error| from.failed(error))?.is_symlink() {
                     return Err(Failure::at(&from.path, "a link cannot be renamed"));
                 }
-                let new = to.open(Purpose::Replace, protected)?;
+                let new = to.open(Purpose::Replace, home)?;
                 old.folder.rename(&old.rest, &new.folder, &new.rest).map(|()| DONE).map_err(|error| to.failed(error))
             }
             FileJob::Remove(entry) => {
-                let Place { folder, rest } = entry.open(Purpose::Unlink, protected)?;
+                let Place { folder, rest } = entry.open(Purpose::Unlink, home)?;
                 let removed = folder.symlink_metadata(&rest).and_then(|found| match found.is_dir() {
                     true => folder.remove_dir(&rest),
                     false if found.is_file() || found.is_symlink() => folder.remove_file(&rest),
@@ -69,7 +69,7 @@ impl FileJob {
                 removed.map(|()| DONE).map_err(|error| entry.failed(error))
             }
             FileJob::Temporary { within, is_folder } => {
-                let place = within.open(Purpose::Read, protected)?;
+                let place = within.open(Purpose::Read, home)?;
                 temporary(&place, &within.path, is_folder).map_err(|error| within.failed(error))
             }
         }
@@ -81,10 +81,10 @@ fn not_a_file() -> io::Error {
 }
 
 /// Opens an ordinary file. Opening a device can itself have an effect, so it looks first; and it looks again after.
-fn open(file: &Admitted, options: &mut OpenOptions, purpose: Purpose, protected: &Protected) -> Outcome<File> {
+fn open(file: &Admitted, options: &mut OpenOptions, purpose: Purpose, home: &Path) -> Outcome<File> {
     #[cfg(unix)]
     cap_std::fs::OpenOptionsExt::custom_flags(options, libc::O_NONBLOCK | libc::O_NOCTTY);
-    let Place { folder, rest } = file.open(purpose, protected)?;
+    let Place { folder, rest } = file.open(purpose, home)?;
     let attempt = || {
         if folder.metadata(&rest).is_ok_and(|found| !found.is_file()) {
             return Err(not_a_file());
@@ -120,9 +120,9 @@ pub(crate) fn sorted_names(mut names: Vec<String>) -> io::Result<Datum> {
 }
 
 /// The target is cut to length only at the end, so that copying a file onto itself loses nothing.
-fn copy(from: &Admitted, to: &Admitted, protected: &Protected) -> Outcome {
-    let mut source = open(from, OpenOptions::new().read(true), Purpose::Read, protected)?.into_std();
-    let mut target = open(to, OpenOptions::new().create(true).write(true), Purpose::Write, protected)?.into_std();
+fn copy(from: &Admitted, to: &Admitted, home: &Path) -> Outcome {
+    let mut source = open(from, OpenOptions::new().read(true), Purpose::Read, home)?.into_std();
+    let mut target = open(to, OpenOptions::new().create(true).write(true), Purpose::Write, home)?.into_std();
     let copied = io::copy(&mut source, &mut target).and_then(|length| target.set_len(length));
     copied.map(|()| DONE).map_err(|error| to.failed(error))
 }

@@ -1,13 +1,14 @@
 //! `$fs.glob`: a pattern split at its fixed leading folders, and the walk beneath them.
 
 use std::io;
-use std::path::{PathBuf, is_separator};
+use std::path::{Path, PathBuf, is_separator};
 
+use cap_std::fs::{DirEntry, FileType};
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::failure::{Failure, Outcome};
 use crate::files::sorted_names;
-use crate::place::{Admitted, Protected, Purpose, absolute, real_path};
+use crate::place::{Admitted, Purpose, absolute, real_path};
 
 /// How many names one `list` or `glob` may give.
 pub(crate) const MAX_NAMES: usize = 250_000;
@@ -39,20 +40,20 @@ impl Glob {
         Ok(Glob { prefix: prefix.to_owned(), root, matcher: glob.compile_matcher(), depth })
     }
 
-    pub fn run(&self, protected: &Protected) -> Outcome {
+    pub fn run(&self, home: &Path) -> Outcome {
         let found = match self.root.path.try_exists() {
             Ok(false) => Ok(Vec::new()),
             _ => {
-                let place = self.root.open(Purpose::Read, protected)?;
-                place.folder.open_dir(&place.rest).and_then(|root| self.walk(&root, protected))
+                let place = self.root.open(Purpose::Read, home)?;
+                place.folder.open_dir(&place.rest).and_then(|root| self.walk(&root, home))
             }
         };
         found.and_then(sorted_names).map_err(|error| self.root.failed(error))
     }
 
     /// Links are listed but not entered, so the walk ends. A folder that cannot be read has no matches.
-    fn walk(&self, root: &cap_std::fs::Dir, protected: &Protected) -> io::Result<Vec<String>> {
-        let real_root = real_path(&self.root.path)?;
+    fn walk(&self, root: &cap_std::fs::Dir, home: &Path) -> io::Result<Vec<String>> {
+        let (real_root, guard) = (real_path(&self.root.path)?, self.root.guard(home));
         let (mut found, mut visits) = (Vec::new(), 0);
         let mut folders = vec![(String::new(), 0)];
         while let Some((folder, depth)) = folders.pop() {
@@ -67,12 +68,18 @@ impl Glob {
                 if self.matcher.is_match(&path) && found.len() <= MAX_NAMES {
                     found.push(format!("{}{path}", self.prefix));
                 }
-                let enters = depth < self.depth && entry.file_type()?.is_dir();
-                if enters && !self.root.is_barred_from(&real_root.join(&path), protected) {
+                let enters = depth < self.depth && is_folder(&entry)?;
+                if enters && !guard.as_ref().is_some_and(|guard| guard.bars(&real_root.join(&path), false)) {
                     folders.push((path + "/", depth + 1));
                 }
             }
         }
         Ok(found)
     }
+}
+
+/// Some file systems list names without their types, and cap-std, unlike the standard library, then looks no further.
+fn is_folder(entry: &DirEntry) -> io::Result<bool> {
+    let listed = entry.file_type()?;
+    Ok(if listed == FileType::unknown() { entry.metadata()?.is_dir() } else { listed.is_dir() })
 }

@@ -7,6 +7,7 @@ mod exec;
 mod failure;
 mod files;
 mod glob;
+mod guard;
 mod lane;
 mod net;
 mod options;
@@ -14,8 +15,8 @@ mod place;
 mod requests;
 mod serial;
 
-use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use sandpit_vm::{Array, Binding, Function, Handle, Logical, Text, Value, Whole, bind};
@@ -29,10 +30,9 @@ const MAX_RUNNING: usize = 64;
 
 /// One console's way out. Making it touches nothing and starts no thread.
 pub struct Outside {
-    protected: place::Protected,
+    home: PathBuf,
     environment: environment::Environment,
     ports: Mutex<serial::Ports>,
-    agent: LazyLock<ureq::Agent>,
     /// One thread does all file work, so requests keep their order, and none can race another's checks.
     file_lane: Arc<Lane>,
     wide_lane: Arc<Lane>,
@@ -42,10 +42,9 @@ impl Outside {
     /// `home` is where the console keeps its policy, keys, store and saves.
     pub fn new(home: &Path) -> Arc<Outside> {
         Arc::new(Outside {
-            protected: place::Protected { home: std::path::absolute(home).unwrap_or_else(|_| home.to_owned()) },
+            home: std::path::absolute(home).unwrap_or_else(|_| home.to_owned()),
             environment: environment::Environment::default(),
             ports: Mutex::default(),
-            agent: LazyLock::new(net::agent),
             file_lane: Lane::new(1),
             wide_lane: Lane::new(MAX_RUNNING),
         })

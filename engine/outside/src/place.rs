@@ -9,6 +9,7 @@ use cap_std::fs::Dir;
 use sandpit_kernel::{Holder, Permit, Scope, Trust, normalize};
 
 use crate::failure::{Failure, Outcome};
+use crate::guard::Guard;
 
 const MAX_PATH_BYTES: usize = 4096;
 /// Linux follows as many in one path.
@@ -42,27 +43,6 @@ pub(crate) enum Purpose {
     Replace,
 }
 
-/// The files in the console's home that only the developer role may reach.
-pub(crate) struct Protected {
-    pub home: PathBuf,
-}
-
-/// Every name that the console keeps in its home. Files that are written beside one and renamed start with its name.
-const CONSOLE_NAMES: &[&str] = &[
-    "policy",
-    "keys",
-    "store",
-    "saves",
-    "library",
-    "mounts",
-    "settings",
-    "crashes",
-    "window.toml",
-    "captures",
-    "workshop",
-    "drafts",
-];
-
 /// The absolute form of a path that a program wrote.
 pub(crate) fn absolute(written: &str) -> Outcome<PathBuf> {
     if written.len() > MAX_PATH_BYTES {
@@ -77,15 +57,15 @@ impl Admitted {
         Ok(Admitted { scope: permit.scope_of(&path)?, path, capability, holder: permit.holder()? })
     }
 
-    pub fn open(&self, purpose: Purpose, protected: &Protected) -> Outcome<Place> {
+    pub fn open(&self, purpose: Purpose, home: &Path) -> Outcome<Place> {
         let follows = matches!(purpose, Purpose::Read | Purpose::Write);
         let real = match (self.path.parent(), self.path.file_name()) {
             (Some(parent), Some(name)) if !follows => real_path(parent).map(|parent| parent.join(name)),
             _ => real_path(&self.path),
         };
         let real = real.map_err(|error| self.failed(error))?;
-        if self.holder.trust == Trust::Stranger && protected.covers(&real, !follows) {
-            return Err(self.refused("belongs to the console, and no grant reaches it"));
+        if self.guard(home).is_some_and(|guard| guard.bars(&real, !follows) || guard.bars(&self.path, !follows)) {
+            return Err(self.refused("belongs to the console, and this grant does not reach it"));
         }
         self.descend(&real, matches!(purpose, Purpose::Write | Purpose::Replace)).map_err(|error| self.failed(error))
     }
@@ -115,9 +95,9 @@ impl Admitted {
         Ok(Place { folder, rest })
     }
 
-    /// Whether a walk from this path must pass over `real`.
-    pub fn is_barred_from(&self, real: &Path, protected: &Protected) -> bool {
-        self.holder.trust == Trust::Stranger && protected.covers(real, false)
+    /// `None` for the developer's own code, which may reach the console's `home`.
+    pub fn guard(&self, home: &Path) -> Option<Guard> {
+        (self.holder.trust == Trust::Stranger).then(|| Guard::new(home, self.scope.as_ref()))
     }
 
     pub fn failed(&self, error: io::Error) -> Failure {
@@ -164,16 +144,4 @@ pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Err(io::Error::other("too many levels of links"))
-}
-
-impl Protected {
-    /// Whether `real` is one of the console's files, or (if its `contents` count) a folder that holds them.
-    fn covers(&self, real: &Path, contents: bool) -> bool {
-        // Names are compared without case, because some file systems do so.
-        let fold = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-        let (real, home) = (fold(real), fold(&real_path(&self.home).unwrap_or_else(|_| self.home.clone())));
-        let name = real.strip_prefix(&home).ok().and_then(|inside| inside.iter().next()?.to_str());
-        name.is_some_and(|name| name.starts_with('.') || CONSOLE_NAMES.iter().any(|own| name.starts_with(own)))
-            || contents && (home.starts_with(&real) || fold(&self.home).starts_with(&real))
-    }
 }

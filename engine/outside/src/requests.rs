@@ -206,9 +206,9 @@ impl Job {
                 // A write is made even if its actor has stopped since, so that its last words are kept.
                 Job::File(job) if !request.is_cancelled() && (request.is_awaited() || !job.reveals()) => {
                     let mark = if job.reveals() { Mark::of(Kind::Fs) } else { Mark::CLEAN };
-                    (job.run(&outside.protected, request.room()), mark)
+                    (job.run(&outside.home, request.room()), mark)
                 }
-                Job::Fetch(fetch) if request.is_awaited() => (fetch.run(&outside.agent, request.room()), Mark::CLEAN),
+                Job::Fetch(fetch) if request.is_awaited() => (fetch.run(request.room()), Mark::CLEAN),
                 Job::Run(run) if request.is_awaited() => {
                     (run.run(request.room(), || request.is_awaited()), Mark::CLEAN)
                 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use crate::Outside;
 use crate::failure::{Failure, Outcome, blob_or_text, or_disrupt};
 use crate::lane::Lane;
 use crate::options::Given;
-use crate::place::{Admitted, Protected, absolute};
+use crate::place::{Admitted, absolute};
 
 const MAX_PORTS: usize = 64;
 const DEFAULT_BAUD: f64 = 9600.0;
@@ -80,11 +81,11 @@ impl Port {
 
 /// The device is opened beneath its scope, and the port is then opened on that same file.
 #[cfg(unix)]
-fn connect(device: &Admitted, baud: u32, protected: &Protected) -> Outcome<Box<dyn SerialPort>> {
+fn connect(device: &Admitted, baud: u32, home: &Path) -> Outcome<Box<dyn SerialPort>> {
     use cap_std::fs::{FileTypeExt, OpenOptions, OpenOptionsExt};
     use std::os::fd::AsRawFd;
 
-    let place = device.open(crate::place::Purpose::Read, protected)?;
+    let place = device.open(crate::place::Purpose::Read, home)?;
     let attempt = || {
         if !place.folder.metadata(&place.rest)?.file_type().is_char_device() {
             return Err(io::Error::other("this is not a serial port"));
@@ -99,7 +100,7 @@ fn connect(device: &Admitted, baud: u32, protected: &Protected) -> Outcome<Box<d
 
 /// A port's name, such as `\\.\COM3`, is in no folder and goes through no link.
 #[cfg(not(unix))]
-fn connect(device: &Admitted, baud: u32, _: &Protected) -> Outcome<Box<dyn SerialPort>> {
+fn connect(device: &Admitted, baud: u32, _: &Path) -> Outcome<Box<dyn SerialPort>> {
     let port = serialport::new(device.path.to_string_lossy(), baud).timeout(WRITE_TIMEOUT).open();
     port.map_err(|error| device.failed(error.into()))
 }
@@ -111,7 +112,7 @@ pub(crate) fn open<'v>(cx: &mut Cx<'v>, handle: Handle, path: Text<'v>, options:
     let options = Given { call: "$device.open", name: "options", value: options }.options(cx, &["baud"])?;
     let baud = options.get("baud").or_none(cx, Given::positive)?.unwrap_or(DEFAULT_BAUD) as u32;
     let outside = service::<Outside>(cx)?;
-    let add = || Ok(outside.ports.lock().add(&world.kernel, handle, || connect(&device, baud, &outside.protected))?);
+    let add = || Ok(outside.ports.lock().add(&world.kernel, handle, || connect(&device, baud, &outside.home))?);
     Ok(reading(cx, Kind::Device, Mark::of(Kind::Device), add)?.unwrap_or(0.into()))
 }
 

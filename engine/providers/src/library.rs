@@ -45,7 +45,7 @@ pub(crate) enum Argument<'a> {
     Logical(bool),
     Number(f64),
     Text(&'a str),
-    Blob(&'a [u8]),
+    Blob(Vec<u8>),
 }
 
 pub(crate) struct Library {
@@ -83,9 +83,10 @@ impl Library {
         self.functions.iter().map(|(name, _)| name.as_str())
     }
 
-    /// Calls the function at this place among the names. Its failure is a message.
-    pub fn call(&self, index: usize, args: &[Argument]) -> Result<Datum, String> {
-        let (_, call) = self.functions[index];
+    /// A function's failure is a message.
+    pub fn call(&self, name: &str, args: &[Argument]) -> Result<Datum, String> {
+        let function = self.functions.iter().rfind(|(own, _)| own == name);
+        let &(_, call) = function.ok_or_else(|| format!("it has no function `{name}`"))?;
         let args: Vec<_> = args.iter().map(RawValue::of).collect();
         let mut result = RawValue::of(&Argument::Null);
         let _turn = ONE_CALL_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
@@ -113,7 +114,7 @@ impl RawValue {
             Argument::Logical(logical) => (LOGICAL, logical.into(), &[]),
             Argument::Number(number) => (NUMBER, number, &[]),
             Argument::Text(text) => (TEXT, 0.0, text.as_bytes()),
-            Argument::Blob(bytes) => (BLOB, 0.0, bytes),
+            Argument::Blob(ref bytes) => (BLOB, 0.0, bytes),
         };
         RawValue { kind, number, bytes: bytes.as_ptr(), length: bytes.len() }
     }

@@ -3,15 +3,16 @@
 use super::memo::Memo;
 use super::resolve::{Package, Resolved};
 use crate::Shop;
-use crate::disk::Worth;
+use crate::disk::BUFFER_BYTES;
 use crate::failure::{Context, Failure, Result, fail};
 use crate::mounts::{Files, TreePath};
-use crate::store::Note;
+use crate::store::{Note, Product, Row};
 use sandpit_cart::{AssetKind, Cart, CartWriter, Hash, Hasher, Key, Profile, Section};
 use sandpit_report::Diagnostic;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
+use std::io::BufWriter;
 
 /// In the pack, a mod's edits count as the assets of this package, under names such as `replace/hero`.
 pub const EDITS: u32 = u32::MAX;
@@ -98,8 +99,12 @@ impl AssetFiles {
         files.map(|((_, path), &hash)| (path.as_str(), hash))
     }
 
-    /// The store object that holds them all, imported; `None` if there are none.
-    pub fn pack(&self, shop: &Shop, resolved: &Resolved, memo: &mut Memo) -> Result<Option<Hash>> {
+    pub fn check_pixels(&self, resolved: &Resolved) -> Result<()> {
+        super::pixels::check(resolved, self.0.keys())
+    }
+
+    /// The cart that holds them all, imported; `None` if there are none.
+    pub fn pack(&self, shop: &Shop, resolved: &Resolved, memo: &mut Memo) -> Result<Option<Product>> {
         if self.0.is_empty() {
             return Ok(None);
         }
@@ -109,14 +114,17 @@ impl AssetFiles {
             .iter()
             .fold(start, |key, ((package, path), hash)| key.part(package.to_le_bytes()).part(path).part(hash.0));
         let key = key.finish();
-        let pack = match shop.store.row(key).map(|row| row.object).filter(|&pack| shop.store.cart(pack).is_some()) {
+        let open = |Row { object: hash, .. }| Some(Product { hash, cart: shop.store.cart(hash)?, unkept: None });
+        let pack = match shop.store.row(key).and_then(open) {
             Some(pack) => pack,
             None => {
+                self.check_pixels(resolved)?;
                 let pack = self.write_pack(shop, resolved, memo)?;
-                shop.store.set_row(key, pack, Note::None).map(|()| pack)?
+                let unkept = pack.unkept.or_else(|| shop.store.set_row(key, pack.hash, Note::None).err());
+                Product { unkept, ..pack }
             }
         };
-        memo.note_asset_pack(pack);
+        memo.note_asset_pack(pack.hash);
         Ok(Some(pack))
     }
 
@@ -126,11 +134,12 @@ impl AssetFiles {
         receipt.read.iter().all(|(path, hash)| self.0.get(&(package, path.clone())) == hash.as_ref()).then_some(receipt)
     }
 
-    fn write_pack(&self, shop: &Shop, resolved: &Resolved, memo: &mut Memo) -> Result<Hash> {
+    fn write_pack(&self, shop: &Shop, resolved: &Resolved, memo: &mut Memo) -> Result<Product> {
         let last = memo.last_asset_pack().and_then(|pack| shop.store.cart(pack));
-        let staged = shop.store.stage()?;
+        let mut spool = shop.store.spool();
         let to_store = |result: std::io::Result<()>| result.cannot("write in", shop.home());
-        let mut writer = CartWriter::new(staged.writer(), Profile::Console).cannot("write in", shop.home())?;
+        let out = BufWriter::with_capacity(BUFFER_BYTES, &mut spool);
+        let mut writer = CartWriter::new(out, Profile::Console).cannot("write in", shop.home())?;
         let (mut errors, mut origins, mut total) = (Vec::new(), HashMap::new(), 0);
         let mut most = FREE_BYTES;
         for (&(package, ref path), &hash) in &self.0 {
@@ -196,6 +205,6 @@ impl AssetFiles {
         }
         Failure::unless_clean(Failure::BAD_INPUT, errors)?;
         to_store(writer.finish().map(drop))?;
-        shop.store.put_staged(staged, Worth::Rebuildable)
+        shop.store.keep(spool)
     }
 }

@@ -11,6 +11,7 @@ mod link;
 mod lock;
 mod memo;
 mod names;
+mod pixels;
 mod resolve;
 mod source;
 
@@ -25,10 +26,10 @@ pub(crate) use names::Meaning;
 pub(crate) use resolve::{MAX_PACKAGES, Resolved};
 pub(crate) use source::{BUNDLED, Loose, Reach, Roots, Source, has_extension, is_source};
 
-use crate::disk::Worth;
+use crate::disk::{BUFFER_BYTES, Worth};
 use crate::failure::{Context, Failure, Result, fail};
 use crate::policy::{Policy, Verdicts};
-use crate::store::{Note, Row};
+use crate::store::{Note, Product, Row};
 use crate::{Shop, manifest};
 use assets::AssetFiles;
 use closure::{Closure, Link};
@@ -37,7 +38,7 @@ use sandpit_cart::{Cart, CartWriter, Hash, Hasher, Identity, Key, Plan, Profile,
 use sandpit_report::Diagnostic;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::io::{self, Cursor, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::PathBuf;
 
 const MAX_LIBRARY_BYTES: u64 = 1 << 30;
@@ -52,6 +53,8 @@ pub struct Realization {
     /// The folders that it was built from.
     pub folders: Vec<PathBuf>,
     pub work: Work,
+    /// Why it is in memory alone, where the store could not take it.
+    pub unkept: Option<Failure>,
 }
 
 /// Which earlier realization will do.
@@ -160,8 +163,12 @@ impl Draft {
     }
 
     /// Imports the assets. The store must be held.
-    pub fn asset_pack(&mut self, shop: &Shop) -> Result<Option<Hash>> {
+    pub fn asset_pack(&mut self, shop: &Shop) -> Result<Option<Product>> {
         self.assets.pack(shop, &self.resolved, &mut self.memo)
+    }
+
+    pub fn check_pixels(&self) -> Result<()> {
+        self.assets.check_pixels(&self.resolved)
     }
 
     /// Saves what the next build can use.
@@ -182,9 +189,8 @@ impl Draft {
         })
     }
 
-    fn write(&self, shop: &Shop, plan: &Plan, summary: &Summary) -> io::Result<Vec<u8>> {
-        let mut writer =
-            CartWriter::new(Cursor::new(Vec::new()), if summary.sealed { Profile::Sealed } else { Profile::Console })?;
+    fn write(&self, shop: &Shop, plan: &Plan, summary: &Summary, out: impl Write + Seek) -> io::Result<()> {
+        let mut writer = CartWriter::new(out, if summary.sealed { Profile::Sealed } else { Profile::Console })?;
         if let Some(image) = shop.stock.image().filter(|_| summary.game.is_none()) {
             writer.add_hashed(Section::Image, Key::default(), &image.bytes, image.hash)?;
         }
@@ -198,13 +204,15 @@ impl Draft {
         if let Some(text) = &self.resolved.root().manifest_text {
             writer.add(Section::Sources, Key::file(0, manifest::FILE), &text[..])?;
         }
-        Ok(writer.finish()?.into_inner())
+        writer.finish().map(drop)
     }
 
-    /// Puts a linked draft in the store, which must be held.
-    fn realize(&mut self, shop: &Shop, Linked { mut plan, summary, .. }: Linked) -> Result<Hash> {
-        plan.detached_assets = self.asset_pack(shop)?;
-        for provider in &plan.providers {
+    /// Makes a realization of a linked draft, and puts it in the store if that can be written.
+    fn realize(&mut self, shop: &Shop, Linked { mut plan, summary, .. }: Linked) -> Result<Realization> {
+        let assets = self.asset_pack(shop)?;
+        plan.detached_assets = assets.as_ref().map(|pack| pack.hash);
+        // A library can be loaded only from a file.
+        for provider in plan.providers.iter().filter(|provider| shop.store.get(provider.library).is_none()) {
             let package = &self.resolved.packages[provider.package.0 as usize];
             let path = package.manifest.library_here(&provider.name).unwrap_or_default();
             if shop.store.put(&package.files.read(path, MAX_LIBRARY_BYTES)?, Worth::Rebuildable)? != provider.library {
@@ -212,7 +220,14 @@ impl Draft {
             }
         }
         self.memo.work.linked = true;
-        shop.store.put(&self.write(shop, &plan, &summary).cannot("link", &summary.package)?, Worth::Rebuildable)
+        let mut spool = shop.store.spool();
+        self.write(shop, &plan, &summary, BufWriter::with_capacity(BUFFER_BYTES, &mut spool))
+            .cannot("link", &summary.package)?;
+        let Product { hash, mut cart, mut unkept } = shop.store.keep(spool)?;
+        if let Some(pack) = assets {
+            (cart, unkept) = (cart.with_assets(pack.cart), pack.unkept.or(unkept));
+        }
+        Ok(Realization { unkept, work: self.memo.work, ..Realization::new(hash, cart) })
     }
 }
 
@@ -263,10 +278,13 @@ impl<'a> Builder<'a> {
             Source::Loose(_) => return self.build_draft(Draft::new(self.shop, source)?, role, reuse, ceiling),
         };
         let key = self.key(role, &identity, contents, ceiling);
-        match self.earlier(key, role, &identity, reuse)? {
-            Some(earlier) => Ok(earlier),
-            None => self.finish(&mut Draft::new(self.shop, source)?, key, role, ceiling),
+        if let Some(earlier) = self.earlier(key, role, &identity, reuse)? {
+            return Ok(earlier);
         }
+        if let Source::Held { cart, .. } = source {
+            self.shop.mend(*cart);
+        }
+        self.finish(&mut Draft::new(self.shop, source)?, key, role, ceiling)
     }
 
     pub fn build_draft(
@@ -318,17 +336,19 @@ impl<'a> Builder<'a> {
         let shop = self.shop;
         let verdicts = self.verdicts(role, &draft.resolved.identity)?;
         let linked = draft.link(&verdicts, ceiling)?;
-        if let Err(refusal) = linked.verdict() {
-            return shop.store.drop_row(key).and(Err(refusal));
+        if let Err(mut refusal) = linked.verdict() {
+            refusal.diagnostics.extend(shop.store.drop_row(key).err().into_iter().flat_map(|it| it.diagnostics));
+            return Err(refusal);
         }
-        let hold = shop.store.hold()?;
-        let hash = draft.realize(shop, linked)?;
-        shop.store.set_row(key, hash, Note::Policy(verdicts.digest()))?;
+        // A store that cannot be held cannot be written either.
+        let hold = shop.store.hold();
+        let built = draft.realize(shop, linked)?;
+        let unkept =
+            built.unkept.or_else(|| shop.store.set_row(key, built.hash, Note::Policy(verdicts.digest())).err());
         draft.remember(shop);
-        let realization = shop.realization(hash)?;
         drop(hold);
         shop.collect_if_due();
-        Ok(Realization { work: draft.memo.work, ..realization })
+        Ok(Realization { unkept, ..built })
     }
 }
 
@@ -348,11 +368,15 @@ impl Shop {
         if let Some(pack) = plan.detached_assets {
             cart = cart.with_assets(self.store.cart(pack).ok_or_else(|| missing(pack))?);
         }
-        Ok(Realization { hash, cart, warnings: Vec::new(), folders: Vec::new(), work: Work::default() })
+        Ok(Realization::new(hash, cart))
     }
 }
 
 impl Realization {
+    pub(crate) fn new(hash: Hash, cart: Cart) -> Self {
+        Self { hash, cart, warnings: Vec::new(), folders: Vec::new(), work: Work::default(), unkept: None }
+    }
+
     pub(crate) fn manifest(&self) -> Result<manifest::Manifest> {
         let root = self.cart.plan()?.root();
         Ok(match self.cart.get(Section::Sources, Key::file(0, manifest::FILE)) {

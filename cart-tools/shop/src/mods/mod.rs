@@ -33,8 +33,8 @@ impl Party {
 
     /// For a package that has not been through the gate, and may never be.
     pub fn of_draft(shop: &Shop, draft: &mut Draft) -> Result<Self> {
-        let _hold = shop.store.hold()?;
-        let assets = draft.asset_pack(shop)?.and_then(|pack| shop.store.cart(pack));
+        let _hold = shop.store.hold();
+        let assets = draft.asset_pack(shop)?.map(|pack| pack.cart);
         draft.remember(shop);
         Ok(Self { manifest: draft.resolved.root().manifest.clone(), identity: draft.resolved.identity.clone(), assets })
     }

@@ -10,6 +10,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+/// A mount, or a refusal if its kind was left out of this console, which then does not contain it.
+macro_rules! if_built {
+    ($feature:literal, $what:expr, $mount:expr) => {
+        if cfg!(feature = $feature) { $mount } else { return built_without($feature, $what) }
+    };
+}
+
 #[derive(Clone, Debug)]
 pub enum Location {
     Folder(PathBuf),
@@ -93,20 +100,23 @@ impl Location {
 
     pub fn mount<'a>(&self, shop: &'a Shop) -> Result<Box<dyn Mount + 'a>> {
         let shelf = |files| Box::new(Shelf::new(shop, files, self.clone()));
+        let other = |location| Box::new(OtherShop::new(location));
         Ok(match self {
             Self::Folder(path) if path.join("store/objects").is_dir() => {
-                Box::new(OtherShop::new(Self::Folder(path.join("store"))))
+                if_built!("store", path, other(Self::Folder(path.join("store"))))
             }
-            Self::Folder(path) if path.join(INDEX_FILE).is_file() || path.join("objects").is_dir() => {
-                Box::new(OtherShop::new(self.clone()))
+            Self::Folder(path) if path.join(INDEX_FILE).is_file() => if_built!("shop", path, other(self.clone())),
+            Self::Folder(path) if path.join("objects").is_dir() => if_built!("store", path, other(self.clone())),
+            Self::Folder(path) => if_built!("folder", path, shelf(Some(Folder::open(path, true)?))),
+            Self::Cart(path) => if_built!("cart", path, shelf(None)),
+            Self::Archive(path) => {
+                if_built!("archive", path, shelf(Some(open_archive(path, &path.display().to_string())?)))
             }
-            Self::Folder(path) => shelf(Some(Folder::open(path, true)?)),
-            Self::Archive(path) => shelf(Some(open_archive(path, &path.display().to_string())?)),
-            Self::Git(address) => shelf(Some(checkout(address, Path::new("."))?.0)),
-            Self::Web(address) if !self.is_download() => {
-                Box::new(OtherShop::new(Self::Web(address.trim_end_matches(INDEX_FILE).to_owned())))
+            Self::Git(address) => if_built!("git", address, shelf(Some(checkout(address, Path::new("."))?.0))),
+            Self::Web(address) if self.is_download() => if_built!("web", address, shelf(None)),
+            Self::Web(address) => {
+                if_built!("web", address, other(Self::Web(address.trim_end_matches(INDEX_FILE).to_owned())))
             }
-            Self::Cart(_) | Self::Web(_) => shelf(None),
         })
     }
 
@@ -131,9 +141,8 @@ impl Location {
     }
 }
 
-#[cfg(not(all(feature = "web", feature = "git")))]
-fn built_without<T>(feature: &str, what: &str) -> Result<T> {
-    fail!("cannot read {what}: this console was built without its `{feature}` feature")
+fn built_without<T>(feature: &str, what: impl AsRef<Path>) -> Result<T> {
+    Err(format!("this console was built without its `{feature}` feature")).cannot("read", what)
 }
 
 #[cfg(feature = "archive")]

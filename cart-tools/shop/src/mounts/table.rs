@@ -82,7 +82,7 @@ impl Shop {
         let mut file = MountsFile { format: Some(1), mount: self.mounts()? };
         edit(&mut file.mount)?;
         let path = self.home.join(FILE);
-        disk::replace(&path, toml::to_string(&file).cannot("write", &path)?.as_bytes(), Worth::Precious)
+        disk::rewrite(&path, toml::to_string(&file).cannot("write", &path)?.as_bytes())
     }
 
     pub fn add_mount(&self, name: &str, location: &str, answers: &[Question]) -> Result<()> {
@@ -211,13 +211,12 @@ impl Shop {
     pub(crate) fn borrow_derivation(&self, key: Hash, acceptable: impl Fn(&Row) -> bool) -> Result<Option<Row>> {
         let copy = |mount: &dyn Mount, object| {
             let staged = self.receive(mount.content(object).ok()??).ok()?;
-            let bytes = self.store.staged_bytes(&staged).ok().filter(|bytes| Hash::of(bytes) == object);
-            let size = bytes?.len();
-            self.store.place(staged, object, size, Worth::Rebuildable).ok()
+            self.store.staged_bytes(&staged).ok().filter(|bytes| Hash::of(bytes) == object)?;
+            self.store.place(staged, object, Worth::Rebuildable).ok()
         };
         let mut trusted = self.mounts()?.into_iter().filter(|entry| entry.answers.contains(&Question::Derivations));
         Ok(trusted.find_map(|entry| {
-            let mount = entry.open(self).ok()?;
+            let (_hold, mount) = (self.store.hold().ok()?, entry.open(self).ok()?);
             let row = mount.derivation(key).ok()?.filter(&acceptable)?;
             copy(&*mount, row.object)?;
             references(&self.store.cart(row.object)?).into_iter().try_for_each(|object| copy(&*mount, object))?;

@@ -1,11 +1,10 @@
 //! Files on a web host.
 
 use super::Download;
-use crate::failure::{Context, Result};
+use crate::failure::{Context, Result, fail};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use std::sync::Arc;
 use std::time::Duration;
-use ureq::tls::TlsConfig;
+use ureq::http::Request;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -17,27 +16,25 @@ pub fn get_beneath(base: &str, path: &str) -> Result<Option<Download>> {
 
 /// `None` if the host has no such file.
 pub fn get(address: &str) -> Result<Option<Download>> {
-    #[expect(deprecated, reason = "it lacks post-quantum key exchange, but needs no C++ or CMake to build")]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let config = ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
-        .user_agent(concat!("sandpit/", env!("CARGO_PKG_VERSION")))
-        .https_only(address.starts_with("https:"))
-        .timeout_resolve(Some(PATIENCE))
-        .timeout_connect(Some(PATIENCE))
-        .timeout_per_read(Some(PATIENCE))
-        .timeout_recv_response(Some(PATIENCE))
-        .timeout_recv_body(Some(LONGEST_DOWNLOAD));
-    match config.build().new_agent().get(address).call() {
-        // Storage buckets answer 403 for a file that they do not have.
-        Err(ureq::Error::StatusCode(403 | 404 | 410)) => Ok(None),
-        response => {
-            let body = response.cannot("download", address)?.into_body();
-            Ok(Some(Download {
-                label: address.to_owned(),
-                size: body.content_length(),
-                reader: Box::new(body.into_reader()),
-            }))
+    let request = Request::get(address).body(()).cannot("download", address)?;
+    let response = sandpit_http::send(request, |settings| {
+        settings
+            .https_only(address.starts_with("https:"))
+            .timeout_resolve(Some(PATIENCE))
+            .timeout_connect(Some(PATIENCE))
+            .timeout_per_read(Some(PATIENCE))
+            .timeout_recv_response(Some(PATIENCE))
+            // The limit on a body alone would start again at each redirect.
+            .timeout_global(Some(LONGEST_DOWNLOAD))
+    });
+    let (head, body) = response.cannot("download", address)?.into_parts();
+    match head.status.as_u16() {
+        200 | 203 => {
+            let (label, size) = (address.to_owned(), body.content_length());
+            Ok(Some(Download { label, size, reader: Box::new(body.into_reader()) }))
         }
+        // Storage buckets answer 403 for a file that they do not have.
+        403 | 404 | 410 => Ok(None),
+        _ => fail!("cannot download {address}: the host answers {}", head.status),
     }
 }

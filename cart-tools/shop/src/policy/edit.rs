@@ -1,7 +1,7 @@
 //! Changes to the policy, made in its text so that the player's comments and layout survive.
 
 use crate::Shop;
-use crate::disk::{self, Worth};
+use crate::disk;
 use crate::failure::{Context, Failure, Result, fail};
 use crate::grants::{Grants, Written};
 use crate::manifest::is_package_name;
@@ -237,9 +237,7 @@ impl<'a> Draft<'a> {
     }
 
     fn write(&self, text: &str) -> Result<()> {
-        // A policy that is a link, as into a folder of dotfiles, stays one.
-        let path = self.shop.policy_path().canonicalize().cannot("write", self.shop.policy_path())?;
-        disk::replace(&path, text.as_bytes(), Worth::Precious)
+        disk::rewrite(&self.shop.policy_path(), text.as_bytes())
     }
 }
 

@@ -6,7 +6,7 @@ pub use edit::Grantee;
 pub(crate) use edit::{Draft, parse_grants};
 
 use crate::Shop;
-use crate::disk::Staged;
+use crate::disk::{self, Access};
 use crate::document::Document;
 use crate::failure::{Context, Result};
 use crate::grants::{Grants, Written, capabilities_of, endowment_named};
@@ -194,6 +194,12 @@ impl Policy {
         entry.origin.as_ref().is_none_or(|origin| *origin.get_ref() == identity.origin).then_some(entry)
     }
 
+    /// Every item of every `grant`.
+    pub fn granted(&self) -> impl Iterator<Item = &Written> {
+        let entries = Role::ALL.into_iter().flat_map(|role| self.role(role).named.values().chain([self.role(role)]));
+        entries.flat_map(|entry| &entry.grant).map(Spanned::get_ref)
+    }
+
     pub fn named_grants(&self, role: Role, identity: &Identity) -> Vec<String> {
         let Some(entry) = self.named(role, identity) else { return Vec::new() };
         let native = (entry.deny_c == Some(false)).then_some(&Written::Native);
@@ -253,12 +259,12 @@ impl Shop {
         self.home.join(FILE)
     }
 
-    /// The policy as the player wrote it. If there is none, the default is written first.
+    /// The policy as the player wrote it. If there is none it is the default, which is written if it can be.
     pub(crate) fn policy_text(&self) -> Result<String> {
         let path = self.policy_path();
-        if !path.exists() {
-            // Synced, because a power cut that left it empty would leave a console that permits nothing.
-            Staged::new(&self.home)?.holding(DEFAULT.as_bytes())?.synced()?.place_first(&path)?;
+        let is_missing = disk::if_present(path.symlink_metadata()).cannot("read", &path)?.is_none();
+        if is_missing && disk::create(&path, DEFAULT.as_bytes(), Access::Usual).is_err() {
+            return Ok(DEFAULT.to_owned());
         }
         let bytes = std::fs::read(&path).cannot("read", &path)?;
         Ok(Document::new(&path.display().to_string(), &bytes)?.text.to_owned())

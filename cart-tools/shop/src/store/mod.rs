@@ -3,21 +3,24 @@
 //! An object is complete before it has a name, and its row is written after it, so a console that is killed leaves
 //! nothing worse than an object that nothing refers to.
 
+mod spool;
 mod upkeep;
 
+pub(crate) use spool::Product;
 pub use upkeep::{Collected, StoreDamage, StoreSize};
 
-use crate::disk::{self, Staged, Worth};
+use crate::disk::{self, Access, Staged, Worth};
 use crate::failure::{Context, Result};
 use sandpit_cart::{Bytes, Cart, Hash};
 use std::fmt;
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 /// Objects up to this size are hashed whenever they are read, which costs less than syncing them when they are
-/// written. Larger ones are synced, and then mapped without a look, so that start-up does not grow with them.
+/// written. Larger ones are synced, and dated on the hour. Whatever writes to one leaves it another date, so until
+/// then it is mapped without a look, and start-up does not grow with it.
 const CHECKED_BYTES: u64 = 256 << 10;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -90,17 +93,21 @@ impl Store {
         file.lock_shared().cannot("lock", self.lock_path()).map(|()| Hold(file))
     }
 
-    /// `None` if the object is missing, or is small and damaged.
+    /// `None` if the object is missing or damaged.
     pub fn get(&self, object: Hash) -> Option<Bytes> {
         let path = self.path(object);
         let mut file = File::open(&path).ok()?;
-        let size = file.metadata().ok()?.len();
-        if size > CHECKED_BYTES {
-            return sandpit_floor::map(&path).ok();
+        let metadata = file.metadata().ok()?;
+        if metadata.len() <= CHECKED_BYTES {
+            let mut bytes = vec![0; metadata.len() as usize];
+            file.read_exact(&mut bytes).ok()?;
+            return (Hash::of(&bytes) == object).then(|| bytes.into());
         }
-        let mut bytes = vec![0; size as usize];
-        file.read_exact(&mut bytes).ok()?;
-        (Hash::of(&bytes) == object).then(|| bytes.into())
+        let (bytes, date) = (sandpit_floor::map(&file).ok()?, metadata.modified().ok()?);
+        if date != on_the_hour(date) {
+            (Hash::of(&bytes) == object).then(|| set_date(&path, on_the_hour(date)))?;
+        }
+        Some(bytes)
     }
 
     pub fn cart(&self, object: Hash) -> Option<Cart> {
@@ -108,31 +115,36 @@ impl Store {
     }
 
     pub fn stage(&self) -> Result<Staged> {
-        Staged::new(&self.folder.join("objects"))
+        let folder = self.folder.join("objects");
+        Staged::within(&folder, Access::Usual).cannot("write in", folder)
     }
 
     /// A staged file's bytes. Nothing writes it any more.
     pub fn staged_bytes(&self, staged: &Staged) -> Result<Bytes> {
-        sandpit_floor::map(staged.path()).cannot("read", staged.path())
+        sandpit_floor::map(staged.file()).cannot("read", staged.path())
     }
 
     pub fn put(&self, bytes: &[u8], worth: Worth) -> Result<Hash> {
         let object = Hash::of(bytes);
-        self.place(self.stage()?.holding(bytes)?, object, bytes.len(), worth).map(|()| object)
+        let staged = self.stage()?.holding(bytes).cannot("write", self.path(object))?;
+        self.place(staged, object, worth).map(|()| object)
     }
 
     pub fn put_staged(&self, staged: Staged, worth: Worth) -> Result<Hash> {
-        let bytes = self.staged_bytes(&staged)?;
-        let (object, size) = (Hash::of(&bytes), bytes.len());
-        drop(bytes);
-        self.place(staged, object, size, worth).map(|()| object)
+        let object = Hash::of(&self.staged_bytes(&staged)?);
+        self.place(staged, object, worth).map(|()| object)
     }
 
     /// `object` must be the hash of what is staged.
-    pub fn place(&self, staged: Staged, object: Hash, size: usize, worth: Worth) -> Result<()> {
-        let worth = if size as u64 > CHECKED_BYTES { Worth::Precious } else { worth };
+    pub fn place(&self, staged: Staged, object: Hash, mut worth: Worth) -> Result<()> {
+        let path = self.path(object);
+        if staged.file().metadata().cannot("write", &path)?.len() > CHECKED_BYTES {
+            worth = Worth::Precious;
+            // Without this date it is only hashed once more.
+            _ = staged.file().set_modified(on_the_hour(SystemTime::now()));
+        }
         // Writing over the object mends it if it was damaged. Windows refuses while the old one is mapped.
-        staged.place(&self.path(object), worth).or_else(|failure| self.get(object).map(drop).ok_or(failure))
+        staged.place(&path, worth).or_else(|error| self.get(object).map(drop).ok_or(error)).cannot("write", path)
     }
 
     pub fn row(&self, key: Hash) -> Option<Row> {
@@ -141,18 +153,18 @@ impl Store {
         let mut text = String::with_capacity(256);
         (&file).take(256).read_to_string(&mut text).ok()?;
         if age(&file.metadata().ok()?) > DAY {
-            // A row's date says when it was last used. In a home that cannot be written, nothing expires anyway.
-            let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+            // A row's date says when it was last used.
+            set_date(&path, SystemTime::now());
         }
         Row::parse(&text)
     }
 
     pub fn set_row(&self, key: Hash, object: Hash, note: Note) -> Result<()> {
-        disk::replace(&self.row_path(key), Row { object, note }.to_string().as_bytes(), Worth::Rebuildable)
+        write_over(&self.row_path(key), Row { object, note }.to_string().as_bytes())
     }
 
     pub fn drop_row(&self, key: Hash) -> Result<()> {
-        disk::if_present(fs::remove_file(self.row_path(key))).map(drop).cannot("remove", self.row_path(key))
+        self.row(key).map_or(Ok(()), |_| disk::remove_if_present(&self.row_path(key)))
     }
 
     /// What the last build under `key` learned. Unlike an object, a memo is written over.
@@ -164,8 +176,23 @@ impl Store {
 
     pub fn set_memo(&self, key: Hash, mut memo: Vec<u8>) -> Result<()> {
         memo.extend(Hash::of(&memo).0);
-        disk::replace(&self.folder.join("memos").join(key.hex()), &memo, Worth::Rebuildable)
+        write_over(&self.folder.join("memos").join(key.hex()), &memo)
     }
+}
+
+fn write_over(path: &Path, bytes: &[u8]) -> Result<()> {
+    let staged = Staged::within(disk::folder_of(path), Access::Usual);
+    staged.and_then(|staged| staged.holding(bytes)?.place(path, Worth::Rebuildable)).cannot("write", path)
+}
+
+/// A date only ever saves work, so a home that cannot be written does without.
+fn set_date(path: &Path, date: SystemTime) {
+    _ = File::options().write(true).open(path).and_then(|file| file.set_modified(date));
+}
+
+fn on_the_hour(date: SystemTime) -> SystemTime {
+    let seconds = date.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
+    SystemTime::UNIX_EPOCH + Duration::from_secs(seconds - seconds % 3600)
 }
 
 fn age(metadata: &fs::Metadata) -> Duration {

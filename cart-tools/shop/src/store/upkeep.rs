@@ -47,7 +47,7 @@ impl StoredFile {
     }
 
     fn remove(&self) -> Result<()> {
-        disk::if_present(fs::remove_file(&self.path)).map(drop).cannot("remove", &self.path)
+        disk::remove_if_present(&self.path)
     }
 }
 

@@ -58,6 +58,8 @@ pub struct Document {
     present: usize,
     last_typed: Option<f64>,
     draft_is_stale: bool,
+    /// Whether the author has been told that the draft cannot be written.
+    draft_is_failing: bool,
     travelled: bool,
 }
 
@@ -110,6 +112,7 @@ impl Document {
             present,
             last_typed: None,
             draft_is_stale: false,
+            draft_is_failing: false,
             travelled: false,
         })
     }
@@ -172,14 +175,17 @@ impl Document {
         self.keep_draft()
     }
 
-    /// A draft exists only while it differs from the file.
+    /// A draft exists only while it differs from the file. One that cannot be written is reported once, and tried
+    /// again at each call.
     pub fn keep_draft(&mut self) -> Result<(), Diagnostic> {
-        match std::mem::take(&mut self.draft_is_stale) {
-            true if self.is_unsaved() => return files::keep(&self.draft, &self.history[self.present]),
+        let mut kept = Ok(());
+        match self.draft_is_stale {
+            true if self.is_unsaved() => kept = files::keep(&self.draft, &self.history[self.present]),
             true => _ = std::fs::remove_file(&self.draft),
             false => {}
         }
-        Ok(())
+        self.draft_is_stale = kept.is_err();
+        if std::mem::replace(&mut self.draft_is_failing, kept.is_err()) { Ok(()) } else { kept }
     }
 
     /// Takes in what another program has saved. Neither version is lost: the one not shown is an undo away.
@@ -241,6 +247,34 @@ mod tests {
         document.travel(-1);
         document.keep_draft().unwrap();
         assert!(!folders.open().is_unsaved());
+    }
+
+    #[test]
+    fn a_draft_that_cannot_be_written_is_reported_once_and_written_when_it_can_be() {
+        let folders = Folders::with("one\n");
+        let (mut document, obstacle) = (folders.open(), folders.drafts.path().join("main.ce"));
+        std::fs::create_dir(&obstacle).unwrap();
+        document.append("two\n");
+        assert!(document.keep_draft().is_err() && document.keep_draft().is_ok());
+        std::fs::remove_dir(obstacle).unwrap();
+        document.keep_draft().unwrap();
+        assert_eq!(folders.open().editor.bytes(), b"one\n\ntwo\n");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_saved_file_keeps_its_permissions_and_a_link_stays_one() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folders = Folders::with("one\n");
+        let target = folders.mod_folder.path().join("shared.ce");
+        std::fs::rename(folders.file(), &target).unwrap();
+        std::fs::set_permissions(&target, PermissionsExt::from_mode(0o664)).unwrap();
+        symlink(&target, folders.file()).unwrap();
+        let mut document = folders.open();
+        document.append("two\n");
+        document.save().unwrap();
+        assert_eq!(std::fs::read(&target).unwrap(), b"one\n\ntwo\n");
+        assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o664);
     }
 
     #[test]

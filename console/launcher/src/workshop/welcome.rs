@@ -97,7 +97,7 @@ pub fn plain_name(title: &str) -> Result<String, Diagnostic> {
 fn create(home: &Path, game: &str, title: &str) -> Result<PathBuf, Diagnostic> {
     let name = plain_name(title)?;
     let folder = home.join("workshop").join(&name);
-    if folder.exists() || name == game {
+    if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) || name == game {
         return Err(Diagnostic::error(format!("The name {name} is taken.")));
     }
     sandpit_starter::write(&folder, Some(game)).map(|_| folder)

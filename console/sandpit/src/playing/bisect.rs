@@ -1,12 +1,13 @@
 //! `mod bisect`: finds the packages that a replay was recorded with, and says which mods are to blame for its fault.
 
 use super::builder::lineup;
-use super::failure;
+use super::{failure, powers};
 use indicatif::{ProgressBar, ProgressStyle};
 use sandpit_cart::Role;
 use sandpit_report::harmless_line;
-use sandpit_session::{Failure, Replay, Verdict};
+use sandpit_session::{Failure, Progress, Replay, Verdict};
 use sandpit_shop::{ModChoice, Realization, Shop, Target};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -34,7 +35,11 @@ impl Bisect {
         let style = ProgressStyle::with_template("bisecting {wide_bar} {percent}%").expect("the template is sound");
         let bar = ProgressBar::new(1000).with_style(style);
         let shop = crate::shop::open().map_err(failure);
-        let verdict = shop.and_then(|shop| self.verdict(&shop, &|done| bar.set_position((done * 1000.0) as u64)));
+        let show = |done: f32| {
+            bar.set_position((done * 1000.0) as u64);
+            ControlFlow::Continue(())
+        };
+        let verdict = shop.and_then(|shop| self.verdict(&shop, &show));
         bar.finish_and_clear();
         verdict.map_or_else(Failure::report, |Verdict { mods, report }| {
             match &mods[..] {
@@ -49,7 +54,7 @@ impl Bisect {
         })
     }
 
-    pub fn verdict(&self, shop: &Shop, progress: &dyn Fn(f32)) -> Result<Verdict, Failure> {
+    pub fn verdict(&self, shop: &Shop, progress: Progress) -> Result<Verdict, Failure> {
         let replay = sandpit_session::read_replay(&self.replay)?;
         let (game, mods) = self.find(shop, &replay).map_err(failure)?;
         let line_up = |mods| Ok(lineup(&game, shop.mod_set(&game, mods).map_err(failure)?)?);
@@ -57,7 +62,8 @@ impl Bisect {
             let is_kept = |built: &&Realization| name(built).is_some_and(|name| names.contains(&name));
             line_up(mods.iter().filter(is_kept).cloned().collect())
         };
-        sandpit_session::bisect(&replay, &line_up(mods.clone())?, shop.home(), &with_only, progress)
+        let extensions = powers::bindings(shop, true);
+        sandpit_session::bisect(&replay, &line_up(mods.clone())?, shop.home(), &extensions, &with_only, progress)
     }
 
     /// Each package comes from the command line, else from the store just as it was, else from what is installed.

@@ -3,7 +3,7 @@
 use super::{Bisect, ModOptions};
 use sandpit_launcher::Games;
 use sandpit_report::Diagnostic;
-use sandpit_session::{RunOptions, Session, Verdict};
+use sandpit_session::{Progress, RunOptions, Session, Verdict};
 use sandpit_shop::{Shop, Target};
 use std::path::Path;
 
@@ -17,7 +17,7 @@ impl Games for Library {
         Ok(session)
     }
 
-    fn bisect(&self, replay: &Path, progress: &dyn Fn(f32)) -> Result<Verdict, Vec<Diagnostic>> {
+    fn bisect(&self, replay: &Path, progress: Progress) -> Result<Verdict, Vec<Diagnostic>> {
         Bisect::of(replay).verdict(&self.0, progress).map_err(|failure| failure.diagnostics)
     }
 }

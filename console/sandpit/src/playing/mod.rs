@@ -109,7 +109,7 @@ fn start(shop: &Shop, target: Target, mods: ModOptions, options: RunOptions) -> 
 
 /// A launch with all the powers that this console has.
 pub fn launch(shop: &Shop, builder: impl Builder + 'static, options: RunOptions) -> Launch {
-    Launch { extensions: powers::extensions(shop), ..Launch::new(builder, options) }
+    Launch { extensions: powers::extensions(shop, options.replay.is_some()), ..Launch::new(builder, options) }
 }
 
 pub fn failure(sandpit_shop::Failure { status, diagnostics }: sandpit_shop::Failure) -> Failure {

@@ -4,15 +4,22 @@ use sandpit_session::Extension;
 use sandpit_shop::Shop;
 use std::sync::Arc;
 
-#[cfg_attr(not(any(feature = "native", feature = "providers")), expect(unused_variables))]
-pub fn extensions(shop: &Shop) -> Vec<Arc<dyn Extension>> {
+pub fn extensions(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
+    let generator: Vec<Arc<dyn Extension>> = vec![
+        #[cfg(feature = "native")]
+        Arc::new(super::native::Native(shop.clone())),
+    ];
+    [bindings(shop, is_replay), generator].concat()
+}
+
+/// The powers that a program can tell are there.
+#[cfg_attr(not(feature = "providers"), expect(unused_variables))]
+pub fn bindings(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
     vec![
         #[cfg(feature = "debugging")]
         Arc::new(Debugging),
-        #[cfg(feature = "native")]
-        Arc::new(super::native::Native(shop.clone())),
         #[cfg(feature = "providers")]
-        Arc::new(Providers(shop.clone())),
+        Arc::new(Providers { shop: shop.clone(), is_replay }),
     ]
 }
 
@@ -27,7 +34,10 @@ impl Extension for Debugging {
 }
 
 #[cfg(feature = "providers")]
-struct Providers(Shop);
+struct Providers {
+    shop: Shop,
+    is_replay: bool,
+}
 
 #[cfg(feature = "providers")]
 impl Extension for Providers {
@@ -36,6 +46,6 @@ impl Extension for Providers {
     }
 
     fn provide(&self, provider: &sandpit_cart::Provider) -> Option<Result<sandpit_vm::Import, String>> {
-        Some(sandpit_providers::import(&self.0.object_path(provider.library)))
+        Some(sandpit_providers::import(&self.shop.object_path(provider.library), self.is_replay))
     }
 }

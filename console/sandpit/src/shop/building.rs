@@ -31,6 +31,8 @@ impl Build {
         let role = self.role.map_or_else(|| shop.usual_role(&self.path), Ok)?;
         let built = shop.build(&self.path, role, self.rebuild)?;
         sandpit_report::eprint(&built.warnings);
+        // A hash is of no use unless `start` can find it.
+        built.unkept.map_or(Ok(()), Err)?;
         if self.verbose {
             let (compiled, imported) = (count(built.work.compiled, "file"), count(built.work.imported, "asset"));
             let realization = if built.work.linked { "linked as" } else { "already in the store as" };

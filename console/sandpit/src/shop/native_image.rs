@@ -5,6 +5,7 @@ use super::terminal::{say, size};
 use sandpit_cart::{Cart, Form, Hash};
 use sandpit_format::native::Target;
 use sandpit_report::Diagnostic;
+use sandpit_session::files;
 use sandpit_shop::{Failure, Result, Shop};
 use std::path::{Path, PathBuf};
 
@@ -31,10 +32,6 @@ pub struct ImageOptions {
 fn target_named(name: &str) -> Result<Target, String> {
     let names = || Target::ALL.iter().map(|target| target.name).collect::<Vec<_>>().join(", ");
     Target::named(name).ok_or_else(|| format!("the targets are {}", names()))
-}
-
-fn file_error(verb: &str, path: &Path, cause: std::io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot {verb} {}: {cause}", path.display()))
 }
 
 impl ImageOptions {
@@ -78,7 +75,7 @@ impl ImageOptions {
             );
         }
         if let Some(path) = &self.save_image {
-            std::fs::write(path, &image).map_err(|cause| file_error("write", path, cause))?;
+            files::write(path, &image)?;
         }
         say!("native image {} for {} ({})", Hash::of(&image), target.name, size(image.len() as u64));
         Ok(Some(image))
@@ -87,7 +84,7 @@ impl ImageOptions {
 
 /// Nothing can check machine code that was made elsewhere, so only the policy's word lets it in.
 fn accepted(shop: &Shop, game: &Cart, path: &Path) -> Result<Vec<u8>> {
-    let image = std::fs::read(path).map_err(|cause| file_error("read", path, cause))?;
+    let image = std::fs::read(path).map_err(files::cannot_read(path))?;
     let Some(target) = sandpit_vm::native_image_target(&image) else {
         return Err(Diagnostic::error(format!(
             "{} is not a native image for this version of the console",
