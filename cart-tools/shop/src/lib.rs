@@ -72,7 +72,7 @@ impl Shop {
     /// Touches no file. `SANDPIT_OPTIMIZE=0` turns the compiler's optimizer off.
     pub fn new(home: &Path, stock: Stock) -> Result<Self> {
         let home = std::path::absolute(home).cannot("find", home)?;
-        let optimize = std::env::var_os("SANDPIT_OPTIMIZE").is_none_or(|setting| setting != "0");
+        let optimize = sandpit_compiler::optimizer_is_wanted();
         Ok(Self { store: Store::new(home.join("store")), home, stock, optimize, progress: Arc::new(|_| {}) })
     }
 

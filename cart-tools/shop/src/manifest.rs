@@ -3,7 +3,7 @@
 use crate::document::Document;
 use crate::failure::Result;
 use crate::grants::Written;
-use sandpit_cart::{Action, Screen, Setting, SettingKind, SettingValue};
+use sandpit_cart::{Action, Identity, Screen, Setting, SettingKind, SettingValue};
 use sandpit_report::{Diagnostic, Place, did_you_mean};
 use semver::{Version, VersionReq};
 use serde::Deserialize;
@@ -209,8 +209,7 @@ pub fn is_package_name(name: &str) -> bool {
 impl Manifest {
     /// For a package that has no `pit.toml`, named as nearly after `title` as a name can be.
     pub fn implied(title: &str) -> Self {
-        let words = title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let name = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
+        let name = Identity::name_for(title);
         Self {
             name: if is_package_name(&name) { name } else { "script".to_owned() },
             version: Version::new(0, 0, 0),

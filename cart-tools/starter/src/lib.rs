@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
+use sandpit_cart::Identity;
 use sandpit_report::Diagnostic;
 
 macro_rules! template {
@@ -72,8 +73,7 @@ fn fill(line: &str, words: &[(&str, &str)]) -> String {
 }
 
 fn package_name(text: &str) -> String {
-    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let name = Vec::from_iter(words).join("-").to_ascii_lowercase();
+    let name = Identity::name_for(text);
     name[..name.len().min(LONGEST_NAME)].trim_end_matches('-').into()
 }
 

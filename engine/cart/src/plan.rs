@@ -121,6 +121,12 @@ impl Identity {
         let digits = Hasher::default().part(&self.name).part(&self.origin).finish().hex();
         format!("{}-{}", self.name, &digits[..32])
     }
+
+    /// A title in the letters that a name may have: `Glass Cannon!` becomes `glass-cannon`. It may come to nothing.
+    pub fn name_for(title: &str) -> String {
+        let words = title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        Vec::from_iter(words).join("-").to_ascii_lowercase()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use super::Draft;
 use super::closure::{FileId, Link};
 use super::gate::{Ceiling, Gate, Refusal};
 use super::holders::{Holder, HolderId, Holders, Node, Walk};
-use crate::failure::{Result, one_line};
+use crate::failure::{Failure, Result, one_line};
 use crate::grants::{Grants, Written, capabilities_of};
 use crate::policy::{Rules, Verdicts};
 use sandpit_cart::{
@@ -49,6 +49,23 @@ pub struct Linked {
     pub refusals: Vec<Refusal>,
     /// Scopes that a manifest names and its package lacks.
     pub errors: Vec<Diagnostic>,
+}
+
+impl Linked {
+    /// The grants that would overcome its refusals.
+    pub fn missing(&self) -> Vec<String> {
+        let grants: BTreeSet<&String> = self.refusals.iter().flat_map(|refusal| &refusal.grants).collect();
+        grants.into_iter().cloned().collect()
+    }
+
+    /// A refusal comes first, since granting what it asks for often supplies a lacking scope as well.
+    pub fn verdict(&self) -> Result<()> {
+        Failure::unless_clean(
+            Failure::REFUSED,
+            self.refusals.iter().map(|refusal| refusal.diagnostic.clone()).collect(),
+        )?;
+        Failure::unless_clean(Failure::BAD_INPUT, self.errors.clone()).map(drop)
+    }
 }
 
 struct Linker<'a> {

@@ -86,9 +86,7 @@ fn take_up(shop: &Shop, bench: &Bench, stage: &mut Stage, folder: &Path) {
 
 /// A name as a package or a file may have it: `Glass Cannon!` becomes `glass-cannon`.
 pub fn plain_name(title: &str) -> Result<String, Diagnostic> {
-    let words: Vec<_> =
-        title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    match words.join("-").to_lowercase() {
+    match sandpit_cart::Identity::name_for(title) {
         name if name.is_empty() => Err(Diagnostic::error("Use at least one of the letters a to z, or a digit.")),
         name => Ok(name),
     }

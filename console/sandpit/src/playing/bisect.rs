@@ -7,6 +7,7 @@ use sandpit_cart::Role;
 use sandpit_report::harmless_line;
 use sandpit_session::{Failure, Progress, Replay, Verdict};
 use sandpit_shop::{ModChoice, Realization, Shop, Target};
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -42,14 +43,13 @@ impl Bisect {
         let verdict = shop.and_then(|shop| self.verdict(&shop, &show));
         bar.finish_and_clear();
         verdict.map_or_else(Failure::report, |Verdict { mods, report }| {
-            match &mods[..] {
-                [] => println!("The fault needs no mod: the game gives it alone."),
-                [one] => println!("The fault needs this one mod: {}", harmless_line(one)),
-                all => {
-                    println!("The fault needs these {} mods together: {}", all.len(), harmless_line(&all.join(", ")))
-                }
-            }
-            println!("\n{report}");
+            let needs = match &mods[..] {
+                [] => "no mod: the game gives it alone.".to_owned(),
+                [one] => format!("this one mod: {one}"),
+                all => format!("these {} mods together: {}", all.len(), all.join(", ")),
+            };
+            // A reader that has gone, as `head` does, is no error.
+            _ = writeln!(std::io::stdout(), "The fault needs {}\n\n{report}", harmless_line(&needs));
             ExitCode::SUCCESS
         })
     }

@@ -5,7 +5,7 @@ use crate::playing;
 use sandpit_cart::{AssetKind, PackageId};
 use sandpit_machine::{ModState, Openings, State};
 use sandpit_session::{Launch, RunOptions, Session};
-use sandpit_shop::{Explanation, Failure, Lineup, ModChoice, Result, Shop, Target};
+use sandpit_shop::{Explanation, Lineup, ModChoice, Result, Shop, Target};
 use std::time::Duration;
 
 /// How long a game may take to ask for its frames.
@@ -39,8 +39,7 @@ fn openings(shop: &Shop, lineup: &Lineup) -> Result<Openings> {
     let options = RunOptions { headless: true, ..RunOptions::default() };
     let launch = playing::launch(shop, playing::lineup(&lineup.game, lineup.mods.clone())?, options);
     let session = Session::start(Launch { is_trial: true, is_quiet: true, ..launch });
-    let mut session =
-        session.map_err(|failure| Failure { status: failure.status, diagnostics: failure.diagnostics })?;
+    let mut session = session.map_err(super::from_session)?;
     session.wait_at_most(PATIENCE);
     let failed =
         session.mods().into_iter().filter(|status| lineup.mods.mods.iter().any(|loaded| loaded.name == status.name));

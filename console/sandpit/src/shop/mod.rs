@@ -2,15 +2,19 @@
 
 mod building;
 mod explaining;
-mod housekeeping;
 mod installing;
+mod keys;
 mod mods;
+mod mounts;
 mod native_image;
+mod policy;
+mod saves;
 mod shipping;
+mod store;
 mod terminal;
 
 use sandpit_cart::Bytes;
-use sandpit_shop::{Result, Shop, Stock};
+use sandpit_shop::{Failure, Result, Shop, Stock};
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
@@ -28,11 +32,11 @@ pub enum Command {
     Remove(installing::Remove),
     List(installing::List),
     Mod(mods::Mod),
-    Policy(housekeeping::Policy),
-    Mount(housekeeping::Mount),
-    Store(housekeeping::Store),
-    Saves(housekeeping::Saves),
-    Key(housekeeping::Key),
+    Policy(policy::Policy),
+    Mount(mounts::Mount),
+    Store(store::Store),
+    Saves(saves::Saves),
+    Key(keys::Key),
 }
 
 impl Command {
@@ -67,6 +71,10 @@ impl Command {
         }?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn from_session(sandpit_session::Failure { status, diagnostics }: sandpit_session::Failure) -> Failure {
+    Failure { status, diagnostics }
 }
 
 /// The shop of this user's home. Opening it reads no file.

@@ -124,7 +124,7 @@ fn generate(game: &Cart, target: Target, guide: Option<&Path>) -> Result<Option<
 
     let counter = Arc::new(Counter::default());
     let rehearsed = sandpit_session::rehearse(Lineup::new(game.clone(), Default::default())?, counter.clone(), guide);
-    rehearsed.map_err(|failure| Failure { status: failure.status, diagnostics: failure.diagnostics })?;
+    rehearsed.map_err(super::from_session)?;
     Ok(counter.0.get().and_then(|world| world.compile_ahead(&sandpit_native::Generator::new(target))))
 }
 
