@@ -9,6 +9,7 @@ use crate::{Shop, keys};
 use sandpit_cart::{ABI_STAMP, Cart, CartWriter, Hash, Key, Profile, Section};
 use sandpit_report::Diagnostic;
 use serde::Serialize;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -75,12 +76,13 @@ impl Shop {
         let draft = self.draft_to_ship(folder, Reach::Anywhere, sealed)?;
         let summary = draft.summary()?;
         draft.check_pixels()?;
-        let mut errors = Vec::new();
+        let (mut errors, borrowed) = (Vec::new(), Cell::default());
         for package in &draft.resolved.packages {
             for folder in asset_folders(package) {
                 for path in package.files.list(folder)?.into_iter().filter(|path| sandpit_import::is_importable(path)) {
                     if package.files.require(&path)?.size <= TRIED_BYTES {
-                        errors.extend(import(&package.files, &path, &package.files.read(&path, TRIED_BYTES)?).err());
+                        let bytes = package.files.read(&path, TRIED_BYTES)?;
+                        errors.extend(import(&package.files, &path, &bytes, &borrowed).err());
                     }
                 }
             }

@@ -10,7 +10,7 @@ use crate::store::{Note, Product, Row};
 use sandpit_cart::{AssetKind, Cart, CartWriter, Hash, Hasher, Key, Profile, Section};
 use sandpit_report::Diagnostic;
 use serde::{Deserialize, Serialize};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::io::BufWriter;
 
@@ -23,6 +23,8 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Assets may always come to this much once imported, and beyond that to `MAX_GROWTH` times the size of their files.
 const FREE_BYTES: u64 = 256 << 20;
 const MAX_GROWTH: u64 = 64;
+/// A map reads a tileset each time that it names one, so a few files could otherwise be read without end.
+const MAX_BORROWED_BYTES: u64 = 4 << 30;
 const MAX_ERRORS: usize = 20;
 
 /// The files that assets are imported from, by package and path.
@@ -51,13 +53,15 @@ fn asset_key(package: u32, path: &str, kind: AssetKind) -> Key<'_> {
 /// The assets in one file, and the neighbours that importing it asked for.
 pub type Imported = (Vec<(AssetKind, Vec<u8>)>, Vec<String>);
 
-/// `path` is from the package's root.
-pub fn import(files: &Files, path: &str, bytes: &[u8]) -> Result<Imported, Diagnostic> {
+/// `path` is from the package's root. `borrowed` counts the bytes of neighbours that the whole build has read.
+pub fn import(files: &Files, path: &str, bytes: &[u8], borrowed: &Cell<u64>) -> Result<Imported, Diagnostic> {
     let (folder, within) = path.split_once('/').unwrap_or_default();
     let asked = RefCell::new(Vec::new());
     let neighbour = |path: &str| {
         let path = format!("{folder}/{}", TreePath::new(path).ok()?.as_str());
         asked.borrow_mut().push(path.clone());
+        borrowed.set(borrowed.get().saturating_add(files.stat(&path).ok()??.size));
+        (borrowed.get() <= MAX_BORROWED_BYTES).then_some(())?;
         Some(files.read(&path, MAX_FILE_BYTES).ok()?.to_vec())
     };
     let imported = match folder {
@@ -68,6 +72,10 @@ pub fn import(files: &Files, path: &str, bytes: &[u8]) -> Result<Imported, Diagn
         "patch" => Err(Diagnostic::error("a patch is a .json or .toml file").in_file(within)),
         _ => sandpit_import::import(within, bytes, &neighbour),
     };
+    if borrowed.get() > MAX_BORROWED_BYTES && !asked.borrow().is_empty() {
+        let error = format!("the maps read more than {} GiB of other files between them", MAX_BORROWED_BYTES >> 30);
+        return Err(Diagnostic::error(error).in_file(files.label(path)));
+    }
     let imported =
         imported.map_err(|error| super::relabelled(error, |file| files.label(&format!("{folder}/{file}"))))?;
     if folder == "overlay" && imported.iter().any(|(kind, _)| *kind != AssetKind::Image) {
@@ -141,7 +149,7 @@ impl AssetFiles {
         let out = BufWriter::with_capacity(BUFFER_BYTES, &mut spool);
         let mut writer = CartWriter::new(out, Profile::Console).cannot("write in", shop.home())?;
         let (mut errors, mut origins, mut total) = (Vec::new(), HashMap::new(), 0);
-        let mut most = FREE_BYTES;
+        let (mut most, borrowed) = (FREE_BYTES, Cell::default());
         for (&(package, ref path), &hash) in &self.0 {
             let files = &resolved.packages[package as usize].files;
             most += files.require(path)?.size * MAX_GROWTH;
@@ -161,7 +169,7 @@ impl AssetFiles {
                         fail!("{} changed while it was being built", files.label(path); "build again");
                     }
                     memo.work.imported += 1;
-                    let (assets, mut read) = import(files, path, &bytes).unwrap_or_else(|error| {
+                    let (assets, mut read) = import(files, path, &bytes, &borrowed).unwrap_or_else(|error| {
                         errors.push(error);
                         Imported::default()
                     });
