@@ -19,14 +19,16 @@ mod mods;
 mod mounts;
 mod packages;
 mod policy;
+mod portable;
 mod publish;
 mod saves;
 mod stock;
 mod store;
 
-pub use authoring::{FoundModule, read_source, rewrite, source_files};
+pub use authoring::{FoundModule, read_source, source_files};
 pub use build::{Realization, Refusal, Summary, UnitSummary, Work, shell_word};
 pub use check::Checked;
+pub use disk::rewrite;
 pub use export::{Export, Runtime};
 pub use failure::{Failure, Result};
 pub use install::{Consent, Offer};
@@ -70,7 +72,7 @@ impl Shop {
     /// Touches no file. `SANDPIT_OPTIMIZE=0` turns the compiler's optimizer off.
     pub fn new(home: &Path, stock: Stock) -> Result<Self> {
         let home = std::path::absolute(home).cannot("find", home)?;
-        let optimize = std::env::var_os("SANDPIT_OPTIMIZE").is_none_or(|setting| setting != "0");
+        let optimize = sandpit_compiler::optimizer_is_wanted();
         Ok(Self { store: Store::new(home.join("store")), home, stock, optimize, progress: Arc::new(|_| {}) })
     }
 

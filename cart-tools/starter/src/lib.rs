@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
+use sandpit_cart::Identity;
 use sandpit_report::Diagnostic;
 
 macro_rules! template {
@@ -43,16 +44,26 @@ pub fn write(folder: &Path, game: Option<&str>) -> Result<String, Diagnostic> {
     };
     let title = title(&folder_name);
     let words = [(usual_name, &*name), (usual_title, &*title), ("the-game", game.unwrap_or_default())];
-    for (path, contents) in files {
+    let written = files.iter().try_for_each(|(path, contents)| {
         let path = folder.join(path);
-        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(failed)?;
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
         match str::from_utf8(contents) {
             Ok(text) => fs::write(path, text.split_inclusive('\n').map(|line| fill(line, &words)).collect::<String>()),
             Err(_) => fs::write(path, contents),
         }
-        .map_err(failed)?;
+    });
+    // Half a package would stand in the way of the next try.
+    written.inspect_err(|_| take_back(folder, files)).map(|()| name).map_err(failed)
+}
+
+fn take_back(folder: &Path, files: &[(&str, &[u8])]) {
+    for (path, _) in files {
+        _ = fs::remove_file(folder.join(path));
     }
-    Ok(name)
+    // A folder goes only if it is empty.
+    for path in files.iter().filter_map(|(path, _)| Path::new(path).parent()).filter(|path| *path != "") {
+        _ = fs::remove_dir(folder.join(path));
+    }
 }
 
 /// A line has at most one stand-in, and what takes its place is never looked at again.
@@ -62,8 +73,7 @@ fn fill(line: &str, words: &[(&str, &str)]) -> String {
 }
 
 fn package_name(text: &str) -> String {
-    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let name = Vec::from_iter(words).join("-").to_ascii_lowercase();
+    let name = Identity::name_for(text);
     name[..name.len().min(LONGEST_NAME)].trim_end_matches('-').into()
 }
 

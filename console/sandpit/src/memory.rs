@@ -1,8 +1,7 @@
 //! How the console takes memory from Linux.
 #![allow(unsafe_code)]
 
-use sandpit_actors::Hosted;
-use sandpit_session::{Extension, Lineup};
+use sandpit_session::{Extension, Hosted, Lineup};
 use sandpit_vm::Vm;
 
 /// It takes memory in huge pages, where page faults would be a third of a large build.

@@ -67,6 +67,11 @@ impl Plan {
     pub fn claims(&self, endowment: &str) -> bool {
         self.claims.iter().any(|claim| claim == endowment)
     }
+
+    pub fn scopes_mut(&mut self) -> impl Iterator<Item = &mut Scope> {
+        let grants = self.instances.iter_mut().flat_map(|instance| &mut instance.grants);
+        grants.flat_map(|grant| grant.scopes.iter_mut().flatten())
+    }
 }
 
 /// Who is asking.
@@ -116,6 +121,12 @@ impl Identity {
         let digits = Hasher::default().part(&self.name).part(&self.origin).finish().hex();
         format!("{}-{}", self.name, &digits[..32])
     }
+
+    /// A title in the letters that a name may have: `Glass Cannon!` becomes `glass-cannon`. It may come to nothing.
+    pub fn name_for(title: &str) -> String {
+        let words = title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        Vec::from_iter(words).join("-").to_ascii_lowercase()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -149,6 +160,7 @@ pub struct Grant {
 
 /// A chain of absolute paths, each inside the one before: the first that was granted, then every narrowing of it.
 /// The whole chain is kept so that a symbolic link named as a narrower scope cannot lead out of a wider one.
+/// An export may hold relative paths, which [`Cart::with_scopes_from`](crate::Cart::with_scopes_from) makes absolute.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Scope(pub Vec<String>);
 

@@ -3,15 +3,16 @@
 use super::memo::Memo;
 use super::resolve::{Package, Resolved};
 use crate::Shop;
-use crate::disk::Worth;
+use crate::disk::BUFFER_BYTES;
 use crate::failure::{Context, Failure, Result, fail};
 use crate::mounts::{Files, TreePath};
-use crate::store::Note;
+use crate::store::{Note, Product, Row};
 use sandpit_cart::{AssetKind, Cart, CartWriter, Hash, Hasher, Key, Profile, Section};
 use sandpit_report::Diagnostic;
 use serde::{Deserialize, Serialize};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
+use std::io::BufWriter;
 
 /// In the pack, a mod's edits count as the assets of this package, under names such as `replace/hero`.
 pub const EDITS: u32 = u32::MAX;
@@ -22,6 +23,8 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Assets may always come to this much once imported, and beyond that to `MAX_GROWTH` times the size of their files.
 const FREE_BYTES: u64 = 256 << 20;
 const MAX_GROWTH: u64 = 64;
+/// A map reads a tileset each time that it names one, so a few files could otherwise be read without end.
+const MAX_BORROWED_BYTES: u64 = 4 << 30;
 const MAX_ERRORS: usize = 20;
 
 /// The files that assets are imported from, by package and path.
@@ -50,13 +53,15 @@ fn asset_key(package: u32, path: &str, kind: AssetKind) -> Key<'_> {
 /// The assets in one file, and the neighbours that importing it asked for.
 pub type Imported = (Vec<(AssetKind, Vec<u8>)>, Vec<String>);
 
-/// `path` is from the package's root.
-pub fn import(files: &Files, path: &str, bytes: &[u8]) -> Result<Imported, Diagnostic> {
+/// `path` is from the package's root. `borrowed` counts the bytes of neighbours that the whole build has read.
+pub fn import(files: &Files, path: &str, bytes: &[u8], borrowed: &Cell<u64>) -> Result<Imported, Diagnostic> {
     let (folder, within) = path.split_once('/').unwrap_or_default();
     let asked = RefCell::new(Vec::new());
     let neighbour = |path: &str| {
         let path = format!("{folder}/{}", TreePath::new(path).ok()?.as_str());
         asked.borrow_mut().push(path.clone());
+        borrowed.set(borrowed.get().saturating_add(files.stat(&path).ok()??.size));
+        (borrowed.get() <= MAX_BORROWED_BYTES).then_some(())?;
         Some(files.read(&path, MAX_FILE_BYTES).ok()?.to_vec())
     };
     let imported = match folder {
@@ -67,6 +72,10 @@ pub fn import(files: &Files, path: &str, bytes: &[u8]) -> Result<Imported, Diagn
         "patch" => Err(Diagnostic::error("a patch is a .json or .toml file").in_file(within)),
         _ => sandpit_import::import(within, bytes, &neighbour),
     };
+    if borrowed.get() > MAX_BORROWED_BYTES && !asked.borrow().is_empty() {
+        let error = format!("the maps read more than {} GiB of other files between them", MAX_BORROWED_BYTES >> 30);
+        return Err(Diagnostic::error(error).in_file(files.label(path)));
+    }
     let imported =
         imported.map_err(|error| super::relabelled(error, |file| files.label(&format!("{folder}/{file}"))))?;
     if folder == "overlay" && imported.iter().any(|(kind, _)| *kind != AssetKind::Image) {
@@ -98,8 +107,12 @@ impl AssetFiles {
         files.map(|((_, path), &hash)| (path.as_str(), hash))
     }
 
-    /// The store object that holds them all, imported; `None` if there are none.
-    pub fn pack(&self, shop: &Shop, resolved: &Resolved, memo: &mut Memo) -> Result<Option<Hash>> {
+    pub fn check_pixels(&self, resolved: &Resolved) -> Result<()> {
+        super::pixels::check(resolved, self.0.keys())
+    }
+
+    /// The cart that holds them all, imported; `None` if there are none.
+    pub fn pack(&self, shop: &Shop, resolved: &Resolved, memo: &mut Memo) -> Result<Option<Product>> {
         if self.0.is_empty() {
             return Ok(None);
         }
@@ -109,14 +122,17 @@ impl AssetFiles {
             .iter()
             .fold(start, |key, ((package, path), hash)| key.part(package.to_le_bytes()).part(path).part(hash.0));
         let key = key.finish();
-        let pack = match shop.store.row(key).map(|row| row.object).filter(|&pack| shop.store.cart(pack).is_some()) {
+        let open = |Row { object: hash, .. }| Some(Product { hash, cart: shop.store.cart(hash)?, unkept: None });
+        let pack = match shop.store.row(key).and_then(open) {
             Some(pack) => pack,
             None => {
+                self.check_pixels(resolved)?;
                 let pack = self.write_pack(shop, resolved, memo)?;
-                shop.store.set_row(key, pack, Note::None).map(|()| pack)?
+                let unkept = pack.unkept.or_else(|| shop.store.set_row(key, pack.hash, Note::None).err());
+                Product { unkept, ..pack }
             }
         };
-        memo.note_asset_pack(pack);
+        memo.note_asset_pack(pack.hash);
         Ok(Some(pack))
     }
 
@@ -126,13 +142,14 @@ impl AssetFiles {
         receipt.read.iter().all(|(path, hash)| self.0.get(&(package, path.clone())) == hash.as_ref()).then_some(receipt)
     }
 
-    fn write_pack(&self, shop: &Shop, resolved: &Resolved, memo: &mut Memo) -> Result<Hash> {
+    fn write_pack(&self, shop: &Shop, resolved: &Resolved, memo: &mut Memo) -> Result<Product> {
         let last = memo.last_asset_pack().and_then(|pack| shop.store.cart(pack));
-        let staged = shop.store.stage()?;
+        let mut spool = shop.store.spool();
         let to_store = |result: std::io::Result<()>| result.cannot("write in", shop.home());
-        let mut writer = CartWriter::new(staged.writer(), Profile::Console).cannot("write in", shop.home())?;
+        let out = BufWriter::with_capacity(BUFFER_BYTES, &mut spool);
+        let mut writer = CartWriter::new(out, Profile::Console).cannot("write in", shop.home())?;
         let (mut errors, mut origins, mut total) = (Vec::new(), HashMap::new(), 0);
-        let mut most = FREE_BYTES;
+        let (mut most, borrowed) = (FREE_BYTES, Cell::default());
         for (&(package, ref path), &hash) in &self.0 {
             let files = &resolved.packages[package as usize].files;
             most += files.require(path)?.size * MAX_GROWTH;
@@ -152,7 +169,7 @@ impl AssetFiles {
                         fail!("{} changed while it was being built", files.label(path); "build again");
                     }
                     memo.work.imported += 1;
-                    let (assets, mut read) = import(files, path, &bytes).unwrap_or_else(|error| {
+                    let (assets, mut read) = import(files, path, &bytes, &borrowed).unwrap_or_else(|error| {
                         errors.push(error);
                         Imported::default()
                     });
@@ -196,6 +213,6 @@ impl AssetFiles {
         }
         Failure::unless_clean(Failure::BAD_INPUT, errors)?;
         to_store(writer.finish().map(drop))?;
-        shop.store.put_staged(staged, Worth::Rebuildable)
+        shop.store.keep(spool)
     }
 }

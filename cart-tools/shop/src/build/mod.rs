@@ -5,42 +5,36 @@
 
 mod assets;
 mod closure;
+mod draft;
 mod gate;
 mod holders;
 mod link;
 mod lock;
 mod memo;
 mod names;
+mod pixels;
 mod resolve;
 mod source;
 
 pub(crate) use assets::{EDIT_FOLDERS, EDITS, asset_folders, import};
 pub(crate) use closure::{MAIN, MAX_SOURCE_BYTES};
+pub(crate) use draft::Draft;
 pub(crate) use gate::Ceiling;
 pub use gate::{Refusal, shell_word};
-pub(crate) use link::Linked;
 pub use link::{Summary, UnitSummary};
 pub use memo::Work;
 pub(crate) use names::Meaning;
 pub(crate) use resolve::{MAX_PACKAGES, Resolved};
 pub(crate) use source::{BUNDLED, Loose, Reach, Roots, Source, has_extension, is_source};
 
-use crate::disk::Worth;
-use crate::failure::{Context, Failure, Result, fail};
+use crate::failure::{Context, Failure, Result};
 use crate::policy::{Policy, Verdicts};
 use crate::store::{Note, Row};
 use crate::{Shop, manifest};
-use assets::AssetFiles;
-use closure::{Closure, Link};
-use memo::Memo;
-use sandpit_cart::{Cart, CartWriter, Hash, Hasher, Identity, Key, Plan, Profile, Role, Section};
+use sandpit_cart::{Cart, Hash, Hasher, Identity, Key, Profile, Role, Section};
 use sandpit_report::Diagnostic;
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::io::{self, Cursor, Seek, Write};
 use std::path::PathBuf;
-
-const MAX_LIBRARY_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Debug)]
 pub struct Realization {
@@ -52,6 +46,8 @@ pub struct Realization {
     /// The folders that it was built from.
     pub folders: Vec<PathBuf>,
     pub work: Work,
+    /// Why it is in memory alone, where the store could not take it.
+    pub unkept: Option<Failure>,
 }
 
 /// Which earlier realization will do.
@@ -63,18 +59,6 @@ pub(crate) enum Reuse {
     Never,
 }
 
-pub(crate) struct Draft {
-    pub resolved: Resolved,
-    pub closure: Closure,
-    pub warnings: Vec<Diagnostic>,
-    assets: AssetFiles,
-    /// The hash of each imported provider's library, by package and name.
-    libraries: BTreeMap<(usize, String), Hash>,
-    /// For each package, the hash of all that the build read of it.
-    contents: Vec<Hash>,
-    memo: Memo,
-}
-
 /// Gives each place in a diagnostic another name for its file.
 fn relabelled(mut diagnostic: Diagnostic, label: impl Fn(&str) -> String) -> Diagnostic {
     let places = diagnostic
@@ -84,153 +68,6 @@ fn relabelled(mut diagnostic: Diagnostic, label: impl Fn(&str) -> String) -> Dia
         .chain(diagnostic.related.iter_mut().map(|related| &mut related.place));
     places.for_each(|place| place.file = label(&place.file));
     diagnostic
-}
-
-/// A mod needs none of its parts, so one that is named in the wrong case would be passed over without a word.
-fn miscased_names(package: &resolve::Package) -> Result<Vec<Diagnostic>> {
-    let paths = if package.manifest.modifies.is_some() { package.files.list_all("", 2)? } else { Vec::new() };
-    let mut names: Vec<&str> = paths.iter().filter_map(|path| path.split('/').next()).collect();
-    names.dedup();
-    let miscased = |name: &str| {
-        let meant =
-            assets::asset_folders(package).chain([MAIN]).find(|it| it.eq_ignore_ascii_case(name) && *it != name)?;
-        Some(
-            Diagnostic::warning(format!("{} is not part of the mod", package.files.label(name)))
-                .help(format!("name it {meant}")),
-        )
-    };
-    Ok(names.into_iter().filter_map(miscased).collect())
-}
-
-impl Draft {
-    pub fn new(shop: &Shop, source: &Source) -> Result<Self> {
-        let mut resolved = shop.resolve(source)?;
-        let miscased = miscased_names(resolved.root())?;
-        resolved.packages[0].manifest.warnings.extend(miscased);
-        let key = Hasher::default().part(shop.stock.toolchain().0).part(resolved.identity.slug());
-        let mut memo = Memo::open(shop, key.part(format!("{:?}", resolved.roots)).finish());
-        let closure = Closure::gather(shop, &resolved, &mut memo)?;
-        let mut diagnostics = resolved.root().manifest.warnings.clone();
-        for file in closure.needed() {
-            let files = &resolved.packages[file.package].files;
-            // Nobody here can act on a warning about a package that is not in a folder.
-            let shown = file.diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || files.folder().is_some());
-            diagnostics.extend(shown.map(|diagnostic| relabelled(diagnostic.clone(), |path| files.label(path))));
-        }
-        let warnings = Failure::unless_clean(Failure::BAD_INPUT, diagnostics).inspect_err(|_| memo.save(shop))?;
-
-        let uses_assets = closure
-            .files
-            .iter()
-            .flat_map(|file| &file.compiled.facts.endowments)
-            .any(|mention| mention.name == "$assets");
-        let assets = AssetFiles::gather(&resolved, &mut memo, uses_assets)?;
-        let mut libraries = BTreeMap::new();
-        let mut read: Vec<BTreeMap<&str, Hash>> =
-            (0..).take(resolved.packages.len()).map(|at| assets.of_package(at).collect()).collect();
-        for file in &closure.files {
-            let package = &resolved.packages[file.package];
-            read[file.package].insert(&file.path, file.hash);
-            for link in &file.imports {
-                let Link::Provider(name) = link else { continue };
-                let path = package.manifest.library_here(name).unwrap_or_default();
-                let library = memo.hash(&package.files, path)?;
-                read[file.package].insert(path, library);
-                libraries.insert((file.package, name.clone()), library);
-            }
-        }
-        let contents = resolved.packages.iter().zip(read).map(|(package, read)| {
-            let manifest = Hasher::default().part(package.manifest_text.as_deref().unwrap_or_default());
-            read.into_iter().fold(manifest, |contents, (path, hash)| contents.part(path).part(hash.0)).finish()
-        });
-        Ok(Self { contents: contents.collect(), resolved, closure, warnings, assets, libraries, memo })
-    }
-
-    /// Of everything that the realization depends on, bar policy and the tools.
-    fn fingerprint(&self) -> Hash {
-        let root = &self.resolved.root().manifest;
-        let start =
-            Hasher::default().part(format!("{:?} {}", self.resolved.roots, self.resolved.sealed)).part(&root.title);
-        let packages = self.resolved.packages.iter().zip(&self.contents);
-        let key = packages.fold(start, |key, (package, contents)| {
-            let edges = format!("{:?}", package.dependencies);
-            key.part(contents.0).part(edges).part(package.scope_base.as_os_str().as_encoded_bytes())
-        });
-        key.finish()
-    }
-
-    /// Imports the assets. The store must be held.
-    pub fn asset_pack(&mut self, shop: &Shop) -> Result<Option<Hash>> {
-        self.assets.pack(shop, &self.resolved, &mut self.memo)
-    }
-
-    /// Saves what the next build can use.
-    pub fn remember(&self, shop: &Shop) {
-        self.memo.save(shop);
-    }
-
-    /// What it asks for, whatever any policy would say.
-    pub fn summary(&self) -> Result<Summary> {
-        let linked = self.link(&Verdicts::permissive(), None)?;
-        linked.verdict().map(|()| linked.summary)
-    }
-
-    pub fn add_pools<W: Write + Seek>(&self, writer: &mut CartWriter<W>) -> io::Result<()> {
-        let compiled = self.closure.files.iter().filter(|file| !file.compiled.pool.is_empty());
-        compiled.into_iter().try_for_each(|file| {
-            writer.add(Section::Pools, Key::file(file.package as u32, &file.path), &file.compiled.pool[..]).map(drop)
-        })
-    }
-
-    fn write(&self, shop: &Shop, plan: &Plan, summary: &Summary) -> io::Result<Vec<u8>> {
-        let mut writer =
-            CartWriter::new(Cursor::new(Vec::new()), if summary.sealed { Profile::Sealed } else { Profile::Console })?;
-        if let Some(image) = shop.stock.image().filter(|_| summary.game.is_none()) {
-            writer.add_hashed(Section::Image, Key::default(), &image.bytes, image.hash)?;
-        }
-        writer.add_plan(plan)?;
-        writer.add(Section::Manifest, Key::default(), &serde_json::to_vec(summary)?[..])?;
-        self.add_pools(&mut writer)?;
-        let linked: HashSet<(u32, &str)> = plan.units.iter().map(|unit| (unit.package.0, unit.path.as_str())).collect();
-        for file in self.closure.files.iter().filter(|file| linked.contains(&(file.package as u32, &file.path))) {
-            writer.add_hashed(Section::Sources, Key::file(file.package as u32, &file.path), &file.bytes, file.hash)?;
-        }
-        if let Some(text) = &self.resolved.root().manifest_text {
-            writer.add(Section::Sources, Key::file(0, manifest::FILE), &text[..])?;
-        }
-        Ok(writer.finish()?.into_inner())
-    }
-
-    /// Puts a linked draft in the store, which must be held.
-    fn realize(&mut self, shop: &Shop, Linked { mut plan, summary, .. }: Linked) -> Result<Hash> {
-        plan.detached_assets = self.asset_pack(shop)?;
-        for provider in &plan.providers {
-            let package = &self.resolved.packages[provider.package.0 as usize];
-            let path = package.manifest.library_here(&provider.name).unwrap_or_default();
-            if shop.store.put(&package.files.read(path, MAX_LIBRARY_BYTES)?, Worth::Rebuildable)? != provider.library {
-                fail!("{} changed while it was being built", package.files.label(path); "build again");
-            }
-        }
-        self.memo.work.linked = true;
-        shop.store.put(&self.write(shop, &plan, &summary).cannot("link", &summary.package)?, Worth::Rebuildable)
-    }
-}
-
-impl Linked {
-    /// The grants that would overcome its refusals.
-    pub fn missing(&self) -> Vec<String> {
-        let grants: BTreeSet<&String> = self.refusals.iter().flat_map(|refusal| &refusal.grants).collect();
-        grants.into_iter().cloned().collect()
-    }
-
-    /// A refusal comes first, since granting what it asks for often supplies a lacking scope as well.
-    pub fn verdict(&self) -> Result<()> {
-        Failure::unless_clean(
-            Failure::REFUSED,
-            self.refusals.iter().map(|refusal| refusal.diagnostic.clone()).collect(),
-        )?;
-        Failure::unless_clean(Failure::BAD_INPUT, self.errors.clone()).map(drop)
-    }
 }
 
 /// Runs builds that share one reading of the policy.
@@ -263,10 +100,13 @@ impl<'a> Builder<'a> {
             Source::Loose(_) => return self.build_draft(Draft::new(self.shop, source)?, role, reuse, ceiling),
         };
         let key = self.key(role, &identity, contents, ceiling);
-        match self.earlier(key, role, &identity, reuse)? {
-            Some(earlier) => Ok(earlier),
-            None => self.finish(&mut Draft::new(self.shop, source)?, key, role, ceiling),
+        if let Some(earlier) = self.earlier(key, role, &identity, reuse)? {
+            return Ok(earlier);
         }
+        if let Source::Held { cart, .. } = source {
+            self.shop.mend(*cart);
+        }
+        self.finish(&mut Draft::new(self.shop, source)?, key, role, ceiling)
     }
 
     pub fn build_draft(
@@ -288,7 +128,7 @@ impl<'a> Builder<'a> {
         Ok(Realization {
             warnings: draft.resolved.root().manifest.warnings.clone(),
             folders,
-            work: draft.memo.work,
+            work: draft.work(),
             ..realization
         })
     }
@@ -318,17 +158,19 @@ impl<'a> Builder<'a> {
         let shop = self.shop;
         let verdicts = self.verdicts(role, &draft.resolved.identity)?;
         let linked = draft.link(&verdicts, ceiling)?;
-        if let Err(refusal) = linked.verdict() {
-            return shop.store.drop_row(key).and(Err(refusal));
+        if let Err(mut refusal) = linked.verdict() {
+            refusal.diagnostics.extend(shop.store.drop_row(key).err().into_iter().flat_map(|it| it.diagnostics));
+            return Err(refusal);
         }
-        let hold = shop.store.hold()?;
-        let hash = draft.realize(shop, linked)?;
-        shop.store.set_row(key, hash, Note::Policy(verdicts.digest()))?;
+        // A store that cannot be held cannot be written either.
+        let hold = shop.store.hold();
+        let built = draft.realize(shop, linked)?;
+        let unkept =
+            built.unkept.or_else(|| shop.store.set_row(key, built.hash, Note::Policy(verdicts.digest())).err());
         draft.remember(shop);
-        let realization = shop.realization(hash)?;
         drop(hold);
         shop.collect_if_due();
-        Ok(Realization { work: draft.memo.work, ..realization })
+        Ok(Realization { unkept, ..built })
     }
 }
 
@@ -348,11 +190,15 @@ impl Shop {
         if let Some(pack) = plan.detached_assets {
             cart = cart.with_assets(self.store.cart(pack).ok_or_else(|| missing(pack))?);
         }
-        Ok(Realization { hash, cart, warnings: Vec::new(), folders: Vec::new(), work: Work::default() })
+        Ok(Realization::new(hash, cart))
     }
 }
 
 impl Realization {
+    pub(crate) fn new(hash: Hash, cart: Cart) -> Self {
+        Self { hash, cart, warnings: Vec::new(), folders: Vec::new(), work: Work::default(), unkept: None }
+    }
+
     pub(crate) fn manifest(&self) -> Result<manifest::Manifest> {
         let root = self.cart.plan()?.root();
         Ok(match self.cart.get(Section::Sources, Key::file(0, manifest::FILE)) {

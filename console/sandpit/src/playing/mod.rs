@@ -109,9 +109,10 @@ fn start(shop: &Shop, target: Target, mods: ModOptions, options: RunOptions) -> 
 
 /// A launch with all the powers that this console has.
 pub fn launch(shop: &Shop, builder: impl Builder + 'static, options: RunOptions) -> Launch {
-    Launch { extensions: powers::extensions(shop), ..Launch::new(builder, options) }
+    Launch { extensions: powers::extensions(shop, options.replay.is_some()), ..Launch::new(builder, options) }
 }
 
+/// The shop and a session know nothing of each other, and each has a failure of its own.
 pub fn failure(sandpit_shop::Failure { status, diagnostics }: sandpit_shop::Failure) -> Failure {
     Failure { status, diagnostics }
 }
