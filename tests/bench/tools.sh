@@ -42,6 +42,21 @@ row() {
   echo
 }
 
+# quietly ARGUMENT…: runs the console, and shows what it said only if it fails.
+quietly() { "$SANDPIT" "$@" >output 2>errors || { cat errors >&2 && return 1; }; }
+
+# package FOLDER [MANIFEST]: writes its manifest, and its main.ce from standard input.
+package() {
+  mkdir -p "$1/assets"
+  printf 'package = "%s"\nversion = "1.0.0"\n%b\n' "${1##*/}" "${2:-}" >"$1/pit.toml"
+  cat >"$1/main.ce"
+}
+
+# functions COUNT: prints ten lines for each.
+functions() {
+  awk -v count="$1" 'BEGIN { for (i = 0; i < count; i++) printf "function _f%d(foes, reach) {\n  var total = %d\n  for (def foe of foes) {\n    if (abs(foe.x) < reach && foe.hp > 0) {\n      foe.hp -= 1\n      total += foe.hp * 2\n    }\n  }\n  return total\n}\n", i, i }'
+}
+
 # Sets LUAJIT to the newest LuaJIT to be had: conda-forge's is years ahead of Debian's.
 need_luajit() {
   if [[ -n ${LUAJIT:-} ]]; then
