@@ -31,8 +31,13 @@ pub(crate) fn decode<'v>(cx: &mut Cx<'v>, text: Text<'v>) -> Result<Value<'v>> {
     parse(cx, text.as_str())
 }
 
-/// The writable value that a JSON text stands for.
-pub fn parse<'v>(cx: &mut Cx<'v>, source: &str) -> Result<Value<'v>> {
+/// The value that a JSON text stands for, as stone.
+pub fn parse_stone<'v>(cx: &mut Cx<'v>, source: &str) -> Result<Value<'v>> {
+    let value = parse(cx, source)?;
+    cx.stone(value).map(|()| value)
+}
+
+fn parse<'v>(cx: &mut Cx<'v>, source: &str) -> Result<Value<'v>> {
     cx.charge(source.len().saturating_mul(STEPS_PER_BYTE))?;
     let mut parser = serde_json::Deserializer::from_str(source.trim_start_matches('\u{feff}'));
     let mut builder = Builder { cx, values: Vec::new(), keys: Vec::new(), shapes: [None; 32], depth: 0, raised: None };

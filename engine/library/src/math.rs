@@ -1,6 +1,6 @@
 //! The `math` module in its three units of angle. It uses `libm`, never the platform's own, so that every machine agrees.
 
-use sandpit_vm::{Cx, Result};
+use sandpit_vm::{Cx, Result, Value};
 use std::f64::consts::TAU;
 
 /// A result, unless its function was outside its domain.
@@ -13,6 +13,15 @@ macro_rules! functions {
     ($($name:ident($($parameter:ident: $kind:ty),*) = $result:expr;)*) => {$(
         pub fn $name(_: &mut Cx, $($parameter: $kind),*) -> Result<Option<f64>> {
             Ok(defined($result))
+        }
+    )*};
+}
+
+/// The same for results that are seldom whole. A caller need not then wait for a test of whether this one is.
+macro_rules! angle_functions {
+    ($($name:ident($($parameter:ident: $kind:ty),*) = $result:expr;)*) => {$(
+        pub fn $name<'v>(_: &mut Cx<'v>, $($parameter: $kind),*) -> Result<Option<Value<'v>>> {
+            Ok(defined($result).map(Value::float))
         }
     )*};
 }
@@ -58,7 +67,7 @@ fn direction(y: f64, x: Option<f64>) -> f64 {
 pub mod radians {
     use super::*;
 
-    functions! {
+    angle_functions! {
         sine(angle: f64) = libm::sin(angle);
         cosine(angle: f64) = libm::cos(angle);
         tangent(angle: f64) = libm::tan(angle);

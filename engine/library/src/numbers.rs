@@ -6,6 +6,9 @@ use sandpit_vm::{Cx, Rest, Result};
 /// From here up, every double is a whole number.
 pub const ALL_WHOLE: f64 = (1u64 << 52) as f64;
 
+/// What rounding to decimals, or dividing fractions, costs beyond doing the same with whole numbers.
+const SLOW_PATH_STEPS: usize = 12;
+
 /// The step to which a number is rounded: a power of ten.
 ///
 /// A number is rounded as the decimal that it prints as, so 1.005 goes up to 1.01 although the double lies just below
@@ -43,29 +46,38 @@ impl Decimals {
     }
 }
 
-#[inline]
-fn rounded(n: f64, decimals: Option<i64>, whole: fn(f64) -> f64, steps: fn(Decimals, f64) -> f64) -> Result<f64> {
-    Ok(match decimals.map(Decimals::new) {
-        None => whole(n),
-        Some(step) if step.to_steps(n).abs() < ALL_WHOLE => step.to_number(steps(step, n)),
-        Some(_) => n,
-    })
+#[inline(always)]
+fn rounded(
+    cx: &mut Cx,
+    n: f64,
+    decimals: Option<i64>,
+    whole: fn(f64) -> f64,
+    steps: fn(Decimals, f64) -> f64,
+) -> Result<f64> {
+    decimals.map_or_else(|| Ok(whole(n)), |decimals| to_decimals(cx, n, decimals, steps))
 }
 
-pub fn floor(_: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
-    rounded(n, decimals, f64::floor, Decimals::steps_below)
+#[inline(never)]
+fn to_decimals(cx: &mut Cx, n: f64, decimals: i64, steps: fn(Decimals, f64) -> f64) -> Result<f64> {
+    cx.charge(SLOW_PATH_STEPS)?;
+    let step = Decimals::new(decimals);
+    Ok(if step.to_steps(n).abs() < ALL_WHOLE { step.to_number(steps(step, n)) } else { n })
 }
 
-pub fn ceiling(_: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
-    rounded(n, decimals, f64::ceil, |step, n| -step.steps_below(-n))
+pub fn floor(cx: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
+    rounded(cx, n, decimals, f64::floor, Decimals::steps_below)
 }
 
-pub fn round(_: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
-    rounded(n, decimals, f64::round, Decimals::nearest_steps)
+pub fn ceiling(cx: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
+    rounded(cx, n, decimals, f64::ceil, |step, n| -step.steps_below(-n))
 }
 
-pub fn trunc(_: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
-    rounded(n, decimals, f64::trunc, |step, n| step.steps_below(n.abs()).copysign(n))
+pub fn round(cx: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
+    rounded(cx, n, decimals, f64::round, Decimals::nearest_steps)
+}
+
+pub fn trunc(cx: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
+    rounded(cx, n, decimals, f64::trunc, |step, n| step.steps_below(n.abs()).copysign(n))
 }
 
 pub fn whole(_: &mut Cx, n: f64) -> Result<f64> {
@@ -112,13 +124,14 @@ pub fn clamp(_: &mut Cx, n: f64, low: f64, high: f64) -> Result<f64> {
     Ok(if capped < low { low } else { capped })
 }
 
-pub fn remainder(_: &mut Cx, n: f64, divisor: f64) -> Result<Option<f64>> {
+pub fn remainder(cx: &mut Cx, n: f64, divisor: f64) -> Result<Option<f64>> {
     let (whole, whole_divisor) = (n as i64, divisor as i64);
     // Integer division is many times quicker than `fmod`.
     let are_whole = whole as f64 == n && whole_divisor as f64 == divisor && n.abs().max(divisor.abs()) < ALL_WHOLE;
     Ok(if are_whole {
         whole.checked_rem(whole_divisor).map(|left| left as f64)
     } else {
+        cx.charge(SLOW_PATH_STEPS)?;
         (divisor != 0.0).then(|| n % divisor)
     })
 }

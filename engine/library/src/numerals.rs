@@ -7,6 +7,9 @@ use sandpit_vm::{Cx, Result, Text, Unpacked, Value, write_number};
 const MAX_PLACES: u32 = 100;
 /// What one digit costs to work out, or to read, in a radix other than ten.
 const STEPS_PER_DIGIT: usize = 8;
+/// A numeral with more significant digits than fit in a word may have to be settled by long arithmetic.
+const DIGITS_IN_A_WORD: usize = 19;
+const LONG_ARITHMETIC_STEPS: usize = 5000;
 
 pub fn fixed<'v>(cx: &mut Cx<'v>, n: f64, places: Option<i64>) -> Result<Text<'v>> {
     let places = Argument("fixed", 1).within(cx, "places", 0..=MAX_PLACES, places.unwrap_or(0))? as usize;
@@ -82,11 +85,16 @@ pub fn number<'v>(cx: &mut Cx<'v>, source: Value<'v>, radix: Option<i64>) -> Res
         Unpacked::Number(number) => Some(number),
         Unpacked::Logical(logical) => Some(logical.into()),
         Unpacked::Text(text) => {
-            cx.charge(text.as_str().len() * 2)?;
+            cx.charge(text.as_str().len() * 2 + if is_long(text.as_str()) { LONG_ARITHMETIC_STEPS } else { 0 })?;
             read(text.as_str().trim(), radix)
         }
         _ => None,
     })
+}
+
+fn is_long(numeral: &str) -> bool {
+    let digits = numeral.bytes().take_while(|byte| !byte.is_ascii_alphabetic()).filter(u8::is_ascii_digit);
+    numeral.len() > DIGITS_IN_A_WORD && digits.skip_while(|&digit| digit == b'0').nth(DIGITS_IN_A_WORD).is_some()
 }
 
 fn read(text: &str, radix: u32) -> Option<f64> {

@@ -9,6 +9,9 @@ static GENERATOR: Class = Class::new("generator", "a generator");
 /// SplitMix64, by Steele, Lea and Flood: a counter that goes up by this much, put through [`mix`].
 const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
 
+const STEPS_PER_SWAP: usize = 3;
+const STEPS_PER_SWAP_THROUGH_A_VIEW: usize = 20;
+
 pub(crate) fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -31,18 +34,37 @@ impl<'v> FromValue<'v> for Generator<'v> {
 }
 
 impl<'v> Generator<'v> {
-    /// A number from 0 up to 1, in steps of 2⁻⁵³.
+    /// Gives the counter, and moves it on past this many draws.
     #[inline]
-    fn share(self, cx: &mut Cx<'v>) -> f64 {
+    fn take(self, cx: &mut Cx<'v>, draws: u64) -> Draws {
         let mut blobs = cx.blobs();
-        let Some(bytes) = blobs.get_mut(self.counter).first_chunk_mut() else { return 0.0 };
-        let counter = u64::from_le_bytes(*bytes).wrapping_add(INCREMENT);
-        *bytes = counter.to_le_bytes();
-        (mix(counter) >> 11) as f64 / (1u64 << 53) as f64
+        let Some(bytes) = blobs.get_mut(self.counter).first_chunk_mut() else { return Draws(0) };
+        let counter = u64::from_le_bytes(*bytes);
+        *bytes = counter.wrapping_add(INCREMENT.wrapping_mul(draws)).to_le_bytes();
+        Draws(counter)
     }
 
-    fn index(self, cx: &mut Cx<'v>, count: usize) -> usize {
-        (self.share(cx) * count as f64) as usize
+    #[inline]
+    fn share(self, cx: &mut Cx<'v>) -> f64 {
+        self.take(cx, 1).share()
+    }
+}
+
+/// A generator's counter, out of the heap for a run of draws.
+struct Draws(u64);
+
+impl Draws {
+    /// A number from 0 up to 1, in steps of 2⁻⁵³.
+    #[inline]
+    fn share(&mut self) -> f64 {
+        self.0 = self.0.wrapping_add(INCREMENT);
+        (mix(self.0) >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// An array's length fits in 32 bits, which convert more quickly.
+    #[inline]
+    fn index(&mut self, length: usize) -> usize {
+        (self.share() * f64::from(length as u32)) as u32 as usize
     }
 }
 
@@ -54,13 +76,8 @@ pub fn make<'v>(cx: &mut Cx<'v>, seed: u64) -> Result<Value<'v>> {
 pub(crate) fn from_seed<'v>(cx: &mut Cx<'v>, seed: Value<'v>) -> Result<Value<'v>> {
     let seed = match seed.unpack() {
         Unpacked::Number(n) if n as i64 as f64 == n => n as i64 as u64,
-        Unpacked::Number(n) => {
-            if n.is_nan() {
-                0
-            } else {
-                n.to_bits()
-            }
-        }
+        Unpacked::Number(n) if n.is_nan() => 0,
+        Unpacked::Number(n) => n.to_bits(),
         Unpacked::Text(text) => {
             cx.charge(text.as_str().len())?;
             sandpit_format::fold(INCREMENT, text.as_str().as_bytes())
@@ -92,18 +109,30 @@ pub fn between<'v>(cx: &mut Cx<'v>, this: Generator<'v>, low: f64, high: f64) ->
 
 pub fn pick<'v>(cx: &mut Cx<'v>, this: Generator<'v>, items: Value<'v>) -> Result<Value<'v>> {
     let length = length_of_array(cx, Argument("pick", usize::MAX), items)?;
-    let index = this.index(cx, length);
+    let index = this.take(cx, 1).index(length);
     cx.get(items, index.into())
 }
 
 pub fn shuffle<'v>(cx: &mut Cx<'v>, this: Generator<'v>, items: Value<'v>) -> Result<Value<'v>> {
     let length = length_of_array(cx, Argument("shuffle", usize::MAX), items)?;
-    cx.charge(length.saturating_mul(8))?;
-    for last in (1..length).rev() {
-        let (last, chosen) = (last.into(), this.index(cx, last + 1).into());
-        let (a, b) = (cx.get(items, last)?, cx.get(items, chosen)?);
-        cx.set(items, last, b)?;
-        cx.set(items, chosen, a)?;
-    }
-    Ok(items)
+    let lasts = (1..length).rev();
+    let shuffled = match items.as_array() {
+        _ if length < 2 => Ok(()),
+        Some(array) => {
+            cx.charge(length * STEPS_PER_SWAP)?;
+            let mut draws = this.take(cx, lasts.len() as u64);
+            array.rearrange(cx, |values| lasts.for_each(|last| values.swap(last, draws.index(last + 1))))
+        }
+        None => {
+            cx.charge(length * STEPS_PER_SWAP_THROUGH_A_VIEW)?;
+            lasts.into_iter().try_for_each(|last| {
+                let (last, chosen) = (last.into(), this.take(cx, 1).index(last + 1).into());
+                let (a, b) = (cx.get(items, last)?, cx.get(items, chosen)?);
+                cx.set(items, last, b)?;
+                cx.set(items, chosen, a)
+            })
+        }
+    };
+    // A refused write blames what stands before the dot, which here is the generator. Raised anew, it blames nothing.
+    shuffled.map(|()| items).or_else(|raised| cx.catch(raised).and_then(|reason| Err(cx.disrupt(reason))))
 }

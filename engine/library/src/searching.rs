@@ -7,22 +7,26 @@ use crate::texts::append;
 use memchr::memmem;
 use sandpit_vm::{Array, Cx, Result, Text, Value};
 use std::ops::Range;
-use std::sync::Arc;
+use std::rc::Rc;
 
-/// What it costs to start a pattern's search, however little it then reads.
-const STEPS_PER_MATCH: usize = 40;
+/// A text of several bytes is studied before it is looked for. The search is usually as quick as that for one byte, but
+/// where it nearly matches all along it is many times slower.
+const STEPS_PER_STUDIED_BYTE: usize = 2;
+const NEARLY_MATCHING_BYTES_PER_STEP: usize = 2;
 /// Up to this length, looking at each byte is quicker than calling a vectorized search for each match.
 const SHORT: usize = 256;
 
 pub enum Target<'v> {
     Text(&'v str),
-    Pattern(Arc<Pattern>),
+    Pattern(Rc<Pattern>),
 }
 
 impl<'v> Target<'v> {
     pub fn of(cx: &mut Cx<'v>, argument: Argument, value: Value<'v>) -> Result<Self> {
         match (value.as_text(), patterns::source(value)) {
-            (Some(text), _) => cx.charge(text.steps()).map(|()| Self::Text(text.as_str())),
+            (Some(text), _) => {
+                cx.charge(text.as_str().len() * STEPS_PER_STUDIED_BYTE).map(|()| Self::Text(text.as_str()))
+            }
             (_, Some(source)) => patterns::compiled(cx, source).map(Self::Pattern),
             _ => Err(argument.wrong(cx, "a text or a pattern to look for", value)),
         }
@@ -30,8 +34,9 @@ impl<'v> Target<'v> {
 
     fn steps_to_scan(&self, bytes: usize) -> usize {
         match self {
+            Self::Text(target) if target.len() > 1 => bytes / NEARLY_MATCHING_BYTES_PER_STEP,
             Self::Text(_) => bytes / BYTES_PER_STEP,
-            Self::Pattern(pattern) => bytes.saturating_mul(pattern.steps_per_byte).saturating_add(STEPS_PER_MATCH),
+            Self::Pattern(pattern) => pattern.steps_to_scan(bytes),
         }
     }
 
@@ -45,22 +50,22 @@ impl<'v> Target<'v> {
     ) -> Result<()> {
         cx.charge(self.steps_to_scan(subject.len()))?;
         let steps_each = STEPS_PER_PIECE + self.steps_to_scan(0);
-        let overshoots = matches!(self, Self::Pattern(pattern) if pattern.may_overshoot);
-        let mut found = |start: usize, length| {
-            cx.charge(steps_each + if overshoots { subject.len() - start } else { 0 })?;
-            visit(cx, start..start + length)
+        let mut found = |range: Range<usize>, wasted: usize| {
+            cx.charge(wasted.saturating_add(steps_each))?;
+            visit(cx, range)
         };
-        let bytes = subject.as_bytes();
-        match self {
-            Self::Pattern(pattern) => pattern.regex.find_iter(subject).try_for_each(|it| found(it.start(), it.len())),
-            Self::Text(target) => match *target.as_bytes() {
-                [] => subject.match_indices("").try_for_each(|(at, _)| found(at, 0)),
-                [byte] if bytes.len() <= SHORT => {
-                    (0..bytes.len()).filter(|&at| bytes[at] == byte).try_for_each(|at| found(at, 1))
-                }
-                [byte] => memchr::memchr_iter(byte, bytes).try_for_each(|at| found(at, 1)),
-                _ => memmem::find_iter(bytes, target).try_for_each(|at| found(at, target.len())),
-            },
+        let target = match self {
+            Self::Pattern(pattern) => {
+                return pattern.each_match(subject, 0, |at, wasted| found(at, wasted).map(|()| true));
+            }
+            Self::Text(target) => target.as_bytes(),
+        };
+        let (bytes, mut found_at) = (subject.as_bytes(), |at: usize| found(at..at + target.len(), 0));
+        match *target {
+            [] => subject.match_indices("").try_for_each(|(at, _)| found_at(at)),
+            [byte] if bytes.len() <= SHORT => (0..bytes.len()).filter(|&at| bytes[at] == byte).try_for_each(found_at),
+            [byte] => memchr::memchr_iter(byte, bytes).try_for_each(found_at),
+            _ => memmem::find_iter(bytes, target).try_for_each(found_at),
         }
     }
 
@@ -72,13 +77,17 @@ impl<'v> Target<'v> {
         if worst as u64 > cx.steps_left() {
             cx.charge(worst)?;
         }
-        let found = match self {
+        let (mut found, mut wasted) = (None, 0);
+        match self {
             Self::Text(target) => {
-                memmem::find(&subject.as_bytes()[from..], target.as_bytes()).map(|at| from + at..from + at)
+                found = memmem::find(&subject.as_bytes()[from..], target.as_bytes()).map(|at| from + at..from + at);
             }
-            Self::Pattern(pattern) => pattern.regex.find_at(subject, from).map(|found| found.range()),
-        };
-        cx.charge(found.as_ref().map_or(worst, |found| self.steps_to_scan(found.end - from)))?;
+            Self::Pattern(pattern) => pattern.each_match(subject, from, |first, steps| {
+                (found, wasted) = (Some(first), steps);
+                Ok(false)
+            })?,
+        }
+        cx.charge(found.as_ref().map_or(worst, |found| self.steps_to_scan(found.end - from).saturating_add(wasted)))?;
         Ok(found.map(|found| found.start))
     }
 }
@@ -137,14 +146,10 @@ pub fn replace<'v>(cx: &mut Cx<'v>, text: Value<'v>, target: Value<'v>, replacem
 
 pub fn extract<'v>(cx: &mut Cx<'v>, text: Text<'v>, pattern: Value<'v>) -> Result<Option<Array<'v>>> {
     let source = patterns::source(pattern).ok_or_else(|| Argument("extract", 1).wrong(cx, "a pattern", pattern))?;
-    let pattern = patterns::compiled(cx, source)?;
-    // Each position that is followed carries its own copy of every group.
-    let steps = text.as_str().len().saturating_mul(pattern.steps_per_byte);
-    cx.charge(steps.saturating_mul(pattern.regex.captures_len()))?;
-    let Some(found) = pattern.regex.captures(text.as_str()) else { return Ok(None) };
+    let Some(found) = patterns::compiled(cx, source)?.groups(cx, text.as_str())? else { return Ok(None) };
     let groups = Array::with_capacity(cx, found.len())?;
-    for group in found.iter() {
-        let group = group.map(|group| Text::new(cx, group.as_str())).transpose()?;
+    for group in found {
+        let group = group.map(|group| Text::new(cx, &text.as_str()[group])).transpose()?;
         groups.push(cx, group)?;
     }
     Ok(Some(groups))

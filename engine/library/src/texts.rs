@@ -2,15 +2,17 @@
 
 use crate::arguments::{Argument, BYTES_PER_STEP, slice};
 use crate::{numerals, showing};
-use sandpit_vm::{Array, Cx, Result, Text, Unpacked, Value};
+use sandpit_vm::{Array, Cx, ErrorKind, MAX_BYTES, Result, Text, Unpacked, Value};
 
 /// Makes room in a text that is being built outside the heap, if the actor's memory allows it.
 #[inline]
 pub fn make_room(cx: &mut Cx, out: &mut String, more: usize) -> Result<()> {
     if more > out.capacity() - out.len() {
         let length = out.len().saturating_add(more);
-        // Nothing longer could become a text, whatever the actor's limit.
-        cx.reserve(if length > sandpit_vm::MAX_BYTES { usize::MAX } else { length })?;
+        cx.reserve(length)?;
+        if length > MAX_BYTES {
+            return Err(cx.raise(ErrorKind::Range, format!("a text cannot have more than {MAX_BYTES} bytes")));
+        }
         out.reserve(more);
     }
     Ok(())
