@@ -10,7 +10,7 @@ mod maps;
 mod tiled;
 
 pub use images::overlay;
-pub use maps::MAX_CELLS;
+use sandpit_raster::outlines::Outlines;
 
 /// Changes whenever the same file would be imported differently.
 pub const VERSION: u32 = 2;
@@ -58,13 +58,15 @@ pub fn import(path: &str, bytes: &[u8], neighbours: Neighbours) -> Result<Vec<u8
         "tmx" | "tmj" | "json" => tiled::import(path, bytes, neighbours),
         "ldtk" => ldtk::import(path, bytes, neighbours),
         "bdf" => bdf::import(bytes),
-        "ttf" | "otf" => sandpit_raster::font::from_outlines(bytes, DEFAULT_FONT_SIZE, true)
+        "ttf" | "otf" => Outlines::open(bytes, DEFAULT_FONT_SIZE)
+            .and_then(|outlines| outlines.draw(bytes))
             .map_err(|cause| format!("it cannot be read as a TrueType font: {cause}")),
         _ => Err("it is not an image, a map or a font".into()),
     }
 }
 
-fn extension(path: &str) -> String {
+/// In lower case.
+pub fn extension(path: &str) -> String {
     path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
 }
 

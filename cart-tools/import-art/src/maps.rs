@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 /// The most cells that a map file may have, over all its levels and layers.
-pub const MAX_CELLS: usize = 1 << 24;
+const MAX_CELLS: usize = 1 << 24;
 
 /// The most bytes of objects and properties that a map file may have, as JSON.
 const MAX_DETAILS: usize = 32 << 20;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use sandpit_cart::{AssetKind, AssetName, Bytes, Cart, PackageId};
-use sandpit_mixer::Sound;
+use sandpit_library::json::parse_stone;
+use sandpit_mixer::{Cost, Sound};
 use sandpit_report::did_you_mean;
 use sandpit_vm::{Cx, ErrorKind, Handle, IntoValue, Opaque, Raised, Result, Root, Text, Value};
 
@@ -13,6 +14,8 @@ use crate::packages::{Caller, Directory, Packages};
 
 /// No file has a longer path.
 const LONGEST_NAME: usize = 4096;
+/// What it costs to read data as a synth patch.
+const STEPS_PER_PATCH_BYTE: usize = 8;
 
 /// Where an asset is, once any `package:` in its name has been followed.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -169,11 +172,8 @@ pub fn map<'v>(cx: &mut Cx<'v>, this: Handle, name: Text, level: Option<Text>) -
 }
 
 pub fn data<'v>(cx: &mut Cx<'v>, this: Handle, name: Text) -> Result<Value<'v>> {
-    find_for(cx, this, name, AssetKind::Data)?.once(cx, |cx, found| {
-        let value = sandpit_library::json::parse(cx, &String::from_utf8_lossy(&found.bytes))?;
-        cx.stone(value)?;
-        Ok(value)
-    })
+    find_for(cx, this, name, AssetKind::Data)?
+        .once(cx, |cx, found| parse_stone(cx, &String::from_utf8_lossy(&found.bytes)))
 }
 
 pub fn sound<'v>(cx: &mut Cx<'v>, this: Handle, name: Text) -> Result<Value<'v>> {
@@ -193,14 +193,29 @@ fn sound_of(bytes: &Bytes) -> std::result::Result<Sound, String> {
 
 /// Everyone shares one copy of a sound, so that a mod that asks for the game's music does not restart it.
 fn load_sound<'v>(cx: &mut Cx<'v>, Found { request, bytes }: &Found) -> Result<Value<'v>> {
-    let directory = Packages::of(cx)?.directory.clone();
-    let sounds = &mut directory.write().sounds;
-    let position = sounds.iter().position(|(address, _)| *address == request.address).unwrap_or(sounds.len());
-    if position == sounds.len() {
-        let sound = sound_of(bytes)
-            .map_err(|cause| cx.raise(ErrorKind::Io, format!("`{}` is no sound: {cause}", request.address.name)))?;
-        sounds.push((request.address.clone(), sound));
-    }
+    // It is charged even if it has been loaded before, so that the steps do not depend on what other actors have done.
+    let cost = Cost::of(bytes).unwrap_or(Cost { nanoseconds: bytes.len() * STEPS_PER_PATCH_BYTE, bytes: 0 });
+    cx.charge(cost.nanoseconds)?;
+    let shared = Packages::of(cx)?.directory.clone();
+    let directory = shared.read();
+    let known = directory.sound_positions.get(&request.address).copied();
+    let held = directory.sound_bytes.get(&request.realm).copied().unwrap_or_default();
+    // Loading can take long, and other actors must not wait for it.
+    drop(directory);
+    let position = match known {
+        Some(position) => position,
+        None => {
+            cx.reserve(held.saturating_add(cost.bytes))?;
+            let sound = sound_of(bytes)
+                .map_err(|cause| cx.raise(ErrorKind::Io, format!("`{}` is no sound: {cause}", request.address.name)))?;
+            let Directory { sounds, sound_positions, sound_bytes, .. } = &mut *shared.write();
+            *sound_positions.entry(request.address.clone()).or_insert_with(|| {
+                *sound_bytes.entry(request.realm).or_default() += cost.bytes;
+                sounds.push(sound);
+                sounds.len() - 1
+            })
+        }
+    };
     Ok(Opaque::new(cx, &SOUND, [position as u64, 0], Value::NULL).into())
 }
 
@@ -246,8 +261,9 @@ pub fn replace<'a>(
             is_current &= match (request.address.kind, old.root) {
                 (AssetKind::Sound | AssetKind::Music, _) => {
                     let Ok(fresh) = sound_of(&bytes) else { return Ok(false) };
-                    let held = directory.sounds.iter_mut().filter(|(address, _)| *address == request.address);
-                    held.for_each(|(_, sound)| *sound = fresh.clone());
+                    if let Some(&position) = directory.sound_positions.get(&request.address) {
+                        directory.sounds[position] = fresh;
+                    }
                     // Music that is playing would go on as it was, and is heard anew only by starting again.
                     request.address.kind == AssetKind::Sound
                 }

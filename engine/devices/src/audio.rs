@@ -18,7 +18,7 @@ impl<'v> FromValue<'v> for Sound {
     fn from_value(cx: &mut Cx<'v>, value: Value<'v>) -> Result<Option<Sound>> {
         let Some(sound) = value.as_opaque().filter(|opaque| opaque.is(&SOUND)) else { return Ok(None) };
         let directory = Packages::of(cx)?.directory.read();
-        Ok(directory.sounds.get(sound.words()[0] as usize).map(|(_, sound)| Sound(sound.clone())))
+        Ok(directory.sounds.get(sound.words()[0] as usize).cloned().map(Sound))
     }
 }
 

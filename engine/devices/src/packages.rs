@@ -36,7 +36,10 @@ pub(crate) struct Directory {
     pub entries: Vec<Entry>,
     pub changed: BTreeMap<AssetName, Bytes>,
     /// A sound value is a position here.
-    pub sounds: Vec<(Address, Sound)>,
+    pub sounds: Vec<Sound>,
+    pub sound_positions: FxHashMap<Address, usize>,
+    /// By realm, the memory taken by the sounds that it was the first to load.
+    pub sound_bytes: FxHashMap<u32, usize>,
     workers: AtomicU64,
 }
 

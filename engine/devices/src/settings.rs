@@ -26,11 +26,15 @@ impl Entry {
 
 pub fn get<'v>(cx: &mut Cx<'v>, this: Handle, name: Text<'v>) -> Result<Value<'v>> {
     let caller = Caller::of(cx, this)?;
-    let value = Packages::of(cx)?.directory.read().entries[caller.entry].setting(name.as_str()).cloned();
+    let directory = Packages::of(cx)?.directory.read();
+    let entry = &directory.entries[caller.entry];
+    let (value, searched) = (entry.setting(name.as_str()).cloned(), entry.settings.len());
+    drop(directory);
+    cx.charge(searched)?;
     match value {
         Some(SettingValue::Number(number)) => Ok(number.into()),
         Some(SettingValue::Logical(logical)) => Ok(logical.into()),
-        Some(SettingValue::Text(text)) => text.into_value(cx),
+        Some(SettingValue::Text(text)) => cx.charge(text.len() / 4).and_then(|()| text.into_value(cx)),
         None => Ok(Value::NULL),
     }
 }

@@ -16,7 +16,7 @@ mod voice;
 pub use mixer::{Mixer, VOICES, VoiceId};
 pub use ogg::Decoder;
 pub use score::{Note, Score};
-pub use sound::{Form, Sound};
+pub use sound::{Cost, Form, Sound};
 pub use tone::{Envelope, Tone, Vibrato, Wave, frequency_of_key};
 pub use voice::{Owner, Playing, Voice};
 

@@ -28,6 +28,36 @@ impl Form {
     pub fn asset(self, rate: u32, length: u64, payload: &[u8]) -> Vec<u8> {
         [&(self as u32).to_le_bytes()[..], &rate.to_le_bytes(), &length.to_le_bytes(), payload].concat()
     }
+
+    /// What [`Form::asset`] was given.
+    fn parts(asset: &[u8]) -> Option<(Form, u32, u64, &[u8])> {
+        let (header, payload) = asset.split_first_chunk::<HEADER>()?;
+        let header = u128::from_le_bytes(*header);
+        Some((*Form::ALL.get(header as u32 as usize)?, (header >> 32) as u32, (header >> 64) as u64, payload))
+    }
+}
+
+/// About what [`Sound::load`] takes.
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    pub nanoseconds: usize,
+    /// What the sound then keeps, beside the asset.
+    pub bytes: usize,
+}
+
+impl Cost {
+    /// None for bytes that are no sound's.
+    pub fn of(asset: &[u8]) -> Option<Cost> {
+        let (form, .., payload) = Form::parts(asset)?;
+        Some(match form {
+            Form::Score => Cost { nanoseconds: payload.len(), bytes: payload.len() },
+            Form::Mono | Form::Stereo | Form::Ogg => Cost::default(),
+            Form::Tracker => {
+                let cells = tracker::cells(payload).unwrap_or_default();
+                Cost { nanoseconds: 200 * cells + payload.len() / 2, bytes: (128 * cells).max(payload.len()) }
+            }
+        })
+    }
 }
 
 impl Score {
@@ -51,10 +81,8 @@ impl Sound {
     /// Samples stay where they lie.
     pub fn load(asset: SharedBytes) -> Result<Sound, String> {
         let damaged = || "it is not a sound that this console made".to_owned();
-        let (header, payload) = (*asset).as_ref().split_first_chunk::<HEADER>().ok_or_else(damaged)?;
-        let header = u128::from_le_bytes(*header);
-        let (rate, mut length) = ((header >> 32) as u32, (header >> 64) as u64);
-        let medium = match Form::ALL.get(header as u32 as usize).ok_or_else(damaged)? {
+        let (form, rate, mut length, payload) = Form::parts((*asset).as_ref()).ok_or_else(damaged)?;
+        let medium = match form {
             Form::Score => {
                 return Ok(Sound(Source::Score(Arc::new(postcard::from_bytes(payload).map_err(|_| damaged())?))));
             }

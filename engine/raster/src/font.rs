@@ -1,4 +1,4 @@
-//! Fonts as lists of dots, the form in which a cart stores them, and making one from TrueType outlines.
+//! Fonts as lists of dots, and the form in which a cart stores them.
 
 use crate::{Damaged, stored};
 use bytemuck::{Pod, Zeroable};
@@ -15,9 +15,6 @@ pub(crate) const SMALL_HEIGHT: usize = 16;
 
 /// The most inked pixels that all the glyphs of a font may have.
 const MAX_DOTS: usize = 16 << 20;
-
-/// The largest size of a TrueType font, in pixels to the em.
-pub const MAX_SIZE: f64 = 128.0;
 
 /// One inked pixel, measured from its glyph's `left` and `top`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -166,34 +163,4 @@ impl FontWriter {
         let glyphs: Vec<Glyph> = self.glyphs.into_values().collect();
         stored::write(MARK, &description, &[bytemuck::cast_slice(&glyphs), bytemuck::cast_slice(&self.dots), outlines])
     }
-}
-
-/// Draws every glyph of a TrueType or OpenType file at `size` pixels to the em, and gives the stored font.
-/// With `keep_outlines` it carries the file along, so that other sizes can be made from it.
-pub fn from_outlines(file: &[u8], size: f64, keep_outlines: bool) -> Result<Vec<u8>, String> {
-    let size = size as f32;
-    let settings = fontdue::FontSettings { scale: size, load_substitutions: false, ..Default::default() };
-    let font = fontdue::Font::from_bytes(file, settings)?;
-    let line = font.horizontal_line_metrics(size).ok_or("the font has no line height")?;
-    let baseline = libm::roundf(line.ascent) as i16;
-    let mut characters: Vec<char> = font.chars().keys().copied().collect();
-    characters.sort_unstable();
-    let (mut writer, mut ink) = (FontWriter::default(), Vec::new());
-    for character in characters {
-        let metrics = font.metrics(character, size);
-        // A few fonts have an ornament many times wider than the rest; it is better missing than the whole font.
-        if metrics.width.max(metrics.height) > u8::MAX.into() {
-            continue;
-        }
-        let top = i32::from(baseline).saturating_sub(metrics.ymin).saturating_sub(metrics.height as i32);
-        let coverage = font.rasterize(character, size).1;
-        ink.clear();
-        // Faint edges are dropped and nearly full ones filled, so that a pixel font at its own size is crisp.
-        ink.extend(coverage.iter().enumerate().filter(|&(_, &coverage)| coverage >= 8).map(|(at, &coverage)| {
-            let (x, y) = ((at % metrics.width) as i32, (at / metrics.width) as i32);
-            (metrics.xmin.saturating_add(x), top.saturating_add(y), if coverage >= 248 { u8::MAX } else { coverage })
-        }));
-        writer.add(character, libm::roundf(metrics.advance_width) as i32, &ink)?;
-    }
-    Ok(writer.finish((libm::roundf(line.new_line_size) as u16).max(1), if keep_outlines { file } else { &[] }))
 }

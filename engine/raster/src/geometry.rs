@@ -4,6 +4,9 @@ use std::ops::Range;
 
 /// Positions are held within this distance of the origin, so that sums of a few of them cannot overflow.
 const FAR: i64 = 1 << 57;
+/// Beside one that is far, a coordinate this near cannot change a slope enough to see, and an upright line should stay
+/// where it is.
+const NEAR: f64 = 1e9;
 
 /// Floors a coordinate. `f64::floor` would be a library call on baseline x86-64.
 #[inline]
@@ -21,11 +24,16 @@ pub(crate) struct Point {
 impl Point {
     /// A corner of a line or a triangle. One that is out of range is pulled in along its own direction, which keeps
     /// the slope of the edges that lead to it.
+    #[inline]
     pub fn corner([x, y]: [f64; 2]) -> Point {
+        if x.abs() < NEAR && y.abs() < NEAR { Point { x: whole(x), y: whole(y) } } else { Point::pulled_in(x, y) }
+    }
+
+    #[cold]
+    fn pulled_in(x: f64, y: f64) -> Point {
         let (x, y) = (x.clamp(f64::MIN, f64::MAX), y.clamp(f64::MIN, f64::MAX));
         let excess = (x.abs().max(y.abs()) / FAR as f64).max(1.0);
-        // A coordinate that is near cannot change the slope enough to see, and an upright line should stay where it is.
-        let pulled = |coordinate: f64| whole(if coordinate.abs() < 1e9 { coordinate } else { coordinate / excess });
+        let pulled = |coordinate: f64| whole(if coordinate.abs() < NEAR { coordinate } else { coordinate / excess });
         Point { x: pulled(x), y: pulled(y) }
     }
 }
@@ -120,6 +128,7 @@ pub(crate) struct Edge {
 
 impl Edge {
     /// The line between two points, ready to give row `first_row` or its own first one, whichever is lower.
+    #[inline]
     pub fn new(from: Point, to: Point, first_row: i64) -> Edge {
         let (top, bottom) = if (from.y, from.x) <= (to.y, to.x) { (from, to) } else { (to, from) };
         let (across, down) = ((bottom.x - top.x).abs(), bottom.y - top.y);
@@ -138,7 +147,7 @@ impl Edge {
     }
 
     /// The line's pixels in row `y`. Rows must be asked for in order, with none skipped.
-    #[inline]
+    #[inline(always)]
     pub fn row(&mut self, y: i64) -> Option<Range<i64>> {
         if y < self.top.y || y > self.bottom.y {
             return None;

@@ -6,11 +6,13 @@
 use crate::color::ALPHA;
 use crate::font::SMALL_HEIGHT;
 use crate::geometry::{Point, Span};
+use crate::target::SPAN_WORK;
 use crate::{Blend, Font, Pen, Picture, Rect};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u8x32, u16x16, u32x8, u32x16};
+use std::ops::Range;
 
-const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 /// The widest block that is quicker drawn in columns than in rows.
 const NARROW: usize = 32;
 
@@ -30,6 +32,12 @@ impl Shading<'_> {
     #[inline]
     pub fn is_plain(&self) -> bool {
         self.pen.is_plain() && self.tint == u32::MAX && self.silhouette.is_none()
+    }
+
+    /// What shading one pixel of a picture is worth, in pixels filled.
+    #[inline]
+    pub fn work(&self) -> u64 {
+        u64::from(!self.is_plain()) + self.pen.swaps().len() as u64 / 4
     }
 }
 
@@ -62,6 +70,33 @@ pub(crate) struct Sampling {
 impl Rows<'_> {
     pub fn fill(&mut self, spans: &[Span], pixel: u32, shading: &Shading) {
         dispatch!(self.level, simd => self.fill_with(simd, spans, pixel, shading));
+    }
+
+    /// Stores `pixel` in the runs that `runs` gives for each row, cut to the clip's columns, and gives the work.
+    #[inline(always)]
+    pub fn store<const N: usize>(
+        &mut self,
+        rows: Range<i64>,
+        clip: Rect,
+        pixel: u32,
+        runs: impl FnMut(i64) -> [Range<i64>; N],
+    ) -> u64 {
+        dispatch!(self.level, simd => {
+            // These are moved in, or each would be read again after every store.
+            let (pixels, stride, clip, pixel, mut runs) = (&mut *self.pixels, self.stride, clip, pixel, runs);
+            let mut work = 0;
+            for y in rows {
+                for run in runs(y) {
+                    let (left, right) = (run.start.max(clip.left), run.end.min(clip.right));
+                    if left < right {
+                        let start = y as usize * stride;
+                        store_run(simd, &mut pixels[start + left as usize..start + right as usize], pixel);
+                        work += (right - left) as u64 + SPAN_WORK;
+                    }
+                }
+            }
+            work
+        })
     }
 
     pub fn copy(&mut self, picture: &Picture, block: &Block, shading: &Shading) {
@@ -149,17 +184,19 @@ impl Rows<'_> {
         }
         for span in spans {
             let row = &mut self.pixels[usize::from(span.y) * self.stride + usize::from(span.x)..][..span.length.into()];
-            if let Some(last) = row.last_chunk_mut::<LANES>() {
-                color.store_array(last);
-                row.as_chunks_mut::<LANES>().0.iter_mut().for_each(
-                    #[inline(always)]
-                    |group| color.store_array(group),
-                );
-            } else if let Some(last) = row.last_chunk_mut::<4>() {
-                *last = [pixel; 4];
-                row[..4].copy_from_slice(&[pixel; 4]);
-            } else if let Some(last) = row.len().checked_sub(1) {
-                (row[0], row[last / 2], row[last]) = (pixel, pixel, pixel);
+            store_run(simd, row, pixel);
+        }
+    }
+
+    /// Copies the whole of a cut-out whose width is in whole groups, such as a tile, to the pixel at index `to`.
+    #[inline(always)]
+    pub fn copy_whole<S: Simd>(&mut self, simd: S, picture: &Picture, to: usize) {
+        let (pixels, stride) = (&mut *self.pixels, self.stride);
+        for done in (0..picture.width as usize).step_by(LANES) {
+            for row in 0..picture.height as usize {
+                let new = u32x8::from_slice(simd, &picture.pixels[done + row * picture.stride..][..LANES]);
+                let room = &mut pixels[to + done + row * stride..][..LANES];
+                new.simd_ne(0).select(new, u32x8::from_slice(simd, room)).store_slice(room);
             }
         }
     }
@@ -257,6 +294,23 @@ impl Rows<'_> {
             store(mixed, self.pixels, start + done);
             done += LANES;
         }
+    }
+}
+
+#[inline(always)]
+fn store_run<S: Simd>(simd: S, run: &mut [u32], pixel: u32) {
+    if let Some(last) = run.last_chunk_mut::<LANES>() {
+        let color = u32x8::splat(simd, pixel);
+        color.store_array(last);
+        run.as_chunks_mut::<LANES>().0.iter_mut().for_each(
+            #[inline(always)]
+            |group| color.store_array(group),
+        );
+    } else if let Some(last) = run.last_chunk_mut::<4>() {
+        *last = [pixel; 4];
+        run[..4].copy_from_slice(&[pixel; 4]);
+    } else if let Some(last) = run.len().checked_sub(1) {
+        (run[0], run[last / 2], run[last]) = (pixel, pixel, pixel);
     }
 }
 

@@ -13,6 +13,7 @@ mod geometry;
 pub mod image;
 mod lanes;
 pub mod map;
+pub mod outlines;
 mod pen;
 mod shapes;
 mod sprite;

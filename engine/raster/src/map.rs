@@ -136,10 +136,10 @@ impl Tileset {
         Rect::sized(left.into(), top.into(), self.tile_width.into(), self.tile_height.into())
     }
 
-    /// The tile that stands in for an animated one at some time.
+    /// The tiles that stand in for an animated one, each with its milliseconds.
     #[inline]
-    pub(crate) fn animated(&self, tile: u32, milliseconds: u64) -> Option<u32> {
-        let frames = &self.animations[self.animations.binary_search_by_key(&tile, |animation| animation.0).ok()?].1;
-        crate::image::frame_at(frames.iter().copied(), milliseconds)
+    pub(crate) fn frames(&self, tile: u32) -> &[(u32, u32)] {
+        let found = self.animations.binary_search_by_key(&tile, |animation| animation.0);
+        found.map_or(&[], |at| &self.animations[at].1)
     }
 }

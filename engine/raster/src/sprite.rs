@@ -68,8 +68,9 @@ impl Target<'_> {
         let first_row = Span { x: seen.left as u16, y: seen.top as u16, length: seen.width() as u16 };
         let source_start = row as usize * picture.stride + column as usize;
         let block = Block { first_row, height: seen.height() as usize, source_start, flip_x, flip_y };
-        self.work += (seen.width() as u64 + SPAN_WORK) * seen.height() as u64;
-        self.rows.copy(picture, &block, &self.shading(finish));
+        let shading = self.shading(finish);
+        self.work += (seen.width() as u64 + SPAN_WORK) * seen.height() as u64 * (1 + shading.work());
+        self.rows.copy(picture, &block, &shading);
     }
 
     fn transformed(&mut self, picture: &Picture, at: Point, placement: &Placement, finish: &Finish) {
@@ -137,7 +138,8 @@ impl Target<'_> {
     fn sample(&mut self, picture: &Picture, rows: Range<i64>, sides: &[Side], sampling: &Sampling, finish: &Finish) {
         let (shading, clip) = (self.shading(finish), self.clip);
         let mut spans = self.spans(|target, spans| {
-            target.work += spans.iter().map(|span| u64::from(span.length) * SAMPLE_WORK).sum::<u64>();
+            let pixels: u64 = spans.iter().map(|span| u64::from(span.length)).sum();
+            target.work += pixels * SAMPLE_WORK + (pixels + SPAN_WORK * spans.len() as u64) * shading.work();
             target.rows.sample(spans, picture, sampling, &shading);
         });
         for y in rows {

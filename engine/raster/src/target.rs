@@ -63,7 +63,7 @@ impl<'a> Target<'a> {
             let start = self.index(clip.left, y);
             self.rows.pixels[start..][..clip.width() as usize].fill(pixel);
         }
-        self.work += (clip.width() * clip.height()) as u64;
+        self.work += (clip.width() as u64 + SPAN_WORK) * clip.height() as u64;
     }
 
     /// Moves every pixel inside the clip `amount` of the way to a colour.
@@ -73,7 +73,11 @@ impl<'a> Target<'a> {
 
     #[inline]
     pub fn pixel(&mut self, x: f64, y: f64, color: Color) {
-        let Point { x, y } = self.place(x, y);
+        self.pixel_at(self.place(x, y), color);
+    }
+
+    #[inline]
+    pub(crate) fn pixel_at(&mut self, Point { x, y }: Point, color: Color) {
         if !self.clip.contains(x, y) {
             return;
         }
@@ -124,15 +128,37 @@ impl<'a> Target<'a> {
     }
 
     pub(crate) fn fill_rect(&mut self, rect: Rect, color: Color) {
+        self.fill_rows(
+            rect.within(self.clip).rows(),
+            color,
+            #[inline(always)]
+            |_| [Range { start: rect.left, end: rect.right }],
+        );
+    }
+
+    /// Fills the runs that `runs` gives for each row in turn. The rows must lie inside the clip.
+    #[inline(always)]
+    pub(crate) fn fill_rows<const N: usize>(
+        &mut self,
+        rows: Range<i64>,
+        color: Color,
+        mut runs: impl FnMut(i64) -> [Range<i64>; N],
+    ) {
+        if color.0 >= ALPHA && self.pen.is_plain() {
+            self.work += self.rows.store(rows, self.clip, color.0, runs);
+            return;
+        }
         let mut spans = self.filler(color);
-        for y in rect.within(spans.target.clip).rows() {
-            spans.add(y, rect.left..rect.right);
+        for y in rows {
+            runs(y).into_iter().for_each(|run| spans.add(y, run));
         }
     }
 
     fn fill_spans(&mut self, spans: &[Span], pixel: u32) {
+        let shading = self.shading(&Finish::NONE);
         self.work += spans.iter().map(|span| u64::from(span.length) + SPAN_WORK).sum::<u64>();
-        self.rows.fill(spans, pixel, &self.shading(&Finish::NONE));
+        self.work += (1 + shading.work()) * SPAN_WORK;
+        self.rows.fill(spans, pixel, &shading);
     }
 
     /// Fills the spans that it is given with one colour.

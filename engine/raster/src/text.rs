@@ -105,6 +105,9 @@ impl Target<'_> {
 
     fn lines(&mut self, text: &str, mut at: Point, color: Color, style: &TextStyle) {
         self.work += text.len() as u64 * CHARACTER_WORK;
+        if self.work > self.most_work {
+            return;
+        }
         let (font, scale) = (style.font, i64::from(style.scale));
         let is_plain = scale == 1 && font.is_crisp && color.0 >= ALPHA && self.pen.is_plain();
         for line in style.lines(text) {
@@ -155,7 +158,13 @@ impl Target<'_> {
     fn paint_glyph(&mut self, font: &Font, glyph: &Glyph, place: Rect, scale: i64, color: Color) {
         self.work += 4 * font.dots(glyph).len() as u64;
         for alike in font.dots(glyph).chunk_by(|a, b| a.coverage == b.coverage) {
-            let mut spans = self.filler(color.faded(f64::from(alike[0].coverage) / 255.0));
+            let color = color.faded(f64::from(alike[0].coverage) / 255.0);
+            // Along a smooth edge, hardly a dot is like the next.
+            if let ([dot], 1) = (alike, scale) {
+                self.pixel_at(Point { x: place.left + i64::from(dot.x), y: place.top + i64::from(dot.y) }, color);
+                continue;
+            }
+            let mut spans = self.filler(color);
             for run in alike.chunk_by(|a, b| a.y == b.y && a.x.checked_add(1) == Some(b.x)) {
                 let (x, y) = (i64::from(run[0].x) * scale, i64::from(run[0].y) * scale);
                 let bar = Rect::sized(place.left + x, place.top + y, run.len() as i64 * scale, scale);

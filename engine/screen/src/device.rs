@@ -96,23 +96,6 @@ impl<T> Clone for Shelf<T> {
 }
 
 impl<T> Shelf<T> {
-    /// Opens an asset once. `read` gives its description, and the length of the bulk data at its end.
-    pub fn open(
-        &mut self,
-        bytes: &Bytes,
-        read: impl FnOnce(&[u8]) -> std::result::Result<(T, usize), Damaged>,
-    ) -> Option<(u32, Arc<Asset<T>>)> {
-        let address = bytes.as_ptr().addr();
-        if !self.indices.contains_key(&address) {
-            let (description, length) = read(bytes).ok()?;
-            let bulk = bytes.slice(bytes.len() - length..bytes.len())?;
-            self.indices.insert(address, self.assets.len() as u32);
-            self.assets.push(Arc::new(Asset { description, bulk }));
-        }
-        let index = self.indices[&address];
-        Some((index, self.assets[index as usize].clone()))
-    }
-
     /// Makes the values that name the asset at `old` see the one at `new`.
     pub fn redirect(&mut self, old: u32, new: u32) {
         self.indices.retain(|_, index| *index != old || old == new);
@@ -123,6 +106,30 @@ impl<T> Shelf<T> {
     pub fn get(&self, index: u32) -> Option<&Arc<Asset<T>>> {
         self.assets.get(index as usize)
     }
+}
+
+/// Opens an asset once, and gives its index. `read` gives its description, and the length of the bulk data at its end.
+pub(crate) fn open<T>(
+    cx: &mut Cx,
+    shelf: fn(&mut Assets) -> &mut Shelf<T>,
+    bytes: &Bytes,
+    read: impl FnOnce(&[u8]) -> std::result::Result<(T, usize), Damaged>,
+) -> Result<(u32, Arc<Asset<T>>)> {
+    let (shelf, address) = (shelf(&mut cx.host::<Screen>()?.assets), bytes.as_ptr().addr());
+    if let Some(&index) = shelf.indices.get(&address) {
+        return Ok((index, shelf.assets[index as usize].clone()));
+    }
+    let asset = read(bytes).ok().and_then(|(description, length)| {
+        Some(Arc::new(Asset { description, bulk: bytes.slice(bytes.len() - length..bytes.len())? }))
+    });
+    let index = shelf.assets.len() as u32;
+    if let Some(asset) = &asset {
+        shelf.indices.insert(address, index);
+        shelf.assets.push(asset.clone());
+    }
+    let asset = found(cx, asset)?;
+    cx.charge(bytes.len() - asset.bulk.len())?;
+    Ok((index, asset))
 }
 
 /// Takes the answer of a look-up among the assets.

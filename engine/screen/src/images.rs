@@ -1,6 +1,6 @@
 //! Images as values: imported ones, canvases, and the grids and recoloured copies that are made from either.
 
-use crate::device::{Asset, found};
+use crate::device::{Asset, found, open};
 use crate::options::{self, unknown};
 use crate::surface::{Canvas, Sources};
 use crate::{Color, Screen, Surface, color};
@@ -136,8 +136,7 @@ impl<'v> Image<'v> {
 /// The image that an imported file holds. The same bytes give an equal value.
 pub fn load_image<'v>(cx: &mut Cx<'v>, bytes: &Bytes) -> Result<Value<'v>> {
     let read = |bytes: &[u8]| image::Image::read(bytes).map(|(image, pixels)| (image, size_of_val(pixels)));
-    let opened = cx.host::<Screen>()?.assets.images.open(bytes, read);
-    let (asset, opened) = found(cx, opened)?;
+    let (asset, opened) = open(cx, |assets| &mut assets.images, bytes, read)?;
     let image = &opened.description;
     let blank = Sheet::blank(image.width as u16, image.height as u16);
     let sheet = Sheet { asset, frames: image.frames(), is_cutout: image.is_cutout.into(), is_as_imported: 1, ..blank };
@@ -188,6 +187,7 @@ pub fn frame_at<'v>(cx: &mut Cx<'v>, this: Image<'v>, seconds: f64, tag: Option<
     let milliseconds = whole(seconds * 1000.0 + 1e-6).max(0) as u64;
     let animation = this.animation(cx)?;
     let tags = animation.as_ref().map_or(&[][..], |asset| &asset.description.tags);
+    cx.charge(tag.map_or(0, |name| tags.len().saturating_mul(1 + name.steps())))?;
     let (from, to, direction) = match tag.map(Text::as_str) {
         None => (0, this.sheet.frames - 1, Direction::Forward),
         Some(name) => match tags.iter().find(|tag| tag.name == name) {
@@ -198,7 +198,7 @@ pub fn frame_at<'v>(cx: &mut Cx<'v>, this: Image<'v>, seconds: f64, tag: Option<
     let Some(asset) = &animation else {
         return Ok((milliseconds / u64::from(STILL_MILLISECONDS) % u64::from(this.sheet.frames)) as u32);
     };
-    cx.charge(tags.len() + 2 * (to - from) as usize)?;
+    cx.charge(2 * (to - from) as usize)?;
     let (forth, back) = match direction {
         Direction::Forward => (from..to + 1, 0..0),
         Direction::Reverse => (0..0, from..to + 1),

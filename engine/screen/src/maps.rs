@@ -1,9 +1,10 @@
 //! Tile maps as values: loading one, reading and writing its cells, and drawing it.
 
-use crate::device::{Asset, found};
+use crate::device::{Asset, found, open};
 use crate::options::unknown;
 use crate::{Color, Image, Options, Screen, Surface};
 use sandpit_cart::Bytes;
+use sandpit_library::json::parse_stone;
 use sandpit_raster::map::{Layer, Level, MapFile, TILE_NUMBER};
 use sandpit_raster::{self as raster, Picture, TileLayer, whole};
 use sandpit_vm::{Array, Blob, Class, Cx, ErrorKind, FromValue, Map, Opaque, Raised, Record, Result, Text, Value};
@@ -52,9 +53,9 @@ pub fn load_map<'v>(
     image_named: &mut dyn FnMut(&mut Cx<'v>, &str) -> Result<Value<'v>>,
 ) -> Result<Value<'v>> {
     let read = |bytes: &[u8]| MapFile::read(bytes).map(|(file, cells)| (file, size_of_val(cells)));
-    let opened = cx.host::<Screen>()?.assets.maps.open(bytes, read);
-    let (asset, opened) = found(cx, opened)?;
+    let (asset, opened) = open(cx, |assets| &mut assets.maps, bytes, read)?;
     let MapFile { tilesets, levels } = &opened.description;
+    cx.charge(levels.len().saturating_mul(steps_to_compare(level)))?;
     let Some(index) = level.map_or(Some(0), |name| levels.iter().position(|level| level.name == name)) else {
         let names: Vec<_> = levels.iter().map(|level| &level.name).collect();
         return Err(unknown(cx, "level", level.unwrap_or_default(), &names));
@@ -64,7 +65,7 @@ pub fn load_map<'v>(
     let first_cell = layers.iter().map(|layer| layer.first_cell).min().unwrap_or(0);
     let end = layers.iter().map(|layer| bytes_of(layer, 0).end).max().unwrap_or(0);
     let cells = &opened.bulk[first_cell as usize * size_of::<u32>()..end];
-    cx.charge(cells.len() / 8 + 8 * levels.len())?;
+    cx.charge(cells.len() / 8 + layers.len())?;
     let cells = Blob::new(cx, cells)?;
 
     let (images, tile_properties) = (Array::new(cx), Map::new(cx));
@@ -78,18 +79,19 @@ pub fn load_map<'v>(
         let image = image.value(cx);
         images.push(cx, image)?;
         for (tile, properties) in &tileset.properties {
-            let properties = stone_data(cx, properties)?;
+            let properties = parse_stone(cx, properties)?;
             tile_properties.set(cx, (*tile).into(), properties)?;
         }
     }
-    let details = stone_data(cx, &levels[index].details)?;
+    let details = parse_stone(cx, &levels[index].details)?;
     let parts = Array::from_slice(cx, &[cells.into(), images.into(), details, tile_properties.into()])?;
     Ok(Opaque::new(cx, &TILEMAP, bytemuck::cast([asset, index as u32, first_cell, 0]), parts).into())
 }
 
-fn stone_data<'v>(cx: &mut Cx<'v>, json: &str) -> Result<Value<'v>> {
-    let data = sandpit_library::json::parse(cx, json)?;
-    cx.stone(data).map(|_| data)
+/// What it costs to see whether a name is this one.
+#[inline]
+fn steps_to_compare(name: Option<&str>) -> usize {
+    1 + name.map_or(0, str::len) / 16
 }
 
 /// Where a layer's cells lie, in bytes from the cell `first_cell`.
@@ -128,7 +130,7 @@ impl<'v> Tilemap<'v> {
             };
             (level.layers.len(), layer.map(cell))
         })?;
-        cx.charge(layers)?;
+        cx.charge(layers.saturating_mul(steps_to_compare(choice.and_then(Value::as_text).map(Text::as_str))))?;
         cell.ok_or_else(|| self.no_such_layer(cx, "layer of tiles", choice, |kind| kind != "objects"))
     }
 
@@ -141,8 +143,8 @@ impl<'v> Tilemap<'v> {
 
     /// The name of the layer that a program means, whatever its type.
     fn layer_name(self, cx: &mut Cx<'v>, choice: Value<'v>) -> Result<&'v str> {
-        cx.charge(20 * self.layers().count())?;
         let name = choice.as_text().map(Text::as_str);
+        cx.charge(self.layers().count().saturating_mul(20 + steps_to_compare(name)))?;
         let layer =
             (0..).zip(self.layers()).find(|(index, layer)| choice.as_whole() == Some(*index) || name == Some(layer.0));
         layer.map(|(_, layer)| layer.0).ok_or_else(|| self.no_such_layer(cx, "layer", Some(choice), |_| true))
@@ -232,7 +234,7 @@ pub fn set<'v>(
 pub fn objects<'v>(cx: &mut Cx<'v>, this: Tilemap<'v>, layer: Option<Value<'v>>) -> Result<Vec<Value<'v>>> {
     let name = layer.map(|layer| this.layer_name(cx, layer)).transpose()?;
     let objects = found(cx, this.details.get("objects").as_array())?;
-    cx.charge(10 * objects.len())?;
+    cx.charge(objects.len().saturating_mul(10 + steps_to_compare(name)))?;
     let layer_of = |object: &Value<'v>| Some(object.as_record()?.get("layer").as_text()?.as_str());
     Ok(objects.iter().filter(|object| name.is_none() || layer_of(object) == name).collect())
 }
@@ -251,12 +253,18 @@ pub fn properties<'v>(_: &mut Cx<'v>, this: Tilemap<'v>) -> Result<Value<'v>> {
 
 pub fn levels<'v>(cx: &mut Cx<'v>, this: Tilemap<'v>) -> Result<Vec<Value<'v>>> {
     let file = this.file(cx)?;
-    cx.charge(20 * file.description.levels.len())?;
-    file.description.levels.iter().map(|level| Text::new(cx, &level.name).map(Value::from)).collect()
+    file.description.levels.iter().map(|level| name_of(cx, level)).collect()
 }
 
-pub fn name<'v>(cx: &mut Cx<'v>, this: Tilemap<'v>) -> Result<String> {
-    this.with_level(cx, |level| level.name.clone())
+pub fn name<'v>(cx: &mut Cx<'v>, this: Tilemap<'v>) -> Result<Value<'v>> {
+    let file = this.file(cx)?;
+    let level = found(cx, file.description.levels.get(this.level))?;
+    name_of(cx, level)
+}
+
+fn name_of<'v>(cx: &mut Cx<'v>, level: &Level) -> Result<Value<'v>> {
+    cx.charge(20 + level.name.len() / 4)?;
+    Text::new(cx, &level.name).map(Value::from)
 }
 
 pub fn width<'v>(cx: &mut Cx<'v>, this: Tilemap<'v>) -> Result<u32> {

@@ -1,8 +1,7 @@
 //! The calls that draw an image, and their options.
 
-use crate::surface::Sources;
 use crate::{Color, Corners, Image, Options, Surface};
-use sandpit_raster::{Finish, Picture, Placement, Rect, whole};
+use sandpit_raster::{Finish, Picture, Placement, Rect, Target, whole};
 use sandpit_vm::{Cx, Result};
 
 const OPTIONS: [&str; 10] =
@@ -49,12 +48,26 @@ impl Look {
         }
         Ok(())
     }
+}
 
-    #[inline(always)]
-    fn picture<'s, 'v>(&self, image: Image<'v>, sources: &Sources<'s, 'v>) -> Option<Picture<'s>> {
-        let picture = image.picture(sources, self.frame)?;
-        Some(self.from.map_or(picture, |from| picture.part(from)))
+/// Reads the options, and calls `paint` with the part of the image that they pick.
+#[inline(always)]
+fn draw<'v>(
+    cx: &mut Cx<'v>,
+    surface: Surface<'v>,
+    image: Image<'v>,
+    options: Option<Options<'v>>,
+    paint: impl FnOnce(&mut Target, &Picture, &Look),
+) -> Result<()> {
+    let (image, mut look) = (image.apart_from(cx, surface)?, Look::PLAIN);
+    if let Some(options) = options {
+        look.read(cx, options)?;
     }
+    surface.draw_from(cx, |target, sources| {
+        let picture = image.picture(sources, look.frame)?;
+        paint(target, &look.from.map_or(picture, |from| picture.part(from)), &look);
+        Some(())
+    })
 }
 
 #[inline(always)]
@@ -66,13 +79,7 @@ pub fn sprite<'v>(
     y: f64,
     options: Option<Options<'v>>,
 ) -> Result<()> {
-    let (image, mut look) = (image.apart_from(cx, this)?, Look::PLAIN);
-    if let Some(options) = options {
-        look.read(cx, options)?;
-    }
-    this.draw_from(cx, |target, sources| {
-        look.picture(image, sources).map(|picture| target.sprite(&picture, x, y, &look.placement, &look.finish))
-    })
+    draw(cx, this, image, options, |target, picture, look| target.sprite(picture, x, y, &look.placement, &look.finish))
 }
 
 pub fn textured_triangle<'v>(
@@ -83,12 +90,7 @@ pub fn textured_triangle<'v>(
     texels: Corners,
     options: Option<Options<'v>>,
 ) -> Result<()> {
-    let (image, mut look) = (image.apart_from(cx, this)?, Look::PLAIN);
-    if let Some(options) = options {
-        look.read(cx, options)?;
-    }
-    this.draw_from(cx, |target, sources| {
-        look.picture(image, sources)
-            .map(|picture| target.textured_triangle(&picture, corners.0, texels.0, &look.finish))
+    draw(cx, this, image, options, |target, picture, look| {
+        target.textured_triangle(picture, corners.0, texels.0, &look.finish)
     })
 }

@@ -1,14 +1,18 @@
 //! Fonts as values, and the calls that draw and measure text.
 
-use crate::device::found;
+use crate::device::{found, open};
 use crate::options::named;
 use crate::surface::Sources;
-use crate::{Color, Options, Screen, Surface};
+use crate::{Color, Options, Surface};
 use sandpit_cart::Bytes;
-use sandpit_raster::{self as raster, Align, TextStyle, font};
+use sandpit_raster::outlines::{MAX_SIZE, Outlines};
+use sandpit_raster::{self as raster, Align, TextStyle};
 use sandpit_vm::{Blob, Class, Cx, ErrorKind, FromValue, Opaque, Record, Result, Text, Value};
 
 static FONT: Class = Class::new("font", "a font");
+
+const STEPS_PER_STROKE: usize = 20;
+const BYTES_PER_STROKE: usize = 32;
 
 const OPTIONS: [&str; 6] = ["font", "align", "wrap", "scale", "shadow", "outline"];
 
@@ -38,19 +42,20 @@ impl<'v> Font<'v> {
 pub fn load_font<'v>(cx: &mut Cx<'v>, bytes: &Bytes, size: Option<f64>) -> Result<Value<'v>> {
     let imported = found(cx, raster::Font::read(bytes).ok())?;
     let Some(size) = size else {
-        let opened = cx.host::<Screen>()?.assets.fonts.open(bytes, |bytes| Ok(((), bytes.len())));
-        let index = found(cx, opened)?.0;
+        let (index, _) = open(cx, |assets| &mut assets.fonts, bytes, |bytes| Ok(((), bytes.len())))?;
         return Ok(Opaque::new(cx, &FONT, [index.into(), 0], Value::NULL).into());
     };
     if imported.outlines.is_empty() {
         return Err(cx.raise(ErrorKind::Range, "a bitmap font has only one size; text's option `scale` enlarges it"));
     }
-    if !(1.0..=font::MAX_SIZE).contains(&size) {
-        return Err(cx.raise(ErrorKind::Range, format!("a font's size is from 1 to {}, not {size}", font::MAX_SIZE)));
+    if !(1.0..=MAX_SIZE).contains(&size) {
+        return Err(cx.raise(ErrorKind::Range, format!("a font's size is from 1 to {MAX_SIZE}, not {size}")));
     }
     cx.charge(20 * imported.outlines.len() + imported.characters().count() * (size * size) as usize)?;
-    let drawn =
-        font::from_outlines(imported.outlines, size, false).map_err(|cause| cx.raise(ErrorKind::Range, cause))?;
+    let outlines = Outlines::open(imported.outlines, size).map_err(|cause| cx.raise(ErrorKind::Range, cause))?;
+    cx.charge(outlines.strokes * STEPS_PER_STROKE)?;
+    cx.reserve(outlines.strokes * BYTES_PER_STROKE)?;
+    let drawn = outlines.draw(&[]).map_err(|cause| cx.raise(ErrorKind::Range, cause))?;
     let blob = Blob::new(cx, &drawn)?;
     Ok(Opaque::new(cx, &FONT, [0, 0], blob).into())
 }

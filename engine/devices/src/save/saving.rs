@@ -118,9 +118,9 @@ fn put(cx: &mut Cx, this: Handle, key: Text, value: Option<Arc<[u8]>>) -> Result
 pub fn keys<'v>(cx: &mut Cx<'v>, this: Handle) -> Result<Vec<Value<'v>>> {
     let save = open(cx, this)?;
     let mentioned = save.committed.entries.keys().chain(save.changes.entries.keys());
-    let looked_at = mentioned.clone().count();
+    let steps = mentioned.clone().map(|key| 200 + key.len()).sum();
     let keys: BTreeSet<Arc<str>> = mentioned.filter(|key| save.get(key).is_some()).cloned().collect();
-    cx.charge(200 * looked_at)?;
+    cx.charge(steps)?;
     keys.iter().map(|key| (**key).into_value(cx)).collect()
 }
 

@@ -1,11 +1,17 @@
 //! Plays MOD and XM modules.
 
+mod weight;
+
 use std::sync::Arc;
 
 pub use xmrs::prelude::Module;
 use xmrsplayer::prelude::XmrsPlayer;
 
+pub use weight::cells;
+
 use crate::SAMPLE_RATE;
+
+const DAMAGED: &str = "it is not a whole MOD or XM module";
 
 self_cell::self_cell! {
     pub struct TrackerPlayer {
@@ -15,9 +21,14 @@ self_cell::self_cell! {
     }
 }
 
+fn is_xm(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"Extended Module")
+}
+
 pub fn load(bytes: &[u8]) -> Result<Module, String> {
-    let is_xm = bytes.starts_with(b"Extended Module");
-    if is_xm { Module::load_xm(bytes) } else { Module::load_mod(bytes) }.map_err(|error| error.to_string())
+    cells(bytes)?;
+    if is_xm(bytes) { Module::load_xm(bytes) } else { Module::load_mod(bytes) }
+        .map_err(|error| format!("{DAMAGED} ({error})"))
 }
 
 pub fn seconds(module: &Module) -> f64 {
