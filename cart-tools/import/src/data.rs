@@ -10,6 +10,8 @@ pub fn parse(path: &str, bytes: &[u8]) -> Result<Value, Diagnostic> {
     let text = text_of(path, bytes)?;
     match extension(path).as_str() {
         "toml" => {
+            // The parser keeps a multi-line text's line ends, which would make a Windows checkout differ from others.
+            let text = &text.replace("\r\n", "\n");
             let table = text.parse().map_err(|error| toml_error(path, text, &error))?;
             from_toml(toml::Value::Table(table)).map_err(|cause| Diagnostic::error(cause).in_file(path))
         }
@@ -56,6 +58,12 @@ mod tests {
     fn toml_keeps_its_order_and_gives_dates_as_texts() {
         let value = parse("a.toml", "\u{feff}z = 1\r\nday = 2024-02-01\r\n[a]\r\nb = [0.5, true]".as_bytes()).unwrap();
         assert_eq!(encode(&value), br#"{"z":1,"day":"2024-02-01","a":{"b":[0.5,true]}}"#);
+    }
+
+    #[test]
+    fn a_long_text_in_toml_is_the_same_with_windows_line_ends() {
+        let value = parse("a.toml", b"note = \"\"\"\r\na\r\nb\\r\\n\"\"\"\r\n").unwrap();
+        assert_eq!(value["note"], "a\nb\r\n");
     }
 
     #[test]

@@ -3,19 +3,22 @@
 mod bindings;
 pub mod data;
 mod mml;
+mod patch;
 mod recording;
 mod table;
 mod tracker;
 
 pub use bindings::check_binding;
+pub use patch::parse_patch;
 use sandpit_cart::AssetKind;
 use sandpit_import_art as art;
-pub use sandpit_import_art::overlay;
-use sandpit_mixer::{Score, Tone};
+use sandpit_import_art::extension;
+pub use sandpit_import_art::{Neighbours, overlay};
+use sandpit_mixer::Score;
 use sandpit_report::{Diagnostic, Place};
 
 /// Changes whenever the same file would be imported as other bytes, so it belongs in the key of any cache.
-pub const VERSION: u32 = 1000 + art::VERSION;
+pub const VERSION: u32 = 2000 + art::VERSION;
 
 /// The largest JSON, TOML, CSV or MML file.
 const TEXT_LIMIT: usize = 32 << 20;
@@ -25,9 +28,6 @@ const SOUNDS_AND_DATA: &[&str] = &["wav", "ogg", "oga", "mod", "xm", "mml", "jso
 /// Files like these were surely meant as assets, so they are refused rather than passed over.
 const FOREIGN_IMAGES: &[&str] = &["jpg", "jpeg", "gif", "bmp", "webp"];
 const FOREIGN_SOUNDS: &[&str] = &["mp3", "flac", "m4a", "opus", "aiff", "mid", "midi", "it", "s3m"];
-
-/// Fetches another file by its path under `assets/`, as a map does its tilesets.
-pub type Neighbours<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
 /// The assets in the file at `path`, which is relative to `assets/` and written with `/`. They are all named as the
 /// file is, without its extension. A file that is not meant for the console, such as a note, gives none.
@@ -58,6 +58,9 @@ pub fn import(path: &str, bytes: &[u8], neighbours: Neighbours) -> Result<Vec<(A
             // Nothing but its fields marks a patch, so it stays readable as data too.
             let data = data::parse(path, bytes)?;
             let patch = data.get("wave").and_then(|_| parse_patch(path, bytes).ok());
+            if patch.is_none() {
+                patch::check_spelling(path, bytes)?;
+            }
             let sound = patch.map(|tone| (AssetKind::Sound, Score::of_tone(&tone).asset()));
             sound.into_iter().chain([(AssetKind::Data, data::encode(&data))]).collect()
         }
@@ -79,18 +82,6 @@ fn is_stray(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with('.') || part == "__MACOSX")
         || name.starts_with(['~', '#'])
         || name.ends_with('~')
-}
-
-/// Reads a synth patch.
-pub fn parse_patch(path: &str, bytes: &[u8]) -> Result<Tone, Diagnostic> {
-    let text = text_of(path, bytes)?;
-    let tone: Tone = toml::from_str(text).map_err(|error| toml_error(path, text, &error))?;
-    tone.check().map_err(|cause| Diagnostic::error(cause).in_file(path))?;
-    Ok(tone)
-}
-
-fn extension(path: &str) -> String {
-    path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
 }
 
 fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str, Diagnostic> {

@@ -34,14 +34,30 @@ pub fn import_ogg(bytes: &[u8]) -> Result<(AssetKind, Vec<u8>), String> {
 }
 
 fn open(bytes: &[u8], format: &str) -> Result<Decoder, String> {
+    if let Some(channels) = absurd_channels(bytes) {
+        return Err(too_many(channels.into()));
+    }
     let decoder = Decoder::open(bytes.to_vec()).map_err(|cause| format!("it is damaged, or not {format} ({cause})"))?;
     if decoder.channels > 2 {
-        return Err(format!("it has {} channels; save it as mono or stereo", decoder.channels));
+        return Err(too_many(decoder.channels));
     }
     if !(1..=HIGHEST_RATE).contains(&decoder.rate) {
         return Err(format!("its rate is {} Hz, and must be from 1 to {HIGHEST_RATE}", decoder.rate));
     }
     Ok(decoder)
+}
+
+fn too_many(channels: usize) -> String {
+    format!("it has {channels} channels; save it as mono or stereo")
+}
+
+/// The decoder multiplies a PCM format's channels by its bytes in 16 bits, before it looks at either. It finds its way
+/// into a file past any rubbish and takes any number of formats, so all that look like one are checked.
+fn absurd_channels(bytes: &[u8]) -> Option<u16> {
+    memchr::memmem::find_iter(bytes, b"fmt ").find_map(|at| {
+        let &[16 | 18 | 40, 0, 0, 0, 1, 0, low, high] = bytes[at + 4..].first_chunk()? else { return None };
+        Some(u16::from_le_bytes([low, high])).filter(|channels| channels.checked_mul(4).is_none())
+    })
 }
 
 /// Returns how many samples each channel had.
