@@ -37,6 +37,13 @@ pub fn habit_of_name(word: &str) -> Option<&'static str> {
         }
         "rnd" | "rand" => "write `$random.random()` or `$random.whole(n)`",
         "flr" => "write `floor`",
+        "cls" => "write `$screen.clear(color)`",
+        "spr" | "sspr" => "write `$screen.sprite(image, x, y)`",
+        "pset" | "rectfill" | "circfill" => "write `$screen.pixel`, `$screen.rect` or `$screen.circle`",
+        "btn" | "btnp" => "write `$input.held(\"left\")` or `$input.pressed(\"a\")`",
+        "sfx" => "write `$audio.play($assets.sound(name))`",
+        "love" => "a game starts with `$frame({update, draw})`, and draws with `$screen`",
+        "table" => "`a[] = value` adds to an array; there are also `insert`, `remove` and `sort`",
         "len" | "#" => "write `length(value)`",
         "String" | "tostring" | "tostr" | "str" => "write `text(value)`",
         "Number" | "tonumber" | "parseInt" | "parseFloat" => "write `number(text)`",

@@ -3,6 +3,7 @@
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Location, MarkupContent, MarkupKind, Position, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sandpit_report::{Diagnostic, Place, Severity, SourceFile};
+use std::cell::Cell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -18,14 +19,36 @@ pub fn offset(file: &SourceFile, position: Position) -> usize {
     past.map_or(line.end, |(at, _)| line.start + at)
 }
 
-fn position(file: &SourceFile, offset: usize) -> Position {
-    let line = file.line_of(offset);
-    let before = file.text.get(file.line_span(line).start..offset).unwrap_or_default();
-    Position::new(line as u32, before.encode_utf16().count() as u32)
+/// Finds the positions of offsets. It goes on from the last, so that many on one long line take linear time.
+pub struct Positions<'a> {
+    file: &'a SourceFile<'a>,
+    last: Cell<Option<(usize, Position)>>,
+}
+
+impl<'a> Positions<'a> {
+    pub fn new(file: &'a SourceFile<'a>) -> Self {
+        Self { file, last: Cell::new(None) }
+    }
+
+    pub fn range(&self, span: Range<usize>) -> lsp_types::Range {
+        lsp_types::Range::new(self.position(span.start), self.position(span.end))
+    }
+
+    fn position(&self, offset: usize) -> Position {
+        let line = self.file.line_of(offset);
+        let start = self.file.line_span(line).start;
+        let offset = self.file.text.floor_char_boundary(offset).max(start);
+        let last = self.last.get().filter(|(_, last)| last.line as usize == line);
+        let (from, column) = last.map_or((start, 0), |(from, last)| (from, last.character));
+        let units = self.file.text[from.min(offset)..from.max(offset)].encode_utf16().count() as u32;
+        let position = Position::new(line as u32, if from <= offset { column + units } else { column - units });
+        self.last.set(Some((offset, position)));
+        position
+    }
 }
 
 pub fn range(file: &SourceFile, span: Range<usize>) -> lsp_types::Range {
-    lsp_types::Range::new(position(file, span.start), position(file, span.end))
+    Positions::new(file).range(span)
 }
 
 /// The real path of a file. A buffer that is no file gets a relative one.
@@ -46,8 +69,8 @@ pub fn markdown(value: String) -> MarkupContent {
     MarkupContent { kind: MarkupKind::Markdown, value }
 }
 
-pub fn diagnostic(file: &SourceFile, uri: &Uri, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
-    let range_of = |place: &Place| range(file, place.span.start as usize..place.span.end as usize);
+pub fn diagnostic(positions: &Positions, uri: &Uri, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
+    let range_of = |place: &Place| positions.range(place.span.start as usize..place.span.end as usize);
     let related = diagnostic.related.iter().map(|related| DiagnosticRelatedInformation {
         location: Location::new(uri.clone(), range_of(&related.place)),
         message: related.message.clone(),
@@ -64,5 +87,19 @@ pub fn diagnostic(file: &SourceFile, uri: &Uri, diagnostic: &Diagnostic) -> lsp_
         message: lines.chain(diagnostic.notes.iter().map(String::as_str)).collect::<Vec<_>>().join("\n"),
         related_information: Some(related.collect()),
         ..Default::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_are_the_same_in_any_order() {
+        let file = SourceFile::new("", "\u{feff}a😀b\nsé c");
+        let positions = Positions::new(&file);
+        for (offset, line, column) in [(8, 0, 3), (4, 0, 1), (9, 0, 4), (14, 1, 3), (11, 1, 1), (0, 0, 0), (15, 1, 4)] {
+            assert_eq!(positions.position(offset), Position::new(line, column));
+        }
     }
 }

@@ -128,7 +128,8 @@ impl Server<'_> {
     fn report(&self, uri: &str) -> Result<Notification, Box<dyn Error>> {
         let (version, parsed) = (self.open.get(uri).map(|open| open.version), uri.parse()?);
         let convert = |document: Document| {
-            document.diagnostics().iter().map(|it| convert::diagnostic(&document.tree.file, &parsed, it)).collect()
+            let positions = convert::Positions::new(&document.tree.file);
+            document.diagnostics().iter().map(|it| convert::diagnostic(&positions, &parsed, it)).collect()
         };
         let diagnostics = self.document(uri).map(convert).unwrap_or_default();
         let parameters = PublishDiagnosticsParams { uri: parsed, diagnostics, version };

@@ -1,6 +1,6 @@
 //! The answer to each request.
 
-use super::convert::{self, markdown, offset, range};
+use super::convert::{self, Positions, markdown, offset, range};
 use crate::{Definition, Document, Offer, Outline};
 use lsp_types::*;
 use sandpit_report::SourceFile;
@@ -74,15 +74,17 @@ pub fn references(document: &Document, asked: ReferenceParams) -> Option<Vec<Loc
     let at = offset(file, position);
     let left_out = document.definition(at).filter(|_| !asked.context.include_declaration).map(|it| it.span);
     let spans = document.references(at).into_iter().filter(|span| Some(span) != left_out.as_ref());
-    Some(spans.map(|span| Location::new(text_document.uri.clone(), range(file, span))).collect())
+    let positions = Positions::new(file);
+    Some(spans.map(|span| Location::new(text_document.uri.clone(), positions.range(span))).collect())
 }
 
 #[expect(deprecated, reason = "the struct has a deprecated field, and no default")]
 pub fn symbols(document: &Document, asked: DocumentSymbolParams) -> Option<DocumentSymbolResponse> {
+    let positions = Positions::new(&document.tree.file);
     let symbol = |Outline { name, is_function, span }| SymbolInformation {
         name,
         kind: if is_function { SymbolKind::FUNCTION } else { SymbolKind::VARIABLE },
-        location: Location::new(asked.text_document.uri.clone(), range(&document.tree.file, span)),
+        location: Location::new(asked.text_document.uri.clone(), positions.range(span)),
         tags: None,
         deprecated: None,
         container_name: None,
