@@ -102,23 +102,11 @@ fn a_mistake_is_named() {
         ("$screen.sprite(quads, 0, 0, {from: [1, 2]})", "[x, y, width, height]"),
         ("$screen.text(\"a\", 0, 0, 7, {align: \"centre\"})", "center"),
         ("$screen.tiles($assets.map(\"level\"), 0, 0, {layer: \"gras\"})", "grass, plants"),
-        ("$screen.canvas(8193, 1)", "8192"),
         ("quads.grid(5, 1)", "4x2"),
         ("$screen.pop()", "no push"),
-        ("for (var i = 0; i <= 256; i++) $screen.push()", "256"),
     ] {
         draw(&console, &format!("{COLORS}{source}")).exits(1).says(&[words, "main.ce:3"]);
     }
-    draw(&console, "$screen.canvas(8192, 1); for (var i = 0; i < 256; i++) $screen.push()").exits(0);
-}
-
-#[test]
-fn drawing_costs_steps() {
-    let console = game(1280, 720);
-    console.write("game/main.ce", "for (var i = 0; i < 100; i++) $screen.clear(0)");
-    let outcome =
-        sandpit_test_support::Outcome::of(console.command().args(["run", "game"]).env("SANDPIT_MAX_STEPS", "1000000"));
-    outcome.exits(1).says(&["steps"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Images, maps and fonts, from the files that editors save to the pixels and values that a game sees.
 
+use crate::files::wav;
 use crate::{assert_looks, draw, game};
 use sandpit_test_support::Console;
 
@@ -147,12 +148,9 @@ fn a_damaged_or_oversized_file_fails_the_build_by_name() {
     let cut = |name: &str| {
         std::fs::read(sandpit_test_support::repository("tests/drawing/assets").join(name)).unwrap()[..150].to_vec()
     };
-    let mut wide = std::io::Cursor::new(Vec::new());
-    image::GrayImage::new(8193, 1).write_to(&mut wide, image::ImageFormat::Png).unwrap();
     let layer = |cells| tmx(&format!("<data encoding=\"csv\">{cells}</data>"));
     for (file, contents, cause) in [
         ("bad.png", cut("tiles.png"), "not a whole PNG"),
-        ("bad.png", wide.into_inner(), "8193x1"),
         ("bad.aseprite", cut("hero.aseprite"), "cut short"),
         ("bad.ttf", cut("block.ttf"), "TrueType"),
         ("bad.bdf", cut("title.bdf"), "line 11"),
@@ -162,6 +160,8 @@ fn a_damaged_or_oversized_file_fails_the_build_by_name() {
         ("bad.tmx", layer(CELLS).replace("height=\"1\"", "height=\"2000000000\"").into(), "cells"),
         ("bad.tmx", layer(CELLS).replace("orthogonal", "isometric").into(), "isometric"),
         ("bad.tmx", "<group>".repeat(100_000).into(), "nested"),
+        ("bad.wav", [&wav(0x4000, 8000)[..34], &[32, 0], b"data\0\0\0\0"].concat(), "16384 channels"),
+        ("bad.toml", "wave = 'saw'\nfreqency = 200".into(), "did you mean `frequency`"),
         ("bad.ldtk", "{\n\"defs\": 3}".into(), "line 2"),
     ] {
         let console = with_map(file, "");

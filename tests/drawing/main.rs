@@ -3,9 +3,12 @@
 //! With `UPDATE_PICTURES=1` the reference pictures, and the gallery in `docs/drawing.md`, are written instead of checked.
 
 mod calls;
+mod charges;
+mod files;
 mod gallery;
 mod guides;
 mod importing;
+mod limits;
 mod moth;
 mod shelf;
 

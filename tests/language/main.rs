@@ -3,6 +3,7 @@
 mod charges;
 mod conformance;
 mod examples;
+mod limits;
 mod memory;
 mod odd_arguments;
 mod reference;
