@@ -36,7 +36,7 @@ fn a_recorded_night_ends_at_dawn_in_both_forms_and_is_remembered() {
         // Drawing is most of the time taken, and one frame in twenty still shows every foe, weapon and screen.
         write_probe(&console, "var frame = 0; $game.hook(\"draw\", next => { if (++frame % 20 == 0) next() })");
         let input = recording("tests/drawing/recordings/whole-night.input");
-        play(&console, input, 36_900, &["--form", form, "--mod", "probe"]).exits(0);
+        play(&console, input, 37_020, &["--form", form, "--mod", "probe"]).exits(0);
         assert_picture(&shot(&console), "tests/drawing/pictures/dawn.png");
         play(&console, "", 90, &[]).exits(0);
         assert_picture(&shot(&console), "tests/drawing/pictures/title.png");
@@ -60,4 +60,55 @@ fn a_moth_that_is_overwhelmed_falls_and_may_fly_again() {
     play(&console, input, 290, &["--mod", "probe"]).exits(0).prints("dusk\nfallen\n");
     assert_picture(&shot(&console), "tests/drawing/pictures/fallen.png");
     play(&console, input, 330, &["--mod", "probe"]).exits(0).prints("dusk\nfallen\ndusk\nfallen\n");
+}
+
+#[test]
+fn a_wonder_is_dealt_in_the_middle_once_its_needs_are_met() {
+    let console = console!();
+    write_probe(
+        &console,
+        r#"
+        $game.on("night_began", night => {
+          for (def name of ["ember", "ember", "heart"]) $game.api.give(name)
+          night.gifts_owed = 3
+        })
+        $game.hook("offer", (next, names) => {
+          def hand = next()
+          print(find(names, "wildfire") != null, hand[1] == "wildfire")
+          $game.api.give("heart")
+          return hand
+        })"#,
+    );
+    let input = "5 press a\n6 release a\n60 press start\n61 release start\n100 press a\n";
+    play(&console, input, 110, &["--mod", "probe"]).exits(0).prints("false false\ntrue true\nfalse false\n");
+}
+
+#[test]
+fn a_night_can_be_given_up_from_the_pause_menu() {
+    let console = console!();
+    write_probe(&console, r#"$game.on("night_ended", night => print(night.outcome, night.seconds < 1))"#);
+    let input = "5 press a\n6 release a\n30 press start\n40 press down\n41 release down\n120 press a\n";
+    play(&console, input, 130, &["--mod", "probe"]).exits(0).prints("fallen true\n");
+}
+
+#[test]
+fn a_mod_may_take_away_what_other_data_names() {
+    let console = console!();
+    write_probe(
+        &console,
+        r#"
+        $game.on("night_began", night => {
+          night.hour = 2
+          night.moth.shielded = 99
+          $game.api.spawn("queen", 0, 0).turns = 8
+          $game.api.strike($game.api.spawn("toad", 0, 0), 9999)
+        })"#,
+    );
+    console
+        .write("probe/patch/foes.json", r#"{"stag": null, "wasp": null}"#)
+        .write("probe/patch/gifts.json", r#"{"heart": null}"#)
+        .write("probe/patch/moth.json", r#"{"leaps": null, "blaze": null, "wisps": null, "comet": null}"#)
+        .write("probe/patch/pickups.json", r#"{"cocoon": null}"#);
+    let outcome = play(&console, "5 press a\n6 release a\n240 press start\n", 250, &["--mod", "probe"]).exits(0);
+    outcome.says(&["stag is left out: foes.json has no foe called stag"]);
 }

@@ -51,6 +51,16 @@ fn rules_are_changed_by_hooks_and_by_patches() {
 }
 
 #[test]
+fn a_glass_cannon_is_offered_no_more_hearts() {
+    let source = r#"
+        for (def gift, name of $assets.data("moth:gifts")) if (name != "heart") night.gifts[name] = gift.ranks ?? 0
+        night.gifts_owed = 1
+        $delay(() => print(find(night.offered, "heart") != null), 0.5)"#;
+    assert_eq!(probed(&[], source), "true\n");
+    assert_eq!(probed(&["glass-cannon"], source), "false\n");
+}
+
+#[test]
 fn salt_needs_snails_and_turns_their_slime_to_pollen() {
     play_with(&console!(), &["salt"], FLY, 1).exits(3).says(&["snails"]);
     let source = r#"
