@@ -63,6 +63,32 @@ fn wick_remembers_a_finished_level() {
 }
 
 #[test]
+fn wick_starts_again_from_its_pause_menu() {
+    let console = console!();
+    console
+        .write("watch/pit.toml", "package = 'watch'\nversion = '1.0.0'\n[mod]\ngame = 'wick'")
+        .write("watch/main.ce", "$game.on('level', name => print(name))");
+    write_taps(&console, "a x start down a");
+    let outcome = console.run("play wick --mod watch --headless --input taps --frames 130").exits(0);
+    outcome.prints("levels/1-garden\nlevels/1-garden\n");
+}
+
+/// How much of Pond's board is the colour of a toad, once `game` has been played by the taps for some frames.
+fn toad_pixels(console: &Console, game: &str, frames: u32) -> usize {
+    console.run(&format!("play {game} --headless --seed 1 --input taps --frames {frames} --screenshot s.png")).exits(0);
+    let board = image::imageops::crop_imm(&picture(console, "s.png"), 60, 20, 200, 160).to_image();
+    board.pixels().filter(|pixel| pixel.0 == [0xc4, 0x56, 0x2e, 0xff]).count()
+}
+
+#[test]
+fn pond_takes_back_a_move_and_its_answer() {
+    let console = console!();
+    write_taps(&console, &format!("a x a x right a {}start down a", "x ".repeat(14)));
+    let [answered, taken_back] = [400, 480].map(|frames| toad_pixels(&console, "pond", frames));
+    assert!(answered > taken_back * 5 / 4 && taken_back > 0);
+}
+
+#[test]
 fn a_sealed_pond_has_a_rival_who_answers() {
     let console = console!();
     console
@@ -75,12 +101,5 @@ fn a_sealed_pond_has_a_rival_who_answers() {
         .exits(0);
     // One player, the first pond, and a frog hatched beside the first.
     write_taps(&console, "a x a x right a");
-    let toad_pixels = |frames| {
-        console
-            .run(&format!("play pond.cart --headless --seed 1 --input taps --frames {frames} --screenshot s.png"))
-            .exits(0);
-        let board = image::imageops::crop_imm(&picture(&console, "s.png"), 60, 20, 200, 160).to_image();
-        board.pixels().filter(|pixel| pixel.0 == [0xc4, 0x56, 0x2e, 0xff]).count()
-    };
-    assert!(toad_pixels(400) > toad_pixels(110) * 5 / 4);
+    assert!(toad_pixels(&console, "pond.cart", 400) > toad_pixels(&console, "pond.cart", 110) * 5 / 4);
 }

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<tileset version="1.10" name="tiles" tilewidth="12" tileheight="12" tilecount="96" columns="16">
- <image source="tiles.png" width="192" height="72"/>
+<tileset version="1.10" name="tiles" tilewidth="12" tileheight="12" tilecount="144" columns="16">
+ <image source="tiles.png" width="192" height="108"/>
  <tile id="0" type="solid"/>
  <tile id="1" type="solid"/>
  <tile id="2" type="solid"/>
@@ -87,4 +87,44 @@
  <tile id="93" type="solid"/>
  <tile id="94" type="solid"/>
  <tile id="95" type="solid"/>
+ <tile id="96" type="solid"/>
+ <tile id="97" type="solid"/>
+ <tile id="98" type="solid"/>
+ <tile id="99" type="solid"/>
+ <tile id="100" type="solid"/>
+ <tile id="101" type="solid"/>
+ <tile id="102" type="solid"/>
+ <tile id="103" type="solid"/>
+ <tile id="112" type="solid"/>
+ <tile id="113" type="solid"/>
+ <tile id="114" type="solid"/>
+ <tile id="115" type="solid"/>
+ <tile id="116" type="solid"/>
+ <tile id="117" type="solid"/>
+ <tile id="118" type="solid"/>
+ <tile id="119" type="solid"/>
+ <tile id="120" type="solid"/>
+ <tile id="121" type="solid"/>
+ <tile id="122" type="solid"/>
+ <tile id="123" type="solid"/>
+ <tile id="124" type="solid"/>
+ <tile id="125" type="solid"/>
+ <tile id="126" type="solid"/>
+ <tile id="127" type="solid"/>
+ <tile id="128" type="solid"/>
+ <tile id="129" type="solid"/>
+ <tile id="130" type="solid"/>
+ <tile id="131" type="solid"/>
+ <tile id="132" type="solid"/>
+ <tile id="133" type="solid"/>
+ <tile id="134" type="solid"/>
+ <tile id="135" type="solid"/>
+ <tile id="136" type="solid"/>
+ <tile id="137" type="solid"/>
+ <tile id="138" type="solid"/>
+ <tile id="139" type="solid"/>
+ <tile id="140" type="solid"/>
+ <tile id="141" type="solid"/>
+ <tile id="142" type="solid"/>
+ <tile id="143" type="solid"/>
 </tileset>
