@@ -31,10 +31,10 @@ fn a_missing_asset_says_what_was_probably_meant() {
         ("data('fos')", "`foes`"),
         ("data('assets/foes.json')", "`foes`"),
         ("image('foes')", "$assets.data"),
-        ("sound('zap')", "unknown field `frequncy`"),
+        ("sound('zap')", "unknown field `loudness`"),
     ] {
         let console = game(&format!("$assets.{call}"));
-        console.write("game/assets/foes.json", "[]").write("game/assets/zap.toml", "wave = 'saw'\nfrequncy = 9");
+        console.write("game/assets/foes.json", "[]").write("game/assets/zap.toml", "wave = 'saw'\nloudness = 9");
         run(&console, "").exits(1).says(&["main.ce:1", help]);
     }
 }

@@ -1,5 +1,6 @@
 //! Gathers a file's facts, and reports what is wrong with its imports, endowments and patterns.
 
+mod patterns;
 mod warnings;
 
 use crate::builtins::{self, Global, Owner};
@@ -23,11 +24,13 @@ struct Checker<'a, 'p> {
     /// Indices into the facts' imports.
     imports: HashMap<Symbol, usize>,
     missing_fields: usize,
+    /// Whether each `\p{…}` that has been met names a class.
+    classes: HashMap<String, bool>,
 }
 
 pub fn check(tree: &Tree, resolution: &Resolution, sites: &Sites, options: &Options, problems: &mut Problems) -> Facts {
-    let (facts, imports, missing_fields) = Default::default();
-    let mut checker = Checker { tree, resolution, options, problems, facts, imports, missing_fields };
+    let (facts, imports, missing_fields, classes) = Default::default();
+    let mut checker = Checker { tree, resolution, options, problems, facts, imports, missing_fields, classes };
     sites.uses.iter().for_each(|&literal| checker.import(literal));
     sites.endowments.iter().for_each(|&(node, parent)| checker.endowment(node, parent));
     sites.fields.iter().for_each(|site| checker.field(site));
@@ -168,14 +171,6 @@ impl Checker<'_, '_> {
         };
         let Global::Builtin(builtin) = builtins::global(&self.tree[name])? else { return None };
         Some(builtin.declaration.name)
-    }
-
-    fn pattern(&mut self, source: Symbol, flags: Symbol, span: Span) {
-        // Only its syntax is checked. Expanding its classes can take far longer, so the engine does that, for a charge.
-        let mut parser = regex_syntax::ast::parse::ParserBuilder::new();
-        if let Err(error) = parser.ignore_whitespace(self.tree[flags].contains('x')).build().parse(&self.tree[source]) {
-            self.problems.add(span, Diagnostic::error(format!("this pattern is not valid: {}", error.kind())));
-        }
     }
 
     fn exports(&mut self, returns: &[NodeId]) {

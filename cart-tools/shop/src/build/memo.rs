@@ -25,6 +25,7 @@ pub struct Work {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Compilation {
     /// Empty if there were errors.
+    #[serde(with = "serde_bytes")]
     pub pool: Vec<u8>,
     pub facts: Facts,
     /// Their files are named from the package's root.

@@ -8,6 +8,7 @@ use crate::{Cx, ErrorKind, Key, Raised, Result, Unpacked, Value, View};
 
 /// A map's or blob's method has no fast path through a view: it is looked up, bound and wrapped for each call.
 const METHOD_STEPS: usize = 150;
+const ELEMENT_STEPS: usize = 12;
 
 impl<'v> View<'v> {
     /// The target, for reading. One that only shapes a call is a function like any other, and has nothing inside.
@@ -92,6 +93,8 @@ pub(crate) fn pop<'v>(cx: &mut Cx<'v>, view: View<'v>) -> Result<Value<'v>> {
 /// The next key and value of a `for…of`.
 pub(crate) fn next<'v>(cx: &mut Cx<'v>, view: View<'v>, cursor: &mut Cursor) -> Result<Option<(Value<'v>, Value<'v>)>> {
     let target = view.open(cx)?;
+    // The interpreter has a shortcut for the game's own arrays, and for nothing else.
+    cx.charge(if view.is_foreign() && target.as_array().is_some() { 0 } else { ELEMENT_STEPS })?;
     let Some((key, value)) = cx.next(target, cursor)? else { return Ok(None) };
     Ok(Some((view.outward(cx, key)?, view.member(cx, value)?)))
 }
