@@ -59,27 +59,6 @@ pub fn literal_start(tree: &Tree, call: NodeId) -> Option<(NodeId, Symbol)> {
     (tree.source(tree[callee].span) == "$start").then_some((program, literal))
 }
 
-/// What becomes of a call that makes a requestor, where nothing takes its result.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Request {
-    /// It changes a file and has nothing to tell, so it is carried out.
-    Change,
-    Other,
-}
-
-/// What sort of outside request a node makes, if it plainly makes one.
-pub fn request(tree: &Tree, node: NodeId) -> Option<Request> {
-    let Kind::Call { callee, .. } = tree[node].kind else { return None };
-    let Kind::Member { object, .. } = tree[callee].kind else { return None };
-    let Kind::Endowment(_) = tree[object].kind else { return None };
-    match (tree.source(tree[object].span), tree.source(tree[callee].span).rsplit('.').next()?.trim_start()) {
-        ("$fs", "write" | "append" | "copy" | "rename" | "remove") => Some(Request::Change),
-        ("$fs", "folder") => None,
-        ("$fs" | "$net" | "$exec", _) => Some(Request::Other),
-        _ => None,
-    }
-}
-
 /// The name that a call imports, if it is a call of `use`.
 pub fn imported_name(tree: &Tree, resolution: &Resolution, call: NodeId) -> Option<Symbol> {
     let Kind::Call { callee, arguments } = tree[call].kind else { return None };

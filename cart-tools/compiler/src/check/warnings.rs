@@ -1,6 +1,6 @@
 //! Code that is legal and almost surely wrong. These are only warnings, because a program may rely on a disruption.
 
-use super::{Checker, Request, origin, request};
+use super::{Checker, origin};
 use crate::resolve::FieldSite;
 use sandpit_report::{Diagnostic, Severity, habit_of_field};
 use sandpit_syntax::{BinaryOp, Kind, NodeId, Role, UnaryOp};
@@ -48,12 +48,18 @@ impl Checker<'_, '_> {
             Kind::Call { .. } if matches!(self.called_builtin(expression), Some("sort" | "reverse" | "filter")) => {
                 ("this makes a copy, which is not used", "the array itself stays as it was: assign the result")
             }
-            _ if request(self.tree, expression) == Some(Request::Other) => {
-                ("this makes a requestor, which is never started", "call it: `…((result, reason) => …)`")
+            Kind::Call { callee, .. } if self.makes_requestor(callee) => {
+                ("this makes a requestor, which is never started", "call it, with `()` or `((result, reason) => …)`")
             }
             _ => return,
         };
         self.problems.add(self.tree[expression].span, Diagnostic::warning(message).help(help));
+    }
+
+    fn makes_requestor(&self, callee: NodeId) -> bool {
+        let Kind::Member { object, name } = self.tree[callee].kind else { return false };
+        let Kind::Endowment(endowment) = self.tree[object].kind else { return false };
+        matches!(&self.tree[endowment], "$fs" | "$net" | "$exec") && &self.tree[name] != "folder"
     }
 
     /// `sort` takes a key, where other languages take a function that compares two elements.

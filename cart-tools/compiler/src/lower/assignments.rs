@@ -4,7 +4,6 @@ use super::emit::UNUSED;
 use super::expressions::binary_opcode;
 use super::functions::Identity;
 use super::{Home, Known, Lowering, NULL, Operand, fold};
-use crate::check::{Request, request};
 use crate::mcode::{Constant, Register};
 use crate::resolve::VariableId;
 use sandpit_format::declarations::BuiltinId;
@@ -43,11 +42,6 @@ impl Lowering<'_, '_> {
                 self.jump_if(left, op == LogicalOp::Or, done);
                 self.effect(right);
                 self.place(done);
-            }
-            _ if request(self.tree, node) == Some(Request::Change) => {
-                let (requestor, result) = (self.operand(node), self.allocate());
-                let call = self.instruction(Op::Call, result, requestor, UNUSED);
-                self.emit_call(call, &[], node, node);
             }
             _ => drop(self.operand(node)),
         }

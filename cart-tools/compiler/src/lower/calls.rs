@@ -53,13 +53,7 @@ impl Lowering<'_, '_> {
     }
 
     /// `subject` is the node of operand `b`.
-    pub(super) fn emit_call(
-        &mut self,
-        call: Instruction,
-        arguments: &[Operand],
-        node: NodeId,
-        subject: NodeId,
-    ) -> Operand {
+    fn emit_call(&mut self, call: Instruction, arguments: &[Operand], node: NodeId, subject: NodeId) -> Operand {
         let d = self.register_list(arguments);
         self.emit_at(Instruction { d, ..call }, node, [subject]);
         call.a.into()
