@@ -81,3 +81,30 @@ fn the_command_line_and_processor_count_are_plain_values() {
     let console = with_programs("print($args, is_stone($args), is_integer($cores) && $cores > 0)", &[]);
     console.run("run main.ce -- a --b").exits(0).prints("[\"a\",\"--b\"] true true\n");
 }
+
+#[test]
+fn a_child_finds_nothing_of_the_one_that_stopped_before_it() {
+    let main = "def map = use(\"map\"), rolls = map.make()
+        var earlier = null, left = 20
+        function on_event(event) {
+          if (event.type != \"greet\") return --left > 0 ? $start(on_event, \"once\") : print(length(rolls))
+          if (earlier) send(earlier, {}, answer => { if (answer) print(\"the dead answered\") })
+          earlier = event.actor
+          send(earlier, {}, answer => rolls.set(answer.roll, true))
+        }
+        $start(on_event, \"once\")";
+    let once = "function peek() { return later }
+        try { print(peek()) } disruption {}
+        var later = use(\"count\").next()
+        if (later != 1) print(later)
+        $delay(() => $receiver(message => { send(message, {roll: $random.random()}); $stop() }), 0)";
+    let console = with_programs(main, &[("once", once)]);
+    console.write("count.cm", "var n = 0\nreturn {next() { return ++n }}");
+    console.run("run main.ce").exits(0).prints("20\n");
+}
+
+#[test]
+fn a_first_actor_in_an_endless_loop_stops_with_the_one_it_is_coupled_to() {
+    let main = "$start(e => { if (e.actor) { $couple(e.actor); send(e.actor, {}); $delay(() => { while (true) {} }, 0) } }, \"brief\")";
+    run(main, &[("brief", "$receiver(() => $delay(() => $stop(), 0.05))")]).exits(0);
+}

@@ -35,3 +35,19 @@ fn a_mod_coupled_to_its_worker_goes_with_it() {
     let main = "$delay(() => print(\"outlived\"), 9)\n$start(e => { if (e.actor) $couple(e.actor) }, \"worker\")";
     play_with_mod(600, main, "disrupt \"gone\"").prints("the game played on\n").says(&["gone"]);
 }
+
+#[test]
+fn what_a_mod_sent_in_the_turn_that_it_disrupted_never_leaves() {
+    let worker = "print(\"started\")";
+    play_with_mod(60, "$start(null, \"worker\")", worker).prints("started\nthe game played on\n");
+    play_with_mod(60, "$start(null, \"worker\")\ndisrupt", worker).prints("the game played on\n");
+}
+
+#[test]
+fn a_mods_workers_cannot_flood_the_terminal_between_them() {
+    let main = "function again(e) { if (!e.actor) $start(again, \"worker\") }\nagain({})";
+    let outcome = play_with_mod(20, main, "def line = text(array(1000, \"x\"), \"\")\nwhile (true) print(line)");
+    let written = outcome.stdout.len() + outcome.stderr.len();
+    assert!((1 << 20..6 << 20).contains(&written), "{written}");
+    assert!(outcome.stdout.contains("the game played on"));
+}

@@ -65,3 +65,13 @@ fn the_mark_follows_saves() {
     console.play(GRANTS, &source).exits(0).prints("");
     console.play(GRANTS, &source).exits(0).prints("flow $env\n");
 }
+
+#[test]
+fn a_child_does_not_take_over_the_mark_of_one_that_has_stopped() {
+    let (console, server) = (console!(), Server::start());
+    console.write("game/marked.ce", "$env.get(\"HOME\"); $stop()").write("game/clean.ce", reach(&server) + "reach()");
+    console
+        .play(GRANTS, "$start(e => { if (!e.actor) $start(null, \"clean\") }, \"marked\")")
+        .exits(0)
+        .prints("hello\n");
+}

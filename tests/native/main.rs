@@ -111,3 +111,33 @@ fn native_code_is_kept_in_the_store_and_a_damaged_copy_is_never_run() {
 fn taking_the_oldest_key_of_a_map_costs_the_same_however_many_have_gone() {
     in_both_forms(&script("queue"), &[("SANDPIT_MAX_STEPS", "10000000")]).exits(0).prints("4999950000\n");
 }
+
+#[test]
+fn computed_keys_find_their_fields_in_records_of_any_shape() {
+    in_both_forms(&script("keys"), &[]).exits(0).prints("462640 9596 15360\nstone 2000\n");
+}
+
+#[test]
+fn short_texts_are_ordered_and_found_as_long_ones_are() {
+    in_both_forms(&script("short-texts"), &[]).exits(0).prints("3920 14 true\n");
+}
+
+#[test]
+fn a_counter_that_leaves_its_usual_range_still_counts_exactly() {
+    let source = "function squares(first, jump) {
+          var sum = 0
+          for (var i = first; i < 100; i++) { sum += i * i * i * i; if (i == jump) { i -= 200000; jump = 1000 } }
+          return sum
+        }
+        var total = 0
+        for (var i = 0; i < 2000; i++) { total += squares(0, 1000); if (i == 1500 && total < 1e13) { i = -3; total += 1e13 } }
+        print(total, squares(-70000, 1000) > 1e23, squares(0, 50) > 1e25)";
+    in_both_forms(source, &[]).exits(0).prints("16832017654990 true true\n");
+}
+
+#[test]
+fn a_heap_that_is_marked_while_it_changes_loses_nothing() {
+    let juggle = |count, moves| format!("def COUNT = {count}, MOVES = {moves}\n{}", script("juggling"));
+    in_both_forms(&juggle(40_000, 600_000), &[]).exits(0).prints("true true true\n");
+    in_both_forms(&juggle(60, 1500), &[("SANDPIT_GC_STRESS", "1")]).exits(0).prints("true true true\n");
+}

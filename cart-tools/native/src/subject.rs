@@ -82,6 +82,12 @@ impl<'p> Subject<'p> {
         (!is_bypassed && !is_handled && !(head..=end).any(|pc| writes(&pc))).then(|| self.code[at as usize])
     }
 
+    /// What a register is probably set to before a loop: the nearest earlier instruction that writes it.
+    pub fn initializer(&self, head: u32, register: u32) -> Option<Instruction> {
+        let writes = |it: &&Instruction| it.fields()[0] == (Operand::Out, register);
+        self.code[..head as usize].iter().rev().take(64).find(writes).copied()
+    }
+
     pub fn has_run(&self, pc: u32) -> bool {
         self.profiled.seen[pc as usize] & seen::RAN != 0
     }

@@ -2,8 +2,9 @@
 
 use sandpit_cart::Hasher;
 use sandpit_library::random;
-use sandpit_vm::{Cx, FromValue, Handle, Result, Value};
+use sandpit_vm::{Cx, FromValue, Handle, Result, Root, Value};
 
+use crate::Devices;
 use crate::packages::{Caller, Packages};
 
 /// The generator of the game or mod that holds this handle.
@@ -20,13 +21,27 @@ impl<'v> FromValue<'v> for Generator<'v> {
     }
 }
 
-/// A mod's seed comes from its name, so that its numbers do not depend on which other mods are there.
-#[inline]
+#[inline(always)]
 fn generator_of<'v>(cx: &mut Cx<'v>, handle: Handle) -> Result<Value<'v>> {
+    let last = cx.try_host::<Devices>().and_then(|devices| devices.last_generator);
+    let root =
+        last.filter(|(last, _)| *last == handle).map_or_else(|| find_and_note(cx, handle), |(_, root)| Ok(root))?;
+    Ok(cx.rooted(root))
+}
+
+#[inline(never)]
+fn find_and_note(cx: &mut Cx, handle: Handle) -> Result<Root> {
+    let root = find_generator(cx, handle)?;
+    cx.try_host::<Devices>().into_iter().for_each(|devices| devices.last_generator = Some((handle, root)));
+    Ok(root)
+}
+
+/// A mod's seed comes from its name, so that its numbers do not depend on which other mods are there.
+fn find_generator(cx: &mut Cx, handle: Handle) -> Result<Root> {
     let caller = Caller::of(cx, handle)?;
     let packages = Packages::of(cx)?;
     if let Some(&(_, root)) = packages.generators.iter().find(|(realm, _)| *realm == caller.realm) {
-        return Ok(cx.rooted(root));
+        return Ok(root);
     }
     let name = Hasher::default().part(&packages.directory.read().entries[caller.entry].name).finish();
     let salt = if caller.realm == 0 { 0 } else { name.0.iter().fold(0, |salt, &byte| salt << 8 | u64::from(byte)) };
@@ -34,7 +49,7 @@ fn generator_of<'v>(cx: &mut Cx<'v>, handle: Handle) -> Result<Value<'v>> {
     let generator = random::make(cx, seed)?;
     let root = cx.root(generator);
     Packages::of(cx)?.generators.push((caller.realm, root));
-    Ok(cx.rooted(root))
+    Ok(root)
 }
 
 macro_rules! forward {

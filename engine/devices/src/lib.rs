@@ -19,7 +19,7 @@ use input::{Actions, Input, Rumble};
 pub use packages::Packages;
 use sandpit_cart::{AssetName, Bytes, Cart, SettingValue};
 use sandpit_mixer::{Mixer, Owner, SoundFrame};
-use sandpit_vm::{Binding, Function, Handle, Number, Text, Value, Vm, Whole, bind};
+use sandpit_vm::{Binding, Function, Handle, Number, Root, Text, Value, Vm, Whole, bind};
 use save::saving::{self, OpenSave};
 use save::{Changes, MemorySaves, Save};
 
@@ -46,12 +46,14 @@ pub struct Devices {
     mixer: Mixer,
     controls: Controls,
     saves: BTreeMap<u32, OpenSave>,
+    /// The handle that last asked `$random` for something, and its generator.
+    last_generator: Option<(Handle, Root)>,
 }
 
 impl Devices {
     pub fn new(seed: u64, actions: Actions) -> Devices {
         let (packages, controls) = (Packages::new(seed), Controls::new(actions));
-        Devices { packages, mixer: Mixer::default(), controls, saves: BTreeMap::new() }
+        Devices { packages, mixer: Mixer::default(), controls, saves: BTreeMap::new(), last_generator: None }
     }
 
     /// Adds the game or a mod, in load order. All should be added before the game's first turn, in which it may list
@@ -67,6 +69,7 @@ impl Devices {
     pub fn remove(vm: &mut Vm, realm: u32) {
         let Some(devices) = vm.try_host::<Devices>() else { return };
         devices.silence(realm);
+        devices.last_generator = None;
         for root in devices.packages.remove(realm) {
             vm.release(root);
         }

@@ -134,7 +134,7 @@ impl Packages {
     }
 
     /// This actor's, whether it is the game's own or a worker.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of<'c>(cx: &'c mut Cx) -> Result<&'c mut Packages> {
         match cx.try_host::<Devices>().is_some() {
             true => Ok(&mut cx.host::<Devices>()?.packages),

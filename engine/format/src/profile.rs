@@ -6,6 +6,8 @@ pub mod seen {
     pub const RAN: u8 = 1;
     /// A number that is not held as a small integer.
     pub const FLOAT: u8 = 2;
+    /// At a call, which has no use for `FLOAT`: a hook that a mod wraps.
+    pub const WRAPPED: u8 = FLOAT;
     pub const TEXT: u8 = 4;
     /// At a call, which has no use for `TEXT`: a hook that no mod wraps.
     pub const HOOK: u8 = TEXT;
@@ -13,10 +15,12 @@ pub mod seen {
     pub const OTHER: u8 = 8;
     /// A result that is not a small integer. For `length`, a subject that is neither an array nor a text.
     pub const WIDE: u8 = 16;
-    /// At a call or a field, which have no use for `WIDE`: a view.
+    /// At a call, a return or a field, which have no use for `WIDE`: a view.
     pub const VIEW: u8 = WIDE;
     /// An index past either end, a division by zero, or any other null result.
     pub const ABSENT: u8 = 32;
+    /// At a `Call`, which has no use for `ABSENT`: a wrapper's `next`.
+    pub const NEXT: u8 = ABSENT;
     /// More callees than a site keeps.
     pub const MANY_CALLEES: u8 = 64;
     /// Native code has had to leave here too often, so it must assume nothing beyond the other bits.

@@ -1,5 +1,6 @@
--- A world of 200,000 records. Each slice makes twenty that die at once, and replaces one of the world's.
+-- A world of 200,000 records. Each slice makes twenty that die at once, and replaces some of the world's.
 local LIVE, SLICES, PAUSE = 200000, 500000, 0.00005
+local replaced, made = tonumber(arg[1]), 0
 
 local function thing(n) return {id = n, x = n % 320, y = n % 180, hp = 3, target = false} end
 
@@ -9,7 +10,10 @@ local began = os.clock()
 local before = began
 for slice = 0, SLICES - 1 do
   for i = 1, 20 do recent[i] = thing(i) end
-  world[slice * 7919 % LIVE + 1] = thing(slice)
+  for _ = 1, replaced do
+    world[made % LIVE * 7919 % LIVE + 1] = thing(slice)
+    made = made + 1
+  end
   local now = os.clock()
   if now - before > PAUSE then pauses[#pauses + 1] = now - before end
   before = now

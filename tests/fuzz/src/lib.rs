@@ -5,11 +5,12 @@ use sandpit_devices::input::Input;
 use sandpit_machine::{Beginning, Host, Lineup, Machine, Setup, State, Terminal};
 use sandpit_mixer::Sound;
 use sandpit_report::Diagnostic;
-use sandpit_shop::{Failure, Shop, Stock};
+use sandpit_shop::{Failure, ModChoice, Shop, Stock, Target};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub const MANIFEST: &str = "package = \"game\"\nversion = \"1.0.0\"\n[screen]\nwidth = 64\nheight = 48\n";
+pub const MOD: &str = "package = \"change\"\nversion = \"1.0.0\"\n[mod]\ngame = \"game\"\n";
 /// Ample for what the targets mean to do, and soon spent by what they do not.
 const STEPS: u64 = 20_000_000;
 const FRAMES: usize = 4;
@@ -49,6 +50,13 @@ impl Scratch {
     pub fn lineup(&self) -> Result<Lineup, Failure> {
         let game = self.shop().build(&self.path("game"), Role::Cart, false)?;
         Ok(Lineup::new(game.cart, Default::default())?)
+    }
+
+    /// Builds `game/` with the mod in `change/`.
+    pub fn lineup_with_mod(&self) -> Result<Lineup, Failure> {
+        let choice = ModChoice { extra: vec![self.path("change")], ..ModChoice::default() };
+        let built = self.shop().prepare(&Target::Run(self.path("game")), &choice)?;
+        Ok(Lineup::new(built.game.cart, built.mods)?)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Every declared built-in and device call that a cart may make, and every operator, on arbitrary values.
 //!
-//! The input is read as a list of calls. Each one's result joins the values that later ones can be given.
+//! The input is read as a list of calls. Each one's result joins the values that later ones can be given. Some inputs
+//! are run as a mod, which keeps those results in the game's array and makes each call inside a hook.
 #![no_main]
 
 use sandpit_format::declarations::{self, Declaration, Form};
-use sandpit_fuzz::{Scratch, play, setup};
+use sandpit_fuzz::{MOD, Scratch, play, setup};
 use sandpit_machine::{Beginning, Setup, Start};
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -160,6 +161,15 @@ def generator = use("random").make(1), co = coroutine.make(() => coroutine.yield
 def voice = $audio.play(sound), tilemap = $assets.map("level")
 "#;
 
+const HOST: &str = r#"
+def results = [{a: [1], f: it => it}, [1, [2]], use("map").make(), use("blob").make(4), $mods.read_only({b: []})]
+def pass = $mods.hook("pass", (it, other) => other ?? it), tell = $mods.event("tell")
+while (length(results) < 8) results[] = it => pass(it, results[0])
+$mods.expose({results, pass})
+$frame({update() {
+  for (def it, at of results) try { tell(it); results[at] = pass(it); if (is_function(it)) it(results) } disruption {}
+}})"#;
+
 const LEVEL: &str = r#"<map orientation="orthogonal" width="2" height="1" tilewidth="4" tileheight="4">
 <tileset firstgid="1" tilewidth="4" tileheight="4" tilecount="4" columns="2"><image source="hero.png" width="8" height="8"/></tileset>
 <layer name="a" width="2" height="1"><data encoding="csv">1,2</data></layer></map>"#;
@@ -231,28 +241,37 @@ impl Choices<'_> {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut choices = Choices(input.iter());
-    let gc_stress = choices.next() % 16 == 1;
-    let mut program = PRELUDE.to_owned();
+    let way = choices.next();
+    let (gc_stress, is_mod) = (way % 16 == 1, way / 16 % 2 == 1);
+    let mut program = PRELUDE.replace("array(8, null)", if is_mod { "$game.api.results" } else { "array(8, null)" });
     for slot in (0..8).cycle().take(40) {
-        if choices.0.len() > 0 {
-            writeln!(program, "try {{ results[{slot}] = {} }} disruption {{}}", choices.call()).unwrap();
+        if choices.0.len() == 0 {
+            break;
         }
+        // A mod may not ask for these, so it goes without.
+        let call = Some(choices.call()).filter(|it| !is_mod || !["$frame", "$mods", "$args"].iter().any(|name| it.contains(name)));
+        let statement = format!("try {{ results[{slot}] = {} }} disruption {{}}", call.as_deref().unwrap_or("null"));
+        match choices.next() % 4 {
+            0 if is_mod => writeln!(program, "$game.hook('pass', next => {{ {statement}; return next(results[0]) }})"),
+            1 if is_mod => writeln!(program, "$game.on('tell', it => {{ {statement} }})"),
+            _ => writeln!(program, "{statement}"),
+        }
+        .unwrap();
     }
-    program += "try { $frame({draw() { print(results) }}) } disruption {}\n";
+    program += if is_mod { "print(results)\n" } else { "try { $frame({draw() { print(results) }}) } disruption {}\n" };
     if std::env::var_os("SHOW_PROGRAM").is_some() {
         eprintln!("{program}");
     }
-    let scratch = Scratch::with_game(&program)
-        .with("game/assets/hero.png", include_bytes!("../../../assets/games/moth/assets/moth.png"))
-        .with("game/assets/beep.toml", "wave = \"square\"\nfrequency = 440\nseconds = 0.1\n")
-        .with("game/assets/level.tmx", LEVEL);
-    let lineup = scratch.lineup().unwrap_or_else(|failure| panic!("{failure}"));
+    let (scratch, package) = match is_mod {
+        true => (Scratch::with_game(HOST).with("change/pit.toml", MOD).with("change/main.ce", &program), "change"),
+        false => (Scratch::with_game(&program), "game"),
+    };
+    let scratch = scratch
+        .with(&format!("{package}/assets/hero.png"), include_bytes!("../../../assets/games/moth/assets/moth.png"))
+        .with(&format!("{package}/assets/beep.toml"), "wave = \"square\"\nfrequency = 440\nseconds = 0.1\n")
+        .with(&format!("{package}/assets/level.tmx"), LEVEL);
+    let lineup = if is_mod { scratch.lineup_with_mod() } else { scratch.lineup() };
+    let lineup = lineup.unwrap_or_else(|failure| panic!("{failure}"));
     let machine = play(lineup, Beginning::Fresh(Start::default()), Setup { gc_stress, ..setup() }).unwrap();
-    let in_prelude = |line: u32| (1..=PRELUDE.lines().count()).contains(&(line as usize));
-    for (_, report) in machine.faults().iter().filter(|_| input.len() < 2) {
-        assert!(
-            !report.place.as_ref().is_some_and(|place| in_prelude(place.line)),
-            "the values cannot be made: {report}"
-        );
-    }
+    assert!(input.len() > 1 || machine.faults().is_empty(), "the values cannot be made: {}", machine.faults()[0].1);
 });

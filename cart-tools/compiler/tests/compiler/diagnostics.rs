@@ -26,6 +26,10 @@ fn errors() {
         "def math = use(\"math\")\nprint(math.sin(1), math.atan2(1, 2), math.floor(1), math.PI)",
         "def name = \"math\"\nuse(name)",
         "print(/(a/)",
+        "print(/[\\p{Greek}\\p{Nope}]/)",
+        "lives = 3",
+        "def list = {1, 2}",
+        "$screen.rectfill(0, 0, 8, 8, 1)",
     ];
     let errors = rendered("main.ce", &programs) + "\n\n" + &rendered("ship.cm", &["print(1)"]);
     insta::assert_snapshot!(errors);
@@ -40,6 +44,9 @@ fn warnings() {
         "def items = [1]\nitems.push(items.length)",
         "var a = [1]\nsort(a)\na == 2",
         "def math = use(\"math\")\nif (math.sinh) print(1)",
+        "$fs.write(\"score.txt\", \"12\")",
+        "print(sort([2, 1], (a, b) => a - b))",
+        "function _update() {}",
     ];
     for program in programs {
         assert!(compile("main.ce", program).pool.is_some(), "{program} is legal");
@@ -55,6 +62,8 @@ def text = text(12), find = a => a
 for (def value, key of {a: 1}) print(key, text)
 function greet(unused) { return later }
 def later = 1
+$fs.write(\"a\", text)()
+print(sort([2, 1], (element, index) => -index), /\\p{Greek}/)
 if (find(greet) && search(text, \"1\") != null) print(\"a\" + text)";
     assert_eq!(compile("main.ce", source).diagnostics, []);
 }

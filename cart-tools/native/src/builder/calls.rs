@@ -144,7 +144,8 @@ impl<'p> Builder<'_, 'p> {
             });
         })?;
         self.chill();
-        self.call_other(callee, this)
+        // The interpreter has the quick way into a mod.
+        if self.has_seen(seen::WRAPPED) { self.hand_over() } else { self.call_other(callee, this) }
     }
 
     /// Goes on only where the closure is none of these functions.

@@ -11,9 +11,11 @@ use super::counting::{Check, Promise};
 use super::{Builder, Flow, key};
 use crate::state::{Effect, Fact, State};
 use crate::value::{Form, ObjectId, Range, Tag, Val};
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
+use sandpit_format::opcode::Op;
 
 /// Longer loops gain too little from a second copy.
 const MAX_PEELED: usize = 160;
@@ -178,6 +180,11 @@ impl Builder<'_, '_> {
             self.plan(plan).forms.insert(it.name, form);
             it.form = Some(form);
             arguments.push(self.carry(it.val, form)?);
+            if let (Form::Int, true, Some(&Some(ceiling))) =
+                (form, is_guess, self.plans.loops[&plan].ceilings.get(&it.name))
+            {
+                self.guess_range(it, ceiling)?;
+            }
         }
         self.handed_on += carried.len();
         self.hoist(plan, &carried)?;
@@ -218,6 +225,23 @@ impl Builder<'_, '_> {
             open.first_value = may_guess.then_some(first_value);
         }
         Ok(Head { block, carried, entry, arguments })
+    }
+
+    /// A region that is entered in the middle of a loop finds its counter on the stack, with no range.
+    fn guess_range(&mut self, counter: &Carried, ceiling: i128) -> Flow {
+        let Home::Slot(slot @ 1..) = counter.home else { return Ok(()) };
+        let is_entry = self.frames.len() == 1 && self.here().pc == self.span.0 && ceiling < Range::SMALL.high;
+        let initializer = self.subject().initializer(self.span.0, slot as u32 - 1).filter(|_| is_entry);
+        let initializer = initializer.filter(|it| it.op() == Op::Move && it.constant != 0);
+        let Some(first) = initializer.and_then(|it| self.constant(it.k).constant_whole()) else { return Ok(()) };
+        if i128::from(first) < ceiling {
+            let whole = self.whole(counter.val)?;
+            let passes = self.ins().iadd_imm_s(whole.value, -first);
+            let is_within = self.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, passes, ceiling as i64 - first);
+            self.guard(is_within);
+            self.state.bound(whole.value, whole.range.intersection(Range::new(first.into(), ceiling)));
+        }
+        Ok(())
     }
 
     fn enter_head(&mut self, head: Head, checks: &[Check]) -> Flow {

@@ -1,4 +1,4 @@
-//! Maps, and the records that have become dictionaries. A key that is the very word stored is found inline.
+//! Maps, and the records that have become dictionaries. A small integer or a short text is found inline.
 
 use super::comparing::Verdict;
 use super::emit::{TRUSTED, at};
@@ -7,7 +7,7 @@ use crate::state::State;
 use crate::value::{Range, Tag, Val};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use sandpit_format::layout::{HOLE, Kind, SHORT_TEXT, dictionary_shape, map};
 use sandpit_format::native::Symbol;
 use sandpit_format::opcode::{Op, Operand};
@@ -137,9 +137,10 @@ impl Builder<'_, '_> {
         let (entries, distance) =
             (self.load_object(map, map::ENTRIES), self.ins().imul_imm_u(number, i64::from(at(3))));
         let end = self.ins().iadd(entries, distance);
-        let found = self.load(I64, end, -at(2));
-        let is_same = self.ins().icmp(IntCC::Equal, found, key);
+        let stored = self.load(I64, end, -at(2));
+        let is_same = self.ins().icmp(IntCC::Equal, stored, key);
         let differs = self.split(is_same);
+        let hit = self.state.block;
         self.arm(|builder| {
             let result = match access {
                 Access::Get => builder.load_value(end, -at(1)),
@@ -157,11 +158,12 @@ impl Builder<'_, '_> {
         self.chill();
         let found = self.ins().uload32(TRUSTED, end, 0);
         let is_other = self.ins().icmp(IntCC::NotEqual, found, hash);
-        others.push(self.split(is_other));
+        let alike = self.split(is_other);
         let (next, mask) = (self.ins().iadd_imm_s(offset, 4), self.ins().iadd_imm_s(bytes, -1));
         let next = self.ins().band(next, mask);
         self.jump(search, &[next]);
-        self.is_alive = false;
+        self.resume(alike);
+        self.jump_if_spelt_alike([key, stored], hit, others);
 
         if let Access::Set(_) = access {
             others.push(vacant);
@@ -169,6 +171,25 @@ impl Builder<'_, '_> {
         }
         self.resume(vacant);
         self.finish_access(if let Access::Has = access { Val::logical(false) } else { Val::NULL }, cost)
+    }
+
+    /// Ends this path, at `target` if two words are the same text of at most eight bytes.
+    fn jump_if_spelt_alike(&mut self, words: [Value; 2], target: Block, others: &mut Others) {
+        let [left, right] = words.map(|word| {
+            let is_text = self.compare_tag(word, IntCC::Equal, Tag::TEXT);
+            others.push(self.split(is_text));
+            self.untag(word)
+        });
+        let [length, other_length] = [left, right].map(|text| self.aux(text));
+        let less_one = self.ins().iadd_imm_s(length, -1);
+        let is_short = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, less_one, 8);
+        let is_as_long = self.ins().icmp(IntCC::Equal, length, other_length);
+        others.extend([self.split(is_short), self.split(is_as_long)]);
+        let [bytes, other_bytes] = [left, right].map(|text| self.load(I64, text, at(2)));
+        let is_same = self.ins().icmp(IntCC::Equal, bytes, other_bytes);
+        others.push(self.split(is_same));
+        self.jump(target, &[]);
+        self.is_alive = false;
     }
 
     pub(super) fn finish_access(&mut self, result: Val, cost: i64) -> Flow {

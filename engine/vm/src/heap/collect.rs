@@ -6,8 +6,8 @@ use crate::Vm;
 use crate::word::Word;
 use sandpit_format::layout::{self, flag};
 
-/// Copying this many words takes about a millisecond.
-const QUICKLY_COPIED_WORDS: usize = 128 * 1024;
+/// Copying this many words takes a millisecond or two, and is quicker in all than marking and sweeping them.
+const QUICKLY_COPIED_WORDS: usize = 384 * 1024;
 
 struct Collector<const MAJOR: bool> {
     to: Space,
@@ -118,7 +118,7 @@ impl Vm {
             || !is_idle && used / 2 > heap.major_at_words + QUICKLY_COPIED_WORDS;
         let is_small = match heap.stress {
             true => heap.minor_collections.is_multiple_of(8),
-            false => heap.major_at_words <= self.next_major(QUICKLY_COPIED_WORDS) && held < 16 * QUICKLY_COPIED_WORDS,
+            false => !heap.has_outgrown_copying && heap.copying_work() < 6 * QUICKLY_COPIED_WORDS,
         };
         if must_copy || is_idle && is_small && (is_due || is_stressed) {
             let live = self.collect();
@@ -129,17 +129,20 @@ impl Vm {
             self.heap.begin_cycle();
         }
         if self.heap.phase() != Phase::Idle && self.step_cycle() {
-            self.heap.major_at_words = self.next_major(self.heap.used_words());
+            self.plan_next_major();
         }
         true
     }
 
-    /// The size at which to collect an old generation that has this much live in it now.
-    fn next_major(&self, live: usize) -> usize {
+    /// For an old generation that has just been collected.
+    fn plan_next_major(&mut self) {
         let words = |bytes: u64| usize::try_from(bytes / size_of::<Word>() as u64).unwrap_or(usize::MAX);
         let (limit, between_censuses) = (words(self.heap.limit_bytes), words(self.bytes_between_censuses()));
-        let grown = (live * 5 / 2 + 8 * self.heap.nursery.words).min(limit.max(live + limit / 8));
-        grown.min(live.saturating_add(between_censuses.max(live / 2)))
+        let (live, heap) = (self.heap.used_words(), &mut self.heap);
+        // Large objects are never copied, so it costs little to free them soon, while their pages can be used again.
+        let grown = (live * 5 / 2 - heap.large_words + 8 * heap.nursery.words).min(limit.max(live + limit / 8));
+        heap.major_at_words = grown.min(live.saturating_add(between_censuses.max(live / 2)));
+        heap.has_outgrown_copying = heap.copying_work() > QUICKLY_COPIED_WORDS;
     }
 
     /// Collects everything, and gives the bytes that are live.
@@ -156,7 +159,7 @@ impl Vm {
         });
         heap.large_words = heap.large.iter().map(|chunk| chunk.words).sum();
         heap.major_collections = heap.major_collections.wrapping_add(1);
-        self.heap.major_at_words = self.next_major(self.heap.old_words());
+        self.plan_next_major();
         self.heap_bytes()
     }
 

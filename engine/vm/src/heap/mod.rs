@@ -51,13 +51,13 @@ pub(crate) struct Heap {
     old_watched: u32,
     /// The size of the old generation at which it is next collected.
     major_at_words: usize,
-    /// Only a heap that has outgrown copying has this.
     cycle: Option<Box<cycle::Cycle>>,
     /// Words allocated before the present nursery chunk.
     allocated_words: u64,
     minor_collections: u32,
     major_collections: u32,
     pub collections_this_turn: u8,
+    has_outgrown_copying: bool,
     pub wants_collection: bool,
     pub stress: bool,
     pub limit_bytes: u64,
@@ -87,6 +87,7 @@ impl Heap {
             minor_collections: 0,
             major_collections: 0,
             collections_this_turn: 0,
+            has_outgrown_copying: false,
             wants_collection: false,
             stress: false,
             limit_bytes: u64::MAX,
@@ -110,6 +111,11 @@ impl Heap {
     /// The old generation, less the room that sweeping has made in it.
     fn used_words(&self) -> usize {
         self.old_words() - self.cycle.as_ref().map_or(0, |cycle| cycle.holes.words())
+    }
+
+    /// What a major collection would cost if all were live, in words copied. A large object is at most read.
+    fn copying_work(&self) -> usize {
+        self.used_words() - self.large_words + self.filled_words + self.large_words / 16
     }
 
     /// A hash that stays with an object when it moves. The count of collections tells apart the objects that are

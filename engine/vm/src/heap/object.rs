@@ -199,7 +199,7 @@ impl Object {
         unsafe { &*(self.0 as *const T) }
     }
 
-    /// What a word made by [`Word::raw`] points to: a closure's function or an opaque value's class.
+    /// What a word made by [`Word::raw`] points to: a closure's or link's function, or an opaque value's class.
     #[inline(always)]
     pub fn referent<'a, T>(self, index: usize) -> &'a T {
         // SAFETY: a function lives as long as the world, which outlives its heaps, and a class is static.

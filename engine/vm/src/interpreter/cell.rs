@@ -224,6 +224,14 @@ impl Entry {
 pub(crate) struct Foreseen(AtomicPtr<Routine>);
 
 impl Foreseen {
+    /// What a function runs, if it is the one foreseen. A built-in's second word is never a routine's address.
+    #[inline(always)]
+    pub fn of(&self, function: crate::heap::Object) -> Option<&'static Routine> {
+        let foreseen = self.0.load(Relaxed);
+        // SAFETY: it is null, or was made from a reference to a routine of this world.
+        unsafe { foreseen.as_ref() }.filter(|_| function.get(1) == Word::raw(foreseen))
+    }
+
     /// Gives `routine` back. If it is the one foreseen, the processor need not wait for the loads that found it.
     #[inline(always)]
     pub fn confirm(&self, routine: &'static Routine) -> Option<&'static Routine> {

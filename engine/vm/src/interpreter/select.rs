@@ -112,6 +112,9 @@ pub(super) fn handler(ip: Ip) -> Handler {
         Op::Pop => access::pop,
         Op::Has => by_flag!(b, access::has),
 
+        Op::Call if ip.seen() & seen::WRAPPED != 0 => by_count!(ip, views::call_wrapped),
+        Op::Call if ip.seen() & seen::NEXT != 0 => by_count!(ip, views::call_onward),
+        Op::Call if ip.seen() & seen::HOOK != 0 => by_count!(ip, views::call_unwrapped),
         Op::Call if ip.seen() & seen::VIEW != 0 => by_count!(ip, views::call),
         Op::Call => by_count!(ip, calls::call),
         Op::CallWith => by_count!(ip, calls::call_with),
@@ -119,6 +122,7 @@ pub(super) fn handler(ip: Ip) -> Handler {
         Op::CallMethod if ip.site().paths().next().is_none() => member(ip),
         Op::CallMethod => by_count!(ip, calls::call_method),
         Op::CallBuiltin => builtin(ip),
+        Op::Return if ip.seen() & seen::VIEW != 0 => by_flag!(b, views::give_back),
         Op::Return => by_flag!(b, calls::give_back),
         Op::LoadFunction
         | Op::LoadBuiltin

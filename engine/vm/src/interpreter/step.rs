@@ -1,14 +1,15 @@
 //! The slow path: carries out any instruction on any operands, and notes what it met.
 
-use super::cell::{CONSTANT, Ip};
+use super::cell::{CONSTANT, Ending, Ip};
 use super::control::Progress;
 use super::select;
 use crate::failure::Culprit;
 use crate::heap::{Object, Slot};
+use crate::membrane::quick;
 use crate::value::Cursor;
 use crate::word::Word;
 use crate::world::Routine;
-use crate::{Array, Cx, ErrorKind, Record, Result, Value, View, Vm};
+use crate::{Array, Cx, ErrorKind, Record, Result, Value, Vm};
 use sandpit_format::layout::{self, CAPTURES, Kind};
 use sandpit_format::opcode::Op;
 use sandpit_format::profile::{Path, Place, seen};
@@ -160,7 +161,7 @@ impl<'v> Step<'_, 'v> {
             Op::NewRecord | Op::NewChild => self.new_record()?.into(),
             Op::Template => self.cx.template(self.listed())?.into(),
             Op::GetField => {
-                self.seen |= crate::membrane::quick::of_the_games(self.get(ip.b).word()).map_or(0, |_| seen::VIEW);
+                self.seen |= quick::of_the_games(self.get(ip.b).word()).map_or(0, |_| seen::VIEW);
                 self.field(self.get(ip.b))?
             }
             Op::SetField => {
@@ -202,8 +203,11 @@ impl<'v> Step<'_, 'v> {
             Op::CallBuiltin => return self.call_builtin(),
             Op::Return => {
                 let value = self.get(ip.b);
-                let vm = self.cx.vm();
-                (vm.ip, vm.frame) = Ip::caller(self.frame);
+                let ((link, outer), vm) = (Ip::caller(self.frame), self.cx.vm());
+                (vm.ip, vm.frame) = (link, outer);
+                if link.routine(outer).is_none() && link != Ip::continuation(Ending::Any) {
+                    self.seen |= seen::VIEW;
+                }
                 value
             }
             Op::Disrupt => return Err(self.cx.disrupt(self.get(ip.b))),
@@ -342,8 +346,15 @@ impl<'v> Step<'_, 'v> {
     }
 
     fn call(&mut self, callee: Value<'v>, this: Value<'v>) -> Progress {
-        let original = callee.as_view().and_then(View::unwrapped);
-        self.seen |= callee.as_view().map_or(0, |_| seen::VIEW) | original.map_or(0, |_| seen::HOOK);
+        let view = callee.as_view().map(|view| view.0.object());
+        let original = view.and_then(quick::unwrapped);
+        self.seen |= match view {
+            Some(_) if original.is_some() => seen::VIEW | seen::HOOK,
+            Some(view) if quick::is_wrapped(view) => seen::VIEW | seen::WRAPPED,
+            Some(view) if quick::is_next(view) && self.ip.op == Op::Call => seen::VIEW | seen::NEXT,
+            Some(_) => seen::VIEW,
+            None => 0,
+        };
         let function = original.unwrap_or(callee.word()).tagged(layout::FUNCTION);
         if !function.is_some_and(|function| self.ip.site().add_callee(function.aux())) {
             self.seen |= seen::MANY_CALLEES;

@@ -1,7 +1,7 @@
 //! The functions that a game opens to mods: hooks with their `next`, events and guards.
 //!
-//! A chain is an array that is empty, or whose one element is the array of links, innermost first. A link is a mod's
-//! function as the game holds it.
+//! A chain is an array that is empty, or else holds the array of links, innermost first, and then the outermost again.
+//! A link is a mod's function as the game holds it. Its detail is the address of its routine, if it is written in pit.
 
 use super::Role;
 use super::calls::saved_number;
@@ -36,7 +36,8 @@ pub fn event<'v>(cx: &mut Cx<'v>, chain: Array<'v>) -> Result<View<'v>> {
 }
 
 pub fn link<'v>(cx: &mut Cx<'v>, realm: u32, callee: Function<'v>) -> View<'v> {
-    View::new(cx, Role::Foreign, realm, callee.into(), Value::NULL)
+    let closure = callee.value().word().tagged(layout::FUNCTION).filter(|it| it.kind() == Kind::Closure);
+    View::new(cx, Role::Foreign, realm, callee.into(), closure.map_or(Value::NULL, |it| Value::of(it.get(1))))
 }
 
 /// The view that other realms get of what `realm` exposes.
@@ -56,11 +57,6 @@ impl<'v> View<'v> {
     #[inline(always)]
     pub(super) fn links(self) -> Option<Array<'v>> {
         Array(self.detail()).get(0).map(Array)
-    }
-
-    /// What a call of this comes to, if it is a hook that no mod wraps.
-    pub(crate) fn unwrapped(self) -> Option<Word> {
-        (self.is(Role::Hook) && self.links().is_none()).then(|| self.target().word())
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{Continuation, Value, View, Vm};
 use sandpit_format::layout::{self, BUILTIN_BIT, FRAME_LINK, Kind, flag};
 
 /// From a continuation's frame to its callee's.
-const STRIDE: usize = CONTINUATION_WORDS + FRAME_LINK;
+pub(crate) const STRIDE: usize = CONTINUATION_WORDS + FRAME_LINK;
 
 // These words are written in a row.
 const _: () =
@@ -66,15 +66,34 @@ const fn sort(role: Role) -> u16 {
 }
 
 #[inline(always)]
+fn has_links(hook: Object) -> bool {
+    hook.get(DETAIL).object().aux() != 0
+}
+
+/// The original, if this is a hook that no mod wraps.
+#[inline(always)]
+pub(crate) fn unwrapped(object: Object) -> Option<Word> {
+    (sort_of(object) == sort(Role::Hook) && !has_links(object)).then(|| object.get(TARGET))
+}
+
+#[inline(always)]
+pub(crate) fn is_wrapped(object: Object) -> bool {
+    sort_of(object) == sort(Role::Hook) && has_links(object)
+}
+
+#[inline(always)]
+pub(crate) fn is_next(object: Object) -> bool {
+    sort_of(object) == sort(Role::Next)
+}
+
+#[inline(always)]
 pub(crate) fn callee(object: Object) -> Callee {
-    let (found, has_links) = (sort_of(object), || object.get(DETAIL).object().aux() != 0);
-    if found == sort(Role::Hook) {
-        return if has_links() { Callee::Hook } else { Callee::Unwrapped(object.get(TARGET)) };
-    }
-    match found {
-        _ if found == sort(Role::Next) => Callee::Next,
-        _ if found == sort(Role::Foreign) => Callee::Foreign,
-        _ if found == sort(Role::Event) && !has_links() => Callee::UnheardEvent,
+    match sort_of(object) {
+        _ if let Some(original) = unwrapped(object) => Callee::Unwrapped(original),
+        _ if is_wrapped(object) => Callee::Hook,
+        _ if is_next(object) => Callee::Next,
+        found if found == sort(Role::Foreign) => Callee::Foreign,
+        found if found == sort(Role::Event) && !has_links(object) => Callee::UnheardEvent,
         _ => Callee::Other,
     }
 }
@@ -141,7 +160,18 @@ fn lay_frame(vm: &Vm, frame: Slot, ending: Ending, callee: Word, given: usize) -
     if !callee.has_tag(layout::FUNCTION) || callee.object().aux() & BUILTIN_BIT != 0 {
         return None;
     }
-    let routine = Routine::of(callee.object());
+    lay_frame_of(vm, frame, ending, callee, Routine::of(callee.object()), given)
+}
+
+#[inline(always)]
+fn lay_frame_of(
+    vm: &Vm,
+    frame: Slot,
+    ending: Ending,
+    callee: Word,
+    routine: &'static Routine,
+    given: usize,
+) -> Option<&'static Routine> {
     if frame.plus(routine.registers as usize).0 > vm.hot.stack_end {
         return None;
     }
@@ -190,20 +220,21 @@ pub(crate) fn call_foreign<const N: usize>(vm: &mut Vm, call: Call<N>, owner: u3
 /// For a hook that has links.
 #[inline(always)]
 pub(crate) fn call_hook<const N: usize>(vm: &mut Vm, call: Call<N>, hook: Object) -> Option<Entered> {
-    let links = hook.get(DETAIL).object().get(1).object().get(1);
-    let (entered, owner) = wrap(vm, call, &[], links, links.object().aux(), hook.get(TARGET))?;
+    let chain = hook.get(DETAIL).object().get(1).object();
+    let (links, outermost) = (chain.get(1), chain.get(2).object());
+    let (entered, owner) = wrap(vm, call, &[], (links, links.object().aux()), outermost, hook.get(TARGET))?;
     vm.switch_to(owner, 1, may_enter).map(|()| entered)
 }
 
-/// Readies the call of the wrapper just under the place `above`, and gives its realm too. The call's arguments, which
+/// Readies the call of `link`, which is just under the place `above`, and gives its realm too. The call's arguments, which
 /// `rest` goes on from, are as the game holds them.
 #[inline(always)]
 fn wrap<const N: usize>(
     vm: &mut Vm,
     call: Call<N>,
     rest: &[Word],
-    links: Word,
-    above: u32,
+    (links, above): (Word, u32),
+    link: Object,
     original: Word,
 ) -> Option<(Entered, u32)> {
     // `next` and its passage are taken from the nursery together.
@@ -216,10 +247,10 @@ fn wrap<const N: usize>(
     put(passage.slot(INCOMING + 1), call.arguments);
     (1 + N..).zip(rest).for_each(|(at, word)| passage.init(INCOMING + at, *word));
 
-    let (link, next) = (links.object().get(1).object().get(above as usize).object(), next.word_with(layout::OTHER));
-    let (owner, wrapper) = (link.aux(), link.get(TARGET));
+    let (owner, wrapper, next) = (link.aux(), link.get(TARGET), next.word_with(layout::OTHER));
     lay_continuation(call.link, call.base, &WRAPPER, [next, wrapper]);
-    let routine = lay_frame(vm, frame, Ending::Wrapper, wrapper, 1 + count)?;
+    let routine = (link.get(DETAIL) != Word::NULL).then(|| link.referent(DETAIL))?;
+    lay_frame_of(vm, frame, Ending::Wrapper, wrapper, routine, 1 + count)?;
     put(frame, [cross(vm, 0, owner, call.this)?, next]);
     for at in 1..count {
         frame.plus(1 + at).set(cross(vm, 0, owner, passage.get(INCOMING + at))?);
@@ -262,7 +293,9 @@ pub(crate) fn call_next<const N: usize, const WHOLE: bool, const LAST: bool>(
         return vm.switch_to(0, 1, |_, _| true).map(|()| (routine, inner));
     }
     let call = Call { link: Ip::continuation(Ending::Next), base: inner, this, arguments };
-    let (entered, owner) = wrap(vm, call, rest, passage.get(LINKS), passage.get(PLACE).0 as u32, original)?;
+    let (links, above) = (passage.get(LINKS), passage.get(PLACE).0 as u32);
+    let link = links.object().get(1).object().get(above as usize).object();
+    let (entered, owner) = wrap(vm, call, rest, (links, above), link, original)?;
     vm.switch_to(owner, 2, may_enter).map(|()| entered)
 }
 

@@ -10,7 +10,7 @@ use crate::world::Routine;
 use crate::{Halt, Raised, Value, Vm};
 use sandpit_format::layout::FRAME_LINK;
 use sandpit_format::native::{Ending, Exit, FUEL_MARGIN, Source, excuse};
-use sandpit_format::opcode::Operand;
+use sandpit_format::opcode::{Op, Operand};
 use sandpit_format::profile::seen;
 use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::Relaxed;
@@ -94,7 +94,9 @@ impl Vm {
         (self.ip, self.frame) = (left.ip, left.frame);
         let is_stuck =
             self.hot.excuse == excuse::NONE && left.failure.is_some_and(|(loaded, _)| loaded.is_final.load(Relaxed));
-        if is_stuck || left.is_at_mach || left.result == Some(Word::HOLE) {
+        let is_at_mod =
+            matches!(left.ip.op, Op::Call | Op::CallWith | Op::CallMethod) && left.ip.seen() & seen::WRAPPED != 0;
+        if is_stuck || is_at_mod || left.is_at_mach || left.result == Some(Word::HOLE) {
             entered.weigh(self.now() - started);
         }
         match (std::mem::replace(&mut self.hot.excuse, excuse::NONE), left.failure) {

@@ -137,6 +137,10 @@ impl Natives {
     fn install(&self, world: &World, artifact: Artifact, profile: u64) -> Option<()> {
         let loaded = Loaded::link(world, artifact, profile)?;
         loaded.publish();
+        // The other paces are there to run as much native code as they can.
+        if matches!(self.pace, Pace::Background | Pace::Counting) {
+            loaded.region.bypass_if_trivial();
+        }
         self.work.lock().loaded.push(loaded);
         Some(())
     }

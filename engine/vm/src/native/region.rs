@@ -18,6 +18,7 @@ const WARM: u32 = 3;
 /// Longer functions are not inlined, and longer regions are too slow to compile in place of one inside them.
 const INLINABLE: u32 = 60;
 const ABSORBING: u32 = 600;
+const TRIVIAL: u32 = 8;
 
 pub(crate) struct Region {
     routine: &'static Routine,
@@ -86,6 +87,14 @@ impl Region {
             (Some(code), Some((first, last))) => code.bypass_loop(first, last),
             (Some(code), None) => self.routine.entry.set(code.ip(0)),
             (None, _) => {}
+        }
+    }
+
+    /// Has the interpreter run a function itself, if that takes less time than going into native code would.
+    pub(super) fn bypass_if_trivial(&self) {
+        let Some(code) = self.routine.code.get().filter(|code| code.regions.len() == 1) else { return };
+        if self.length() <= TRIVIAL && !code.instructions().iter().any(|cell| cell.makes_calls()) {
+            self.routine.entry.set(code.ip(0));
         }
     }
 

@@ -2,9 +2,10 @@
 
 use super::access::{self, cached, store};
 use super::calls::{self, MANY, argument, enter, is_known};
-use super::{Ip, Slot, Vm, Word, get, give, go_if_fuelled, slow};
+use super::{Ip, Slot, Vm, Word, get, give, go_if_fuelled, slow, source};
 use crate::Value;
 use crate::heap::Object;
+use crate::interpreter::{CONTINUATION_RESULT, Ending};
 use crate::membrane::quick::{self, Call, Callee, Entered};
 use crate::world::Routine;
 use sandpit_format::layout;
@@ -87,7 +88,34 @@ fn gather<const N: usize>(ip: Ip, frame: Slot, this: Word) -> Option<Call<N>> {
     (N < MANY).then(|| Call { link: ip, base: frame.plus(ip.c.into()), this, arguments: arguments() })
 }
 
-/// For a site that has met a view.
+/// For a site that has met a hook that no mod wraps.
+pub(crate) fn call_unwrapped<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    let original = get(frame, ip.b).tagged(layout::OTHER).and_then(quick::unwrapped);
+    let closure = original.and_then(|original| original.tagged(layout::FUNCTION));
+    match original.zip(closure.and_then(|closure| ip.site().last_routine.of(closure))) {
+        Some((original, routine)) => enter::<N>(ip, frame, vm, original, routine, Word::NULL),
+        None => call::<N>(ip, frame, vm),
+    }
+}
+
+/// For a site that has met a hook with wrappers.
+pub(crate) fn call_wrapped<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    match get(frame, ip.b).tagged(layout::OTHER).filter(|object| quick::is_wrapped(*object)) {
+        Some(hook) => call_hook::<N, false>(ip, frame, vm, hook, Word::NULL),
+        None => call_unwrapped::<N>(ip, frame, vm),
+    }
+}
+
+/// For a site that has met a `next`.
+pub(crate) fn call_onward<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    match get(frame, ip.b).tagged(layout::OTHER).filter(|object| quick::is_next(*object)) {
+        Some(next) => choose_course::<N>(ip, frame, vm, next),
+        None => call::<N>(ip, frame, vm),
+    }
+}
+
+/// For a site that has met any other view.
+#[inline(never)]
 pub(crate) fn call<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
     match get(frame, ip.b).tagged(layout::OTHER) {
         Some(object) => call_object::<N>(ip, frame, vm, object, Word::NULL),
@@ -101,27 +129,34 @@ pub(super) fn call_object<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, obje
     match quick::callee(object) {
         Callee::Unwrapped(original) => match original.tagged(layout::FUNCTION) {
             Some(closure) if ip.seen() & seen::HOOK != 0 && is_known(ip, closure.aux()) => {
+                ip.site().last_routine.confirm(Routine::of(closure));
                 enter::<N>(ip, frame, vm, original, Routine::of(closure), this)
             }
             _ => slow(ip, frame, vm),
         },
         _ if ip.seen() & seen::MANY_CALLEES == 0 => slow(ip, frame, vm),
-        Callee::Hook => call_hook::<N>(ip, frame, vm, object, this),
-        Callee::Next => match quick::course_of(object, N) {
-            (true, true) => call_next::<N, true, true>(ip, frame, vm, object),
-            (true, false) => call_next::<N, true, false>(ip, frame, vm, object),
-            (false, true) => call_next::<N, false, true>(ip, frame, vm, object),
-            (false, false) => call_next::<N, false, false>(ip, frame, vm, object),
-        },
+        Callee::Hook if ip.seen() & seen::WRAPPED == 0 => slow(ip, frame, vm),
+        Callee::Hook => call_hook::<N, true>(ip, frame, vm, object, this),
+        Callee::Next => choose_course::<N>(ip, frame, vm, object),
         Callee::UnheardEvent => give(ip, frame, vm, Word::NULL),
         Callee::Foreign => call_foreign::<N>(ip, frame, vm, object, this),
         Callee::Other => slow(ip, frame, vm),
     }
 }
 
+#[inline(always)]
+fn choose_course<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, next: Object) {
+    match quick::course_of(next, N) {
+        (true, true) => call_next::<N, true, true>(ip, frame, vm, next),
+        (true, false) => call_next::<N, true, false>(ip, frame, vm, next),
+        (false, true) => call_next::<N, false, true>(ip, frame, vm, next),
+        (false, false) => call_next::<N, false, false>(ip, frame, vm, next),
+    }
+}
+
 #[inline(never)]
-fn call_hook<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, hook: Object, this: Word) {
-    let Some(call) = gather::<N>(ip, frame, this) else { return slow(ip, frame, vm) };
+fn call_hook<const N: usize, const THIS: bool>(ip: Ip, frame: Slot, vm: &mut Vm, hook: Object, this: Word) {
+    let Some(call) = gather::<N>(ip, frame, if THIS { this } else { Word::NULL }) else { return slow(ip, frame, vm) };
     let entered = quick::call_hook(vm, call, hook);
     proceed(ip, frame, vm, entered)
 }
@@ -150,9 +185,25 @@ pub(super) fn call_method<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
     proceed(ip, frame, vm, entered)
 }
 
+/// For a function that has returned through a membrane. Knowing the ending by its address saves waiting for its cell.
+pub(crate) fn give_back<const B: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    let (link, outer) = (Ip::caller(frame).0, frame.minus(quick::STRIDE));
+    let finish = |ending| {
+        outer.plus(CONTINUATION_RESULT).set(source::<B>(ip, frame, ip.b));
+        Ip::continuation(ending).next()
+    };
+    match link {
+        _ if link == Ip::continuation(Ending::Next) => end_next(finish(Ending::Next), outer, vm),
+        _ if link == Ip::continuation(Ending::Wrapper) => end_wrapper(finish(Ending::Wrapper), outer, vm),
+        _ if link == Ip::continuation(Ending::Foreign) => end_foreign(finish(Ending::Foreign), outer, vm),
+        _ => calls::give_back::<B>(ip, frame, vm),
+    }
+}
+
 /// Each ending has its code twice, because a result that is no object needs so few registers.
 macro_rules! endings {
     ($($name:ident),*) => {$(
+        #[inline(never)]
         pub(crate) fn $name(ip: Ip, frame: Slot, vm: &mut Vm) {
             #[inline(never)]
             fn with_object(ip: Ip, frame: Slot, vm: &mut Vm) {
@@ -170,7 +221,7 @@ endings!(end_wrapper, end_next, end_foreign);
 
 #[inline(always)]
 fn result(frame: Slot) -> Word {
-    frame.plus(crate::interpreter::CONTINUATION_RESULT).get()
+    frame.plus(CONTINUATION_RESULT).get()
 }
 
 #[inline(always)]
