@@ -250,3 +250,17 @@ fn unloading_ends_children_voices_and_handles() {
     let stats: serde_json::Value = serde_json::from_slice(&scene.console.read("stats.json")).unwrap();
     assert_eq!((&stats["actors"], &stats["mods"][0]["state"]), (&1.into(), &"failed".into()));
 }
+
+#[test]
+fn running_out_of_steps_anywhere_in_hooking_leaves_the_other_mods_links() {
+    let game = r#"
+def damage = $mods.hook("damage", amount => amount), poke = $mods.event("poke")
+$frame({update() { for (var i = 0; i < 4; i++) { if (i == 3) poke(); print(damage(1)) } }})"#;
+    let scene = Scene::new(game)
+        .with("honest", r#"$game.hook("damage", (next, amount) => next(amount) * 2)"#)
+        .with("rogue", r#"$game.on("poke", () => { while (true) $game.hook("damage", (next, n) => next(n))() })"#);
+    for steps in 20_000..20_150 {
+        let outcome = Outcome::of(scene.command("--frames 1").env("SANDPIT_MAX_STEPS", steps.to_string()));
+        outcome.exits(0).prints("2\n2\n2\n2\n").says(&["rogue", "steps"]);
+    }
+}

@@ -108,6 +108,8 @@ macro_rules! mod_calls {
             function "engine.link" = views::link(callee: Function, realm: Option<Whole>), cost 4;
             /// Where a link's mod stands in the load order, or null if it has been unloaded.
             function "engine.rank" = views::rank(link: Value), cost 2;
+            /// Gives a chain a new list of links.
+            function "engine.relink" = views::relink(chain: Array, links: Array), cost 4;
             /// What `subject[key] = value` yields, or with a null key `subject[] = value`.
             function "engine.assigned" = views::assigned(subject: Value, key: Value, value: Value), cost 1;
             /// A new membrane, for the two calls below.
