@@ -3,6 +3,7 @@
 mod archives;
 mod carts;
 mod dependencies;
+mod earlier_homes;
 mod editing_policy;
 mod exports;
 #[cfg(unix)]
