@@ -128,6 +128,28 @@ fn read_only_holds_at_any_depth_and_after_coming_back() {
 }
 
 #[test]
+fn a_read_only_canvas_or_tile_map_is_seen_live_and_cannot_be_changed() {
+    let first = r##"
+        def world = {canvas: $screen.canvas(2, 2), level: $assets.map("level")}
+        $mods.expose({world: $mods.read_only(world), open: world, direct: $mods.read_only(world.canvas), echo: v => v})"##;
+    let source = r##"
+        def {world, open, direct, echo} = $game.api, {canvas, level} = world
+        def attempts = [
+          () => canvas.clear("#ff0000"), () => canvas.sprite(canvas, 1, 1), () => canvas.camera(1, 1), () => canvas.push(),
+          () => direct.text("a", 0, 0), () => echo(canvas).pixel(0, 0, 1), () => level.set(0, 0, 7),
+        ]
+        print(every(attempts, attempt => { try { attempt(); return false } disruption (e) { return e.kind == "stone" } }))
+        open.canvas.pixel(1, 1, "#00ff00"); open.level.set(0, 0, 5)
+        $screen.sprite(canvas, 0, 0); $screen.tiles(level, 0, 0)
+        print(canvas == open.canvas, canvas.read(1, 1) == $screen.rgb(0, 255, 0), canvas.measure("a").width > 0, level.get(0, 0))"##;
+    let scene = game(first, "").with("m", source);
+    let level = r#"<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
+        <layer name="ground" width="1" height="1"><data encoding="csv">0</data></layer></map>"#;
+    scene.console.write("game/assets/level.tmx", level);
+    scene.prints(1, "true\ntrue true true 5\n");
+}
+
+#[test]
 fn maps_and_blobs_do_not_leak_what_they_hold() {
     let first = r#"
         def foes = use("map").make(), boss = {hp: 1}, bytes = use("blob").make(1)

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub static IMAGE: Class = Class::new("image", "an image");
-pub static CANVAS: Class = Class::new("canvas", "a canvas");
+pub static CANVAS: Class = Class::writable("canvas", "a canvas");
 
 /// How an image's pixels are cut into frames. It fills the two words of an opaque value.
 #[derive(Clone, Copy, Pod, Zeroable)]

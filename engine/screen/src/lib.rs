@@ -26,7 +26,7 @@ use images::Image;
 use maps::Tilemap;
 use options::{Corners, Options};
 use sandpit_vm::{Binding, Handle, Number, Text, Value, Whole, bind};
-use surface::Surface;
+use surface::{Seen, Surface};
 use text::{Font, Words};
 
 pub const BINDINGS: &[Binding] = sandpit_format::screen_calls!(bind);

@@ -12,13 +12,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-static TILEMAP: Class = Class::new("tilemap", "a tile map");
+static TILEMAP: Class = Class::writable("tilemap", "a tile map");
 
 const OPTIONS: [&str; 4] = ["layer", "time", "tint", "alpha"];
 
 /// One level of an imported file, with a copy of its cells.
 #[derive(Clone, Copy)]
 pub struct Tilemap<'v> {
+    opaque: Opaque<'v>,
     asset: u32,
     level: usize,
     /// Where the level's cells start among those of the file.
@@ -40,7 +41,7 @@ impl<'v> FromValue<'v> for Tilemap<'v> {
             let parts = opaque.inner().as_array()?;
             let (cells, images) = (parts.get(0)?.as_blob()?, parts.get(1)?.as_array()?);
             let (details, tile_properties) = (parts.get(2)?.as_record()?, parts.get(3)?.as_map()?);
-            Some(Tilemap { asset, level: level as usize, first_cell, cells, images, details, tile_properties })
+            Some(Tilemap { opaque, asset, level: level as usize, first_cell, cells, images, details, tile_properties })
         }))
     }
 }
@@ -220,6 +221,7 @@ pub fn set<'v>(
     tile: i64,
     layer: Option<Value<'v>>,
 ) -> Result<()> {
+    this.opaque.require_writable(cx)?;
     if !(0..=TILE_NUMBER.into()).contains(&tile) {
         return Err(
             cx.raise(ErrorKind::Range, format!("a tile's number is from 0 to {TILE_NUMBER}, and {tile} is not"))

@@ -1,7 +1,7 @@
 //! The calls that draw in one colour.
 #![allow(clippy::too_many_arguments, reason = "these take what a program passes")]
 
-use crate::{Color, Surface, color};
+use crate::{Color, Seen, Surface, color};
 use sandpit_raster::{self as raster, Rect};
 use sandpit_vm::{Cx, Result, Value};
 
@@ -15,7 +15,7 @@ pub fn pixel<'v>(cx: &mut Cx<'v>, this: Surface<'v>, x: f64, y: f64, color: Colo
 }
 
 #[inline]
-pub fn read<'v>(cx: &mut Cx<'v>, this: Surface<'v>, x: f64, y: f64) -> Result<Option<Value<'v>>> {
+pub fn read<'v>(cx: &mut Cx<'v>, Seen(this): Seen<'v>, x: f64, y: f64) -> Result<Option<Value<'v>>> {
     this.draw_from(cx, |target, _| Some(target.read(x, y).map(color::to_value)))
 }
 

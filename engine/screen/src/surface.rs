@@ -41,13 +41,30 @@ impl<'v> Canvas<'v> {
     }
 }
 
-impl<'v> FromValue<'v> for Surface<'v> {
+/// A surface that is only looked at, so that it may be a read-only canvas.
+#[derive(Clone, Copy)]
+pub struct Seen<'v>(pub Surface<'v>);
+
+impl<'v> FromValue<'v> for Seen<'v> {
     const WANTED: &'static str = "the screen or a canvas";
 
     /// The kernel has already made sure that a handle is the screen's.
     #[inline(always)]
     fn from_value(_: &mut Cx<'v>, value: Value<'v>) -> Result<Option<Self>> {
-        Ok(value.as_handle().map(|_| Surface::Screen).or_else(|| Canvas::of(value).map(Surface::Canvas)))
+        Ok(value.as_handle().map(|_| Surface::Screen).or_else(|| Canvas::of(value).map(Surface::Canvas)).map(Seen))
+    }
+}
+
+impl<'v> FromValue<'v> for Surface<'v> {
+    const WANTED: &'static str = Seen::WANTED;
+
+    #[inline(always)]
+    fn from_value(cx: &mut Cx<'v>, value: Value<'v>) -> Result<Option<Self>> {
+        let surface = Seen::from_value(cx, value)?.map(|seen| seen.0);
+        if let Some(Surface::Canvas(canvas)) = surface {
+            canvas.0.require_writable(cx)?;
+        }
+        Ok(surface)
     }
 }
 

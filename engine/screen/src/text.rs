@@ -3,7 +3,7 @@
 use crate::device::{found, open};
 use crate::options::named;
 use crate::surface::Sources;
-use crate::{Color, Options, Surface};
+use crate::{Color, Options, Seen, Surface};
 use sandpit_cart::Bytes;
 use sandpit_raster::outlines::{MAX_SIZE, Outlines};
 use sandpit_raster::{self as raster, Align, TextStyle};
@@ -118,7 +118,7 @@ pub fn text<'v>(
 
 pub fn measure<'v>(
     cx: &mut Cx<'v>,
-    this: Surface<'v>,
+    Seen(this): Seen<'v>,
     text: Words<'v>,
     options: Option<Options<'v>>,
 ) -> Result<Record<'v>> {

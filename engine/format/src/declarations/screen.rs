@@ -30,7 +30,7 @@ macro_rules! screen_calls {
             /// $screen.pixel(3, 4, "#ff8000")
             /// print($screen.read(3, 4) == $screen.rgb(255, 128, 0))   // → true
             /// ```
-            method "$screen|canvas.read" = shapes::read(this: Surface, x: Number, y: Number), cost 4;
+            method "$screen|canvas.read" = shapes::read(this: Seen, x: Number, y: Number), cost 4;
             /// Draws a line, both ends included.
             /// ```
             /// for (var i = 0; i <= 8; i++) $screen.line(4, 4 + i * 5, 4 + i * 11, 49, 8 + i % 7)
@@ -134,7 +134,7 @@ macro_rules! screen_calls {
             /// $screen.rect(20, 20, size.width + 7, size.height + 2, 25)
             /// $screen.text("A snug fit", 24, 21, 7)
             /// ```
-            method "$screen|canvas.measure" = text::measure(this: Surface, text: Words, options: Option<Options>), cost 30;
+            method "$screen|canvas.measure" = text::measure(this: Seen, text: Words, options: Option<Options>), cost 30;
 
             /// Sets the position that is subtracted from all coordinates. With no arguments it goes back to 0, 0.
             /// ```

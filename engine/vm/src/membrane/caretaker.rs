@@ -58,6 +58,9 @@ pub(super) fn revoked(cx: &mut Cx) -> Raised {
 /// Passes a value through a membrane, to the side where it takes on `role`.
 pub(super) fn pass<'v>(cx: &mut Cx<'v>, role: Role, membrane: Value<'v>, value: Value<'v>) -> Result<Value<'v>> {
     match (Sort::of(value), membrane.as_array()) {
+        (Sort::Inert, _) if role == Role::ReadOnly => {
+            return Ok(value.as_opaque().map_or(value, |opaque| opaque.read_only(cx).into()));
+        }
         (Sort::Inert, _) | (Sort::Handle(_), None) => return Ok(value),
         (_, Some(membrane)) if membrane.is_empty() => return Err(revoked(cx)),
         (Sort::Handle(handle), Some(membrane)) => return pass_handle(cx, role, membrane, handle, value),

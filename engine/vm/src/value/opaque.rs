@@ -3,7 +3,7 @@
 use super::typed_value;
 use crate::heap::Object;
 use crate::word::Word;
-use crate::{Cx, Handle, Value};
+use crate::{Cx, ErrorKind, Handle, Raised, Result, Value};
 use sandpit_format::layout::{self, HANDLE_BIT, Kind};
 use sandpit_kernel as kernel;
 
@@ -14,11 +14,18 @@ pub struct Class {
     /// For messages: "an image".
     pub description: &'static str,
     pub(crate) id: u32,
+    /// Whether it has members that write to it, which `$mods.read_only` must withhold.
+    is_writable: bool,
 }
 
 impl Class {
     pub const fn new(name: &'static str, description: &'static str) -> Class {
-        Class { name, description, id: layout::class_id(name) }
+        Class { name, description, id: layout::class_id(name), is_writable: false }
+    }
+
+    /// For a class whose writing members call [`Opaque::require_writable`].
+    pub const fn writable(name: &'static str, description: &'static str) -> Class {
+        Class { is_writable: true, ..Class::new(name, description) }
     }
 
     pub(crate) fn is_handle(&self) -> bool {
@@ -60,6 +67,31 @@ impl<'v> Opaque<'v> {
             object.init(at, word);
         }
         object.word_with(layout::OTHER)
+    }
+
+    /// An equal value that shows the same contents and refuses writes.
+    pub(crate) fn read_only(self, cx: &mut Cx<'v>) -> Self {
+        if !self.class().is_writable || self.is_read_only() {
+            return self;
+        }
+        let twin = Self::new(cx, self.class(), self.words(), self.inner());
+        twin.0.object().init(0, Word(layout::header(Kind::Opaque, self.class().id, 1)));
+        twin
+    }
+
+    #[inline(always)]
+    fn is_read_only(self) -> bool {
+        self.0.object().extra() != 0
+    }
+
+    #[inline(always)]
+    pub fn require_writable(self, cx: &mut Cx<'v>) -> Result<()> {
+        if self.is_read_only() { Err(self.refuse_write(cx)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn refuse_write(self, cx: &mut Cx<'v>) -> Raised {
+        cx.raise(ErrorKind::Stone, format!("cannot change {} that is read-only", self.class().description))
     }
 
     pub(crate) fn class_of_handle(handle: Handle) -> &'static Class {
