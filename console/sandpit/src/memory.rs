@@ -4,7 +4,8 @@
 use sandpit_session::{Extension, Hosted, Lineup};
 use sandpit_vm::Vm;
 
-/// It takes memory in huge pages, where page faults would be a third of a large build.
+/// It takes memory in huge pages, where page faults would be a third of a large build. A memory checker brings its own.
+#[cfg(not(memcheck))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
