@@ -10,6 +10,7 @@ mod guides;
 mod importing;
 mod limits;
 mod moth;
+mod open_type;
 mod shelf;
 
 use image::RgbaImage;
