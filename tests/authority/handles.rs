@@ -71,3 +71,24 @@ fn narrowing_without_end_is_bounded() {
       try { while (true) { narrow($clock, {seconds: 1000 + made}); made++ } } disruption (e) { print(made, e.kind) }"#;
     console!().develop(source).exits(0).prints("65536 range\n");
 }
+
+#[test]
+fn a_save_can_be_narrowed_to_any_of_its_methods() {
+    let source = r#"def calls = {get: s => s.get("a"), set: s => s.set("a", 1), keys: s => s.keys(), remove: s => s.remove("a"), migrate: s => s.migrate(1, () => null)}
+      function allows(save, call) { call(save); return true } disruption (e) { return e.kind != "capability" }
+      for (def name of array(calls)) print(filter(array(calls), other => allows(narrow($save, {only: [name]}), calls[other])))
+      attempt(() => narrow(narrow($save, {only: ["get"]}), {only: ["remove"]}))
+      attempt(() => is_function(narrow($net, {only: ["fetch"]}).fetch("http://localhost/")))
+      attempt(() => narrow($net, {only: []}).fetch("http://localhost/"))
+      narrow($save, {only: ["get", "keys"]}).set("a", 1)"#;
+    let alone = ["get", "set", "keys", "remove", "migrate"].map(|name| format!("[\"{name}\"]\n")).concat();
+    console!().develop(source).exits(1).prints(&(alone + "capability\ntrue\ncapability\n")).says(&["has no `set`"]);
+}
+
+#[test]
+fn listing_or_encoding_a_handle_gives_what_it_shows() {
+    let source = r#"def json = use("json"), shown = json.decode(json.encode([$fs]))[0]
+      print(array($fs), array(shown), shown.id == $fs.id, shown.kind, shown.clearance, $fs)"#;
+    let keys = r#"["id","kind","clearance"]"#;
+    console!().develop(source).exits(0).prints(&format!("{keys} {keys} true $fs private <handle>\n"));
+}

@@ -31,3 +31,17 @@ fn a_program_is_killed_when_it_passes_a_limit_or_is_not_wanted() {
     ])"#;
     console!().develop(source).exits(0).prints(&lines(&["timeout", "io", "timeout"]));
 }
+
+#[test]
+fn explaining_a_game_and_its_mods_has_no_outside_effect() {
+    let console = console!();
+    let effects = |name: &str| format!("$fs.write('{name}', '')(); $exec.run('touch', ['{name}-run'])()\n");
+    console
+        .game("", &format!("{}$start(() => null, 'child'); $mods.hook('hit', () => 1); $frame({{}})", effects("own")));
+    console.write("game/child.ce", effects("child"));
+    console.write("mod/pit.toml", "package = 'mod'\n[mod]\ngame = 'game'");
+    console.write("mod/main.ce", effects("modded") + "$game.hook('hit', next => next())");
+    console.write("home/policy.toml", "[cart]\ngrant = ['*']\n[mod]\ngrant = ['*']");
+    assert!(console.run("mod explain ./game --mod mod").exits(0).stdout.contains("wrapped by mod"));
+    assert_eq!(console.path("").read_dir().unwrap().count(), ["game", "mod", "home"].len());
+}

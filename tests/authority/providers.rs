@@ -49,9 +49,14 @@ fn a_replay_or_a_bisect_has_the_answers_and_loads_nothing() {
       attempt(() => checksum.hex("x"))
       $frame({update() { disrupt checksum.hex(checksum.adler32(use("blob").make([1, 2]))) }})"#;
     build_into(console.game(NATIVE, source), "game");
-    console.run("run game --headless --record crash").exits(1).prints("io\n").says(&["00060004"]);
+    console
+        .run("run game --headless --record crash")
+        .exits(1)
+        .prints("io\n")
+        .says(&["00060004", "private data that came in through native:checksum"]);
     std::fs::remove_file(console.path("loaded")).unwrap();
     console.run("run game --headless --replay crash").exits(1).prints("io\n").says(&["00060004"]);
+    console.cart_policy(&["$frame"], "deny_c = false").run("mod explain ./game").exits(0).says(&["cut off"]);
     assert!(console.run("mod bisect crash").exits(0).stdout.contains("00060004"));
     assert!(!console.path("loaded").exists());
 }

@@ -124,6 +124,26 @@ fn only_a_scope_in_the_home_opens_it_and_none_opens_the_consoles_own_files() {
 }
 
 #[test]
+fn a_scope_that_a_stranger_chose_does_not_open_the_home() {
+    let console = console!();
+    console.write("home/overlay/score", "9").write("home/files/score", "1");
+    let source =
+        r#"in_turn(array(["home", "home/overlay"], scope => () => narrow($fs, {scope}).read("home/overlay/score")))"#;
+    console.play(&["$fs"], source).exits(0).prints("capability\ncapability\n");
+    console.play(&["$fs:read:."], source).exits(0).prints("9\n9\n");
+    console.play(&["$fs"], r#"narrow($fs, {scope: "home/files"}).read("home/files/score")(print)"#).prints("1\n");
+
+    console
+        .write("game/reader/pit.toml", "package = 'reader'")
+        .write("game/reader/main.cm", "return path => $fs.read(path)");
+    let manifest = "[dependencies]\nreader = { path = 'reader', grant = ['$fs:read:../home/overlay'] }";
+    console.game(manifest, r#"in_turn([() => use("reader")("home/overlay/score")])"#);
+    for (grant, printed) in [("$fs", "capability\n"), ("$fs:read:.", "9\n")] {
+        console.cart_policy(&[grant], "").run("play ./game").exits(0).prints(printed);
+    }
+}
+
+#[test]
 fn the_consoles_files_are_guarded_where_a_player_has_linked_them() {
     let console = console!();
     console.write("dotfiles/policy", "").write("cloud/1.save", "save").write("home/saves/.keep", "");

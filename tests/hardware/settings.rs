@@ -37,3 +37,13 @@ fn a_worker_has_numbers_and_data_but_no_speaker() {
     console.write("game/worker.ce", worker).write("game/assets/foes.json", "[1]");
     run(&console, "").exits(0).prints("0 [1]\ncapability\n");
 }
+
+#[test]
+fn a_choice_may_be_a_number() {
+    let console = game("print([$settings.speed]); $frame({})");
+    console.write("game/pit.toml", format!("{MANIFEST}[settings.speed]\ntype = 'choice'\nchoices = [1, 2.5, '3']"));
+    run(&console, "--frames 1").prints("[1]\n");
+    run(&console, "--frames 1 --set game.speed=2.5").prints("[2.5]\n");
+    run(&console, "--frames 1 --set game.speed=3").prints("[\"3\"]\n");
+    run(&console, "--frames 1 --set game.speed=4").exits(2).says(&["one of 1, 2.5, 3"]);
+}

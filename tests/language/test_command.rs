@@ -149,3 +149,12 @@ fn a_file_saved_on_windows_works_like_any_other() {
     );
     console.run("test game").exits(0).prints("ok     tests/mes règles.cm: test_lines\n1 passed, 0 failed\n");
 }
+
+#[test]
+fn a_folder_of_tests_needs_no_manifest() {
+    let console = console!();
+    console.write("sums/add.cm", "return (a, b) => a + b");
+    console.run("test sums").exits(3).says(&["not a package"]);
+    console.write("sums/tests/add.cm", "def add = use('add')\nreturn {test_add() { use('test').ok(add(1, 2) == 3) }}");
+    assert!(console.run("test sums").exits(0).stdout.contains("1 passed"));
+}

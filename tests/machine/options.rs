@@ -110,3 +110,14 @@ fn stats_tell_the_costly_mod_from_the_cheap_one() {
     );
     assert!((800_000.0..900_000.0).contains(&of(1, "memory_bytes")) && of(0, "memory_bytes") < 10_000.0, "{stats}");
 }
+
+#[test]
+fn stats_give_the_number_of_the_worst_frame() {
+    let console = game("$frame({})");
+    let worst = |frames| {
+        console.run(&format!("run game --headless --frames {frames} --stats stats.json")).exits(0);
+        serde_json::from_slice::<serde_json::Value>(&console.read("stats.json")).unwrap()["worst_frame"].as_u64()
+    };
+    assert_eq!((worst(0), worst(1)), (None, Some(1)));
+    assert!(matches!(worst(5), Some(1..=5)));
+}

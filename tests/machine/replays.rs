@@ -119,3 +119,17 @@ fn a_damaged_replay_is_refused() {
             .says(&["bad.replay", said]);
     }
 }
+
+#[test]
+fn a_replay_keeps_its_seed_and_says_once_that_it_is_another_games() {
+    let console = game("print($random.random()); $frame({})");
+    write_mod(&console, "quiet", "", "");
+    let recorded =
+        console.run("run game --mod quiet --headless --frames 1 --seed 5 --record run.replay").exits(0).stdout;
+    let replay = |seed| console.run(&format!("run game --mod quiet --headless --replay run.replay --seed {seed}"));
+    replay(6).exits(0).prints(&recorded).says(&["its own seed, 5"]);
+    assert_eq!(replay(5).stderr, "");
+    console.run("play pond --headless --frames 1 --record pond.replay").exits(0);
+    let said = console.run("run game --mod quiet --headless --replay pond.replay").says(&["another game's"]).stderr;
+    assert_eq!(said.matches("warning").count(), 1, "{said}");
+}

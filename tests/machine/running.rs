@@ -91,3 +91,11 @@ fn an_interrupted_game_finishes_its_files() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     console.run("run game --headless --replay run.replay --frames 1").exits(0).says(&["playing"]);
 }
+
+#[test]
+fn a_program_whose_reader_has_gone_ends_as_a_broken_pipe_does() {
+    let console = game("while (true) print(1)");
+    let mut child = console.command().args(["run", "game"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    assert_eq!(child.wait().unwrap().code(), Some(141));
+}

@@ -221,3 +221,13 @@ fn packing_never_writes_over_the_package_itself() {
     }
     assert_eq!(console.text("arena/main.ce"), "print(1)");
 }
+
+#[test]
+fn what_is_not_a_cart_is_called_what_it_is() {
+    let console = console!();
+    console.game("arena", "", "").write("runtime", b"\x7fELF").ok("export arena -o game --runtime runtime");
+    for command in ["verify", "inspect"] {
+        console.run(&format!("{command} arena")).exits(3).says(&["a folder, not a cart"]);
+        console.run(&format!("{command} game")).exits(3).says(&["an exported game"]);
+    }
+}

@@ -147,7 +147,7 @@ fn a_read_only_home_still_plays_and_says_that_nothing_is_saved() {
     let homeless = run("nowhere", "play pond --headless --frames 1");
     let changes = ["remove hud", "policy grant cart $env", "key show", "install arena"].map(|line| run("home", line));
     set_modes(0o755);
-    played.exits(0).prints("2 3\nhud\n").says(&["arena will not be saved this time: cannot write in home/saves"]);
+    played.exits(0).prints("2 3\nhud\n").says(&["arena cannot be saved for now: cannot write in home/saves"]);
     homeless.exits(0).says(&["pond will be built again"]);
     changes.into_iter().for_each(|outcome| _ = outcome.exits(3).says(&["cannot write", "home/"]));
     assert_eq!(installed(&console).len(), 2);
@@ -201,4 +201,32 @@ fn files_that_a_player_has_linked_stay_links_and_a_pipe_is_not_replaced() {
     );
     Outcome::of(std::process::Command::new("mkfifo").arg(console.path("pipe"))).exits(0);
     console.run("pack arena -o pipe").exits(3).says(&["not an ordinary file"]);
+}
+
+#[test]
+fn a_killed_removal_or_replacement_never_leaves_a_package_without_its_grants() {
+    let filler = "a".repeat(60_000);
+    for line in ["remove hud", "install other --replace"] {
+        // The console dies at the first write of whichever file is the large one.
+        for is_policy_large in [false, true] {
+            let console = console!();
+            console.game("arena", "description = \"filler\"", "").ok("install arena");
+            console.modification("hud", "").write("other/pit.toml", console.read("hud/pit.toml"));
+            console.write("hud/main.ce", "print($env.kind)").ok("install hud --grant $env");
+            match is_policy_large {
+                true => console.add_policy(&format!("# {filler}")),
+                false => {
+                    console.write("home/library.json", console.text("home/library.json").replace("filler", &filler))
+                }
+            };
+            assert_eq!(killed_at(&console, 100, line).status, None);
+            assert!(console.text("home/policy.toml").contains("[mod.named.hud]"), "{line}");
+            assert_eq!(installed(&console).len(), if is_policy_large { 1 } else { 2 }, "{line}");
+            if is_policy_large {
+                console.run("install hud").exits(4).says(&["--grant '$env'"]);
+            }
+            console.ok(line);
+            assert!(!console.text("home/policy.toml").contains("[mod.named.hud]"), "{line}");
+        }
+    }
 }

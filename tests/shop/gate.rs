@@ -254,3 +254,28 @@ fn check_gives_claims_by_unit_warnings_and_refusals_as_json_and_runs_nothing() {
     let hash = console.ok("build arena").stdout;
     assert_eq!(console.json(&format!("inspect {hash}"))["claims"], checked["claims"]);
 }
+
+#[test]
+fn a_refusal_names_each_place_once_however_many_instances_have_it() {
+    let console = console!();
+    let dependencies =
+        "[dependencies]\na = { path = 'lib', grant = ['$env'] }\nb = { path = 'lib', grant = ['$env', '$net'] }";
+    console.game("arena", dependencies, "use('a'); use('b')");
+    console.write("arena/lib/pit.toml", "package = 'lib'").write("arena/lib/main.cm", "return $env");
+    assert!(!console.run("check arena --as cart").exits(4).stderr.contains("also at"));
+    console.game("arena", "[dependencies]\nwrap = '../wrap'", "").run("test arena").exits(3).says(&["--as developer"]);
+}
+
+#[test]
+fn the_policy_takes_steps_in_powers_of_ten_and_shows_how_an_image_is_accepted() {
+    let console = console!();
+    assert!(
+        console
+            .write("home/policy.toml", "[cart]\nmax_steps = 1e9")
+            .ok("policy show cart")
+            .stdout
+            .contains(" 1000000000")
+    );
+    console.write("home/policy.toml", "[cart]\nmax_steps = 1.5").run("policy show").exits(3).says(&["whole number"]);
+    console.write("home/policy.toml", "[cart]\naccept_images = ['a']").run("policy show").exits(3).says(&["{ hash = "]);
+}

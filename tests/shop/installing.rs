@@ -176,3 +176,33 @@ fn at_a_terminal_it_asks_in_plain_words_and_the_default_is_no() {
         assert!(String::from_utf8_lossy(&shown[..length]).contains("Grant this to arena? [y/N]"));
     }
 }
+
+#[test]
+fn installing_a_bundled_mod_grants_and_enables_it() {
+    let console = console!();
+    let overlay = || {
+        let all = console.json("list");
+        all.as_array().unwrap().iter().find(|found| found["name"] == "stream-overlay").unwrap().clone()
+    };
+    console.run("install stream-overlay").exits(4).says(&["--grant"]);
+    assert_eq!(overlay()["enabled"], false);
+    console.ok("install stream-overlay --grant $fs:write:./overlay").shows(&["enabled stream-overlay"]).is_quiet();
+    let overlay = overlay();
+    assert!(overlay["enabled"] == true && overlay["bundled"] == true && overlay["grants"][0] == "$fs:write:./overlay");
+    console.play("moth").exits(0).is_quiet();
+    console.run("install moth").exits(3).says(&["needs no installing"]);
+}
+
+#[test]
+fn an_update_that_finds_nothing_new_builds_nothing() {
+    let console = console!();
+    console.game("arena", "", "").modification("a", "").modification("b", "");
+    for name in ["arena", "a", "b"] {
+        console.ok(&format!("install {name}"));
+    }
+    console.ok("store collect --all");
+    let objects = || console.path("home/store/objects").read_dir().unwrap().count();
+    let before = objects();
+    console.ok("update").prints("a is up to date\narena is up to date\nb is up to date\n");
+    assert_eq!(objects(), before);
+}

@@ -115,3 +115,14 @@ fn maps_that_read_one_large_file_over_and_over() {
     );
     is_refused(console.write("arena/assets/cave.tmj", map), "install arena", "more than 4 GiB of other files");
 }
+
+#[test]
+fn an_oversized_asset_is_refused_unread() {
+    let console = console!();
+    console.game("arena", "", "").write("arena/assets/huge.png", "");
+    // A terabyte of holes takes no room, and would take a quarter of an hour to hash.
+    std::fs::File::create(console.path("arena/assets/huge.png")).unwrap().set_len(1 << 40).unwrap();
+    for line in ["check arena", "pack arena -o arena.cart", "install arena"] {
+        console.limited("ulimit -t 20; ulimit -f 9999", line).exits(3).says(&["huge.png is too large"]);
+    }
+}

@@ -18,6 +18,7 @@ mod mod_sets;
 mod mounts;
 mod store;
 mod strangers;
+mod warnings;
 
 use sandpit_test_support::{Console, Outcome};
 use serde_json::Value;

@@ -178,3 +178,36 @@ fn a_mod_cannot_take_the_name_of_its_game() {
     let console = console!();
     console.modification("arena", "").run("install arena").exits(3).says(&["the name of its own game"]);
 }
+
+#[test]
+fn a_part_of_a_mod_that_would_be_passed_over_is_pointed_out() {
+    let console = arena("");
+    for (name, file, said) in [
+        ("a", "patch/foes.yaml", "a/patch/foes.yaml is not part of the mod"),
+        ("b", "patches/foes.json", "name it patch"),
+        ("c", "foes.json", "the mod c changes nothing"),
+    ] {
+        add(&console, name, "", file, "{}");
+        console.play(&format!("arena --mod {name}")).exits(0).says(&[said]);
+    }
+    add(&console, "sound", "", "patch/foes.json", "{}");
+    add(&console, "sound", "", "patches/helper.cm", "return 1");
+    console.play("arena --mod sound").exits(0).is_quiet();
+}
+
+#[test]
+fn an_edit_that_fails_is_named_by_its_file() {
+    let console = arena("");
+    add(&console, "a", "", "patch/heor.toml", "hp = 1");
+    add(&console, "b", "", "patch/foes.JSON", "7");
+    console.play("arena --mod a").exits(3).says(&["a/patch/heor.toml has no target"]);
+    console.run("check b --game arena").exits(3).says(&["b/patch/foes.JSON cannot be applied"]);
+}
+
+#[test]
+fn explain_says_what_failed_in_its_first_turn() {
+    let console = arena("");
+    add(&console, "broken", "", "main.ce", "disrupt 'no'");
+    console.ok("mod explain arena --mod broken").shows(&["broken  1.0.0  failed in its first turn"]);
+    console.write("arena/main.ce", "disrupt 'no'").run("mod explain arena").exits(1);
+}

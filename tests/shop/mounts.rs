@@ -192,3 +192,20 @@ fn a_mounts_derivation_keys_are_ignored_unless_allowed() {
         console.as_user(home, "run honest.ce").exits(0).prints("evil\n");
     }
 }
+
+#[test]
+fn an_update_reads_an_index_once_for_all_its_packages() {
+    let console = console!();
+    let host = Host::serving(console.path("site"));
+    for name in ["a", "b", "c"] {
+        console.modification(name, "").ok(&format!("pack {name} -o site/{name}.cart"));
+    }
+    console.ok("publish site");
+    console.ok(&format!("mount add friends {} --allow locators", host.address));
+    for name in ["a", "b", "c"] {
+        console.ok(&format!("install index:{name}"));
+    }
+    let so_far = host.requests();
+    console.ok("update").shows(&["c is up to date"]);
+    assert_eq!(host.requests(), so_far + 1);
+}

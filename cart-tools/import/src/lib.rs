@@ -8,7 +8,7 @@ mod recording;
 mod table;
 mod tracker;
 
-pub use bindings::check_binding;
+pub use bindings::binding_named;
 pub use patch::parse_patch;
 use sandpit_cart::AssetKind;
 use sandpit_import_art as art;
@@ -67,6 +67,12 @@ pub fn import(path: &str, bytes: &[u8], neighbours: Neighbours) -> Result<Vec<(A
         other if FOREIGN_IMAGES.contains(&other) => return unsupported("PNG"),
         _ => return unsupported("Ogg Vorbis, WAV, XM or MML"),
     })
+}
+
+/// What is almost surely wrong in a file that imports all the same. `read` is called only for a kind that can tell.
+pub fn doubt(path: &str, read: impl FnOnce() -> Option<Vec<u8>>) -> Option<Diagnostic> {
+    let bytes = (extension(path) == "mml" && !is_stray(path)).then(read)??;
+    mml::uneven_track(path, text_of(path, &bytes).ok()?)
 }
 
 /// Whether [`import`] needs to see a file. Any other can be left unread, unless a map asks for it.

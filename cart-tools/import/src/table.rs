@@ -21,17 +21,18 @@ pub fn parse(path: &str, text: &str) -> Result<Value, Diagnostic> {
         .filter(|row| row.as_ref().map_or(true, |row| row.iter().any(|cell| !cell.is_empty())));
     let Some(header) = rows.next().transpose()? else { return Ok(Value::Array(Vec::new())) };
     if header.iter().all(|cell| cell.is_empty() || table.number(cell).is_some()) {
-        let cells = |row: StringRecord| row.iter().map(|cell| table.value(&row, cell)).collect::<Result<Value, _>>();
+        let cells =
+            |row: StringRecord| (0..row.len()).map(|column| table.value(&row, column)).collect::<Result<Value, _>>();
         return std::iter::once(Ok(header)).chain(rows).map(|row| cells(row?)).collect();
     }
     let mut seen = HashSet::new();
-    if let Some(name) = header.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
-        return Err(table.error(&header, format!("two columns are named `{name}`")));
+    if let Some((column, name)) = header.iter().enumerate().find(|(_, name)| !name.is_empty() && !seen.insert(*name)) {
+        return Err(table.error(&header, column, format!("two columns are named `{name}`")));
     }
     let most_rows = EXPANDED_LIMIT / (header.as_slice().len() + 16 * header.len());
     let records = rows.enumerate().map(|(index, row)| match row? {
         row if index < most_rows => table.record(&header, &row),
-        row => Err(table.error(&row, format!("a table this wide may have up to {most_rows} rows"))),
+        row => Err(table.error(&row, 0, format!("a table this wide may have up to {most_rows} rows"))),
     });
     records.collect()
 }
@@ -59,17 +60,21 @@ impl Table<'_> {
         let unnamed = |column: usize| header.get(column).is_none_or(str::is_empty);
         if let Some((column, cell)) = row.iter().enumerate().find(|&(column, cell)| !cell.is_empty() && unnamed(column))
         {
-            let error = self.error(row, format!("`{cell}` is in column {}, which has no name", column + 1));
-            return Err(error.help("the first row must name every column, and a cell with a separator needs quotes"));
+            let error = self.error(row, column, format!("`{cell}` is in column {}, which has no name", column + 1));
+            return Err(error.help(match header.iter().filter(|name| !name.is_empty()).count() {
+                1 => "if the first row is a title, remove it: that row must name every column",
+                _ => "the first row must name every column, and a cell with a separator needs quotes",
+            }));
         }
         let named = header.iter().enumerate().filter(|(_, name)| !name.is_empty());
-        let fields = named.map(|(column, name)| Ok((name.into(), self.value(row, row.get(column).unwrap_or(""))?)));
+        let fields = named.map(|(column, name)| Ok((name.into(), self.value(row, column)?)));
         fields.collect::<Result<Map<_, _>, _>>().map(Value::Object)
     }
 
-    fn value(&self, row: &StringRecord, cell: &str) -> Result<Value, Diagnostic> {
+    fn value(&self, row: &StringRecord, column: usize) -> Result<Value, Diagnostic> {
+        let cell = row.get(column).unwrap_or_default();
         if self.could_be_grouped(cell) {
-            let error = self.error(row, format!("`{cell}` could be a number grouped in thousands"));
+            let error = self.error(row, column, format!("`{cell}` could be a number grouped in thousands"));
             return Err(error.help("write the number without grouping, or give the fraction one more digit"));
         }
         Ok(match self.number(cell) {
@@ -102,10 +107,16 @@ impl Table<'_> {
             && groups.all(|group| is_digits(group) && group.len() == 3)
     }
 
-    fn error(&self, row: &StringRecord, message: String) -> Diagnostic {
+    fn error(&self, row: &StringRecord, column: usize, message: String) -> Diagnostic {
         let start = self.body_start + row.position().map_or(0, |position| position.byte() as usize);
         let rest = self.file.text.get(start..).unwrap_or_default();
         let start = start + rest.len() - rest.trim_start_matches(['\r', '\n']).len();
+        let mut is_quoted = false;
+        let separators = self.file.text.bytes().enumerate().skip(start).filter(|&(_, byte)| {
+            is_quoted ^= byte == b'"';
+            byte == self.separator && !is_quoted
+        });
+        let start = separators.take(column).last().map_or(start, |(separator, _)| separator + 1);
         Diagnostic::error(message).at(self.file.place(start..start))
     }
 }
@@ -138,9 +149,10 @@ mod tests {
     #[test]
     fn what_is_unclear_is_refused_with_its_line() {
         for (text, cause, place) in [
-            ("Foes\r\nname,hp\r\n", "which has no name", "t.csv:2"),
-            ("hp,hp\n1,2", "two columns", "t.csv:1"),
-            ("name;hp\nbat;1\n\nboss;1.500", "thousands", "t.csv:4"),
+            ("Foes\r\nname,hp\r\n", "is a title", "t.csv:2:6"),
+            ("hp,hp\n1,2", "two columns", "t.csv:1:4"),
+            ("name;hp\nbat;1\n\nboss;1.500", "thousands", "t.csv:4:6"),
+            ("name,hp\n\"a, b\",1 200", "thousands", "t.csv:2:8"),
             ("name;hp\nboss;1\u{a0}500,5", "thousands", "t.csv:2"),
         ] {
             assert!(json(text).contains(cause) && json(text).contains(place), "{}", json(text));

@@ -17,7 +17,7 @@ pub struct FoundModule {
     pub text: String,
 }
 
-fn text_of(files: &Files, path: &str) -> Result<String> {
+pub(crate) fn text_of(files: &Files, path: &str) -> Result<String> {
     Ok(Document::new(&files.label(path), &files.read(path, MAX_SOURCE_BYTES)?)?.text.to_owned())
 }
 

@@ -2,14 +2,19 @@
 //! leaves the catalog's verdicts as they are.
 
 use crate::Shop;
-use crate::build::{Builder, Draft, Reach, Refusal, Summary};
-use crate::failure::{Failure, Result, fail};
+use crate::authoring::text_of;
+use crate::build::{Builder, Draft, Loose, MAX_SOURCE_BYTES, Reach, Refusal, Roots, Source, Summary};
+use crate::build::{is_source, relabelled, tests_in};
+use crate::failure::{Failure, Result, fail, one_line};
 use crate::grants::Written;
 use crate::lineup::reach_of;
 use crate::mods::Party;
+use crate::mounts::Files;
 use sandpit_cart::Role;
+use sandpit_compiler::Options;
 use sandpit_kernel::Kind;
-use sandpit_report::Diagnostic;
+use sandpit_report::{Diagnostic, Severity};
+use std::collections::HashSet;
 use std::path::Path;
 
 pub struct Checked {
@@ -58,15 +63,20 @@ impl Shop {
         };
         if let Err(failure) = self.examine(path, role, game, &mut checked) {
             checked.status = failure.status;
-            checked.diagnostics.extend(failure.diagnostics);
+            checked.add(failure.diagnostics);
         }
         Ok(checked)
     }
 
     fn examine(&self, path: &Path, role: Option<Role>, game: Option<&Path>, checked: &mut Checked) -> Result<()> {
         checked.role = role.map_or_else(|| self.usual_role(path), Ok)?;
-        let mut draft = Draft::new(self, &self.source_at(path, reach_of(checked.role))?)?;
-        checked.diagnostics.append(&mut draft.warnings);
+        let source = self.source_at(path, reach_of(checked.role))?;
+        let mut draft = Draft::new(self, &source)?;
+        checked.diagnostics = draft.warnings();
+        let tests = match source {
+            Source::Loose(loose) if loose.roots == Roots::Main => self.examine_the_rest(loose, &draft, checked),
+            _ => Ok(()),
+        };
         let own = Party::of_draft(self, &mut draft)?;
         let (name, library) = (own.manifest.name.clone(), self.library()?);
         let game = match (game, &own.manifest.modifies) {
@@ -93,6 +103,55 @@ impl Shop {
             // Which other mods are here is this machine's accident, and no fault of the mod's.
             checked.diagnostics.extend(combined.cause_for(&name).map(|out| Diagnostic::warning(out.to_string())));
         }
-        verdict
+        verdict.and(tests)
     }
+
+    /// Looks at what a build of a whole package passes over. Only an error in its tests is a failure.
+    fn examine_the_rest(&self, loose: Loose, draft: &Draft, checked: &mut Checked) -> Result<()> {
+        let (root, files) = (draft.resolved.root(), loose.files.clone());
+        let songs = draft.paths_of(0).filter_map(|path| {
+            let doubt = sandpit_import::doubt(path, || Some(files.read(path, MAX_SOURCE_BYTES).ok()?.to_vec()))?;
+            Some(relabelled(doubt, |path| files.label(path)))
+        });
+        checked.add(songs);
+        let mut tests = None;
+        if !tests_in(&files)?.is_empty() {
+            let built = tests.insert(Draft::new(self, &Source::Loose(Loose { roots: Roots::Tests, ..loose }))?);
+            checked.add(built.warnings());
+        }
+        // The folder that a lone program lies in may hold anything.
+        if root.manifest_text.is_some() {
+            let needed = tests.iter().chain([draft]).flat_map(|draft| draft.closure.needed());
+            let needed: HashSet<&String> = needed.filter(|file| file.package == 0).map(|file| &file.path).collect();
+            let strays = files.list("").unwrap_or_default();
+            let strays = strays.iter().filter(|path| is_source(path) && !needed.contains(path));
+            checked.add(strays.filter_map(|path| first_error(&files, path)).map(|error| {
+                let warning = Diagnostic { severity: Severity::Warning, ..error };
+                warning.note("nothing imports this file or starts it by name, so the package still builds")
+            }));
+        }
+        Ok(())
+    }
+}
+
+impl Checked {
+    /// The tests use the package's own modules, whose warnings are here already.
+    fn add(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        let known: HashSet<String> = self.diagnostics.iter().map(one_line).collect();
+        self.diagnostics.extend(diagnostics.into_iter().filter(|it| !known.contains(&one_line(it))));
+    }
+}
+
+fn first_error(files: &Files, path: &str) -> Option<Diagnostic> {
+    let diagnostics = text_of(files, path).map_or_else(
+        |failure| failure.diagnostics,
+        |text| {
+            // Whether a file of its own hides a standard module is not worked out, so none is taken for granted.
+            let shadowed = Vec::from_iter(sandpit_compiler::bound_modules());
+            let options =
+                Options { kind: sandpit_compiler::Kind::of(path), optimize: false, image: false, shadowed: &shadowed };
+            sandpit_compiler::compile(&files.label(path), &text, &options).diagnostics
+        },
+    );
+    diagnostics.into_iter().find(Diagnostic::is_error)
 }

@@ -6,6 +6,7 @@ use crate::disk::{self, Access, Staged, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::lineup::reach_of;
 use crate::portable::Portable;
+use crate::publish::shipped_from_outside;
 use sandpit_cart::{Bytes, Cart, CartWriter, Hash, Key, Plan, Profile, Role, Section};
 use sandpit_report::Diagnostic;
 use std::io::{self, Cursor, Seek, Write};
@@ -83,8 +84,13 @@ impl Shop {
         draft.resolved.identity.origin = origin;
         let policy = self.policy()?;
         let scopes = Portable::new(&draft.resolved, &policy, &self.home);
-        let Realization { cart, warnings, .. } =
+        let mut linked = Vec::new();
+        for (at, package) in draft.resolved.packages.iter().enumerate() {
+            linked.extend(draft.paths_of(at).filter_map(|path| shipped_from_outside(package, path)));
+        }
+        let Realization { cart, mut warnings, .. } =
             Builder::under(self, policy).build_draft(draft, role, Reuse::SamePolicy, None)?;
+        warnings.append(&mut linked);
         let libraries = cart
             .plan()?
             .providers

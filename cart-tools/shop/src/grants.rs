@@ -145,6 +145,13 @@ impl Grants {
         Self(grants)
     }
 
+    /// What a manifest asks for. Its scopes count as granted only as far as they lie within one of the policy's.
+    pub fn of_manifest<'a>(list: impl IntoIterator<Item = &'a Written>, base: &Path) -> Self {
+        let mut grants = Self::of(list, base);
+        grants.0.values_mut().flatten().flatten().for_each(|Scope(chain)| chain.insert(0, String::new()));
+        grants
+    }
+
     pub fn holds(&self, kind: Kind) -> bool {
         capabilities_of(kind).iter().any(|capability| self.0.contains_key(capability))
     }
@@ -209,6 +216,9 @@ fn overlap(first: &Scope, second: &Scope) -> Option<Scope> {
         let mut chain = [&first.0[..], &second.0[..]].concat();
         chain.sort_by_key(String::len);
         chain.dedup();
+        if !(first.0[0].is_empty() && second.0[0].is_empty()) {
+            chain.retain(|path| !path.is_empty());
+        }
         Scope(chain)
     })
 }

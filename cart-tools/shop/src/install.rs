@@ -1,12 +1,13 @@
 //! Installing, updating and removing. An offer is made first, so that the player can look before anything changes.
 
-use crate::build::{Builder, Draft, MAIN, Reuse, Summary};
+use crate::build::{BUNDLED, Builder, Draft, MAIN, Reuse, Source, Summary};
+use crate::change::Change;
 use crate::failure::{Failure, Result, fail};
-use crate::library::{About, Entry, Library};
+use crate::library::{About, Entry, Library, Shelved};
 use crate::mods::{Combined, Party};
-use crate::mounts::{INDEX_FILE, Listing, Location};
+use crate::mounts::{INDEX_FILE, Listing, Location, OpenMounts};
 use crate::packages::Held;
-use crate::policy::{self, Grantee, parse_grants};
+use crate::policy::{self, parse_grants};
 use crate::store::Hold;
 use crate::{Shop, manifest};
 use sandpit_cart::Hash;
@@ -34,7 +35,7 @@ pub struct Offer {
     pub is_installed: bool,
     /// The id of the saves of another package of this name, when this one has none.
     pub earlier_saves: Option<String>,
-    held: Held,
+    package: Source,
     source: String,
     ceiling: Option<crate::build::Ceiling>,
     /// Keeps its cart from being collected while the player makes up their mind.
@@ -51,10 +52,17 @@ pub struct Consent {
 
 /// Where a package was found.
 struct Obtained {
-    held: Held,
+    found: Shelved,
     /// As `update` can find it again.
     source: String,
     listing: Option<Listing>,
+}
+
+impl Obtained {
+    fn new(held: Held, source: String, listing: Option<Listing>) -> Self {
+        let found = Shelved { about: About::new(&held.manifest, held.origin.clone()), source: held.source() };
+        Self { found, source, listing }
+    }
 }
 
 /// Splits `NAME` or `NAME@RANGE`.
@@ -66,10 +74,9 @@ fn locator(text: &str) -> Option<(&str, VersionReq)> {
 }
 
 impl Shop {
-    fn obtain(&self, text: &str) -> Result<Obtained> {
-        let listed = |listing: Listing, source| {
-            Ok(Obtained { held: self.held_as_listed(&listing)?, source, listing: Some(listing) })
-        };
+    fn obtain<'a>(&'a self, text: &str, open: &mut OpenMounts<'a>) -> Result<Obtained> {
+        let listed =
+            |listing: Listing, source| Ok(Obtained::new(self.held_as_listed(&listing)?, source, Some(listing)));
         let (address, wanted) = text.rsplit_once('#').map_or((text, None), |(address, wanted)| (address, Some(wanted)));
         let near =
             address.strip_suffix(INDEX_FILE).map_or(address, |folder| if folder.is_empty() { "." } else { folder });
@@ -83,14 +90,14 @@ impl Shop {
             _ => None,
         };
         if let Some(index) = index {
-            let mount = index.mount(self)?;
+            let mount = open.at(near, || index.mount(self))?;
             let mut names: Vec<String> = mount.listings()?.into_iter().map(|listing| listing.package).collect();
             names.sort();
             names.dedup();
             let wanted = wanted.or(names.first().filter(|_| names.len() == 1).map(String::as_str));
             let found = wanted
                 .and_then(locator)
-                .map(|(name, range)| self.locate_in(&*mount, name, &range))
+                .map(|(name, range)| self.locate_in(mount, name, &range))
                 .transpose()?
                 .flatten();
             let (Some(listing), Some(wanted)) = (found, wanted) else {
@@ -109,21 +116,34 @@ impl Shop {
             Some(location) => location,
             None => match locator(by_name.unwrap_or(text)) {
                 Some((name, range)) => {
-                    return listed(self.locate(name, &range)?, format!("index:{}", by_name.unwrap_or(text)));
+                    return match self.look_for(name, &range, open)? {
+                        Ok(listing) => listed(listing, format!("index:{}", by_name.unwrap_or(text))),
+                        Err(missing) => Ok(self.bundled_mod(text)?.ok_or(missing)?),
+                    };
                 }
                 None => fail!("cannot open {text}: there is no such file or folder"),
             },
         };
-        Ok(Obtained { held: self.take_in(&location)?, source: location.lasting()?, listing: None })
+        Ok(Obtained::new(self.take_in(&location)?, location.lasting()?, None))
+    }
+
+    /// Installing a bundled mod copies nothing, and only grants and enables it.
+    fn bundled_mod(&self, name: &str) -> Result<Option<Obtained>> {
+        let found = self.find(&self.library()?, name);
+        let found = found.filter(|found| found.about.origin == BUNDLED && found.about.game.is_some());
+        Ok(found.map(|found| Obtained { found, source: name.to_owned(), listing: None }))
     }
 
     /// Fetches a folder, cart, zip, git address, `INDEX#NAME` or `NAME[@RANGE]`, and works out what installing
     /// it would mean.
     pub fn offer(&self, source: &str) -> Result<Offer> {
         let hold = Arc::new(self.store.hold()?);
-        let Obtained { held, source, listing } = self.obtain(source)?;
-        let about = About::new(&held.manifest, held.origin.clone());
-        let mut draft = Draft::new(self, &held.source())?;
+        self.offer_of(self.obtain(source, &mut OpenMounts::default())?, hold)
+    }
+
+    fn offer_of(&self, obtained: Obtained, hold: Arc<Hold>) -> Result<Offer> {
+        let Obtained { found: Shelved { about, source: package }, source, listing } = obtained;
+        let mut draft = Draft::new(self, &package)?;
         if about.game.is_none() && draft.closure.entry.is_none() {
             fail!(
                 "{} is a library, not a game or a mod: it has no {MAIN}", about.name;
@@ -143,7 +163,11 @@ impl Shop {
         let game = self.game_for(&library, &own.manifest);
         let ceiling = game.as_ref().and_then(|game| game.ceiling(self));
         let mut policy = policy::Draft::open(self)?;
-        replaces.iter().for_each(|old| policy.forget(&Grantee::package(old.about.role(), &old.about.identity())));
+        replaces
+            .map(|old| &old.about)
+            .into_iter()
+            .chain(&library.leaving)
+            .for_each(|gone| _ = policy.forget(&gone.grantee()));
         let missing =
             draft.link(&policy.policy()?.verdicts(about.role(), &about.identity()), ceiling.as_ref())?.missing();
 
@@ -151,7 +175,7 @@ impl Shop {
         if summary.admits_guest_code {
             remarks.push(format!("{} starts programs by computed names, as guests", about.name));
         }
-        if installed.is_none() && self.stock.bundled(&about.name).is_some() {
+        if installed.is_none() && about.origin != BUNDLED && self.stock.bundled(&about.name).is_some() {
             remarks.push(format!(
                 "it stands in for the bundled {} until it is removed, with saves and grants of its own",
                 about.name
@@ -161,7 +185,7 @@ impl Shop {
         let is_new = |claim: &&String| updates.is_some_and(|entry| !entry.claims.contains(claim));
         Ok(Offer {
             new_claims: summary.claims.iter().filter(is_new).cloned().collect(),
-            is_installed: updates.is_some_and(|entry| entry.cart == held.hash),
+            is_installed: updates.is_some_and(|entry| Some(entry.cart) == package.cart()),
             earlier_saves: self.earlier_saves(&about.identity(), replaces.map(|entry| entry.about.identity())),
             updates: updates.map(|entry| entry.about.clone()),
             replaces: replaces.map(|entry| entry.about.clone()),
@@ -170,7 +194,7 @@ impl Shop {
             about,
             missing,
             remarks,
-            held,
+            package,
             source,
             ceiling,
             _hold: hold,
@@ -239,10 +263,8 @@ impl Shop {
         if about.game.as_ref() == Some(&about.name) {
             fail!("the mod {} has the name of its own game", about.name; "give it a name of its own in its pit.toml");
         }
-        let _lock = self.lock_home()?;
-        let (mut library, mut policy) = (self.library()?, policy::Draft::open(self)?);
-        let grantee = Grantee::package(about.role(), &about.identity());
-        let old = library.packages.get(&about.name).map(|entry| entry.about.clone());
+        let (mut change, grantee) = (Change::begin(self)?, about.grantee());
+        let old = change.library.packages.get(&about.name).map(|entry| entry.about.clone());
         if let Some(old) = old.as_ref().filter(|old| old.origin != about.origin) {
             if !consent.replace {
                 let error = Diagnostic::error(format!("another {} is installed, from another origin", about.name));
@@ -251,12 +273,13 @@ impl Shop {
                     .help("pass --replace to put this one in its place; it inherits neither saves nor grants")
                     .into());
             }
-            policy.forget(&Grantee::package(old.role(), &old.identity()));
+            change.take_out(old);
         }
+        let Change { library, policy, .. } = &mut change;
         policy.claim(&grantee, !grants.is_empty())?;
         policy.grant(&grantee, &grants)?;
         let built = Builder::under(self, policy.policy()?).build(
-            &offer.held.source(),
+            &offer.package,
             about.role(),
             Reuse::SamePolicy,
             offer.ceiling.as_ref(),
@@ -269,15 +292,12 @@ impl Shop {
         } else if !is_update {
             library.enabled.insert(about.name.clone());
         }
-        let entry = Entry {
-            about: about.clone(),
-            cart: offer.held.hash,
-            source: offer.source.clone(),
-            claims: offer.claims.clone(),
-        };
-        library.packages.insert(about.name.clone(), entry);
-        policy.save()?;
-        self.save_library(&library).inspect_err(|_| drop(policy.restore()))?;
+        if let Some(cart) = offer.package.cart() {
+            let entry =
+                Entry { about: about.clone(), cart, source: offer.source.clone(), claims: offer.claims.clone() };
+            library.packages.insert(about.name.clone(), entry);
+        }
+        change.commit()?;
         offer
             .earlier_saves
             .iter()
@@ -285,48 +305,60 @@ impl Shop {
             .try_for_each(|from| self.move_saves(from, &about.identity()))
     }
 
-    /// An offer of what an installed package's source has now; `None` if that is nothing newer.
-    pub fn offer_update(&self, name: &str) -> Result<Option<Offer>> {
+    /// For one package or all that are installed, in turn: its name, and an offer of what its source has now if that
+    /// is newer.
+    pub fn updates(&self, only: Option<&str>) -> Result<impl Iterator<Item = (String, Result<Option<Offer>>)>> {
         let library = self.library()?;
-        self.require(&library, name)?;
+        let names = only.map_or_else(|| library.packages.keys().cloned().collect(), |name| vec![name.to_owned()]);
+        // What an open mount has listed must stay in the store until the last package has been looked for.
+        let (hold, mut open) = (self.store.hold().map(Arc::new), OpenMounts::default());
+        Ok(names.into_iter().map(move |name| {
+            // An offer tries the package out with every other mod, so one is made only of what has changed.
+            let newer = self.newer(&library, &name, &mut open);
+            (name, newer.and_then(|newer| newer.map(|newer| self.offer_of(newer, hold.clone()?)).transpose()))
+        }))
+    }
+
+    fn newer<'a>(&'a self, library: &Library, name: &str, open: &mut OpenMounts<'a>) -> Result<Option<Obtained>> {
+        self.require(library, name)?;
         let Some(entry) = library.packages.get(name) else { return Ok(None) };
-        let offer = self.offer(&entry.source)?;
-        if offer.about.identity() != entry.about.identity() {
-            let (source, About { name: found, origin, .. }) = (crate::shell_word(&entry.source), &offer.about);
+        let obtained = self.obtain(&entry.source, open)?;
+        let Shelved { about, source: package } = &obtained.found;
+        if about.identity() != entry.about.identity() {
+            let (source, About { name: found, origin, .. }) = (crate::shell_word(&entry.source), about);
             fail!(
                 "{name} is not updated: its source now has {found} from {origin}, not {name} from {}", entry.about.origin;
                 "if you trust that: sandpit install {source} --replace"
             );
         }
         // A host that serves an old version, perhaps one with a known fault, does not get to roll a player back.
-        let is_older =
-            entry.about.version.parse().is_ok_and(|installed: Version| offer.held.manifest.version < installed);
-        Ok((!offer.is_installed && !is_older).then_some(offer))
+        let version = |about: &About| about.version.parse::<Version>().ok();
+        let is_newer = package.cart() != Some(entry.cart) && version(about) >= version(&entry.about);
+        Ok(is_newer.then_some(obtained))
     }
 
     /// Drops a package and its grants, and keeps its saves.
     pub fn remove(&self, name: &str) -> Result<()> {
-        let _lock = self.lock_home()?;
-        let mut library = self.library()?;
-        let about = self.require(&library, name)?.about;
-        if library.packages.remove(name).is_none() {
+        let mut change = Change::begin(self)?;
+        if let Some(about) = change.library.packages.get(name).map(|entry| entry.about.clone()) {
+            change.take_out(&about);
+        } else if !change.sees_off(name) {
+            self.require(&change.library, name)?;
             fail!(
                 "{name} is bundled with the console, and cannot be removed";
                 "a bundled mod is turned off with `sandpit mod disable`"
             );
         }
-        library.enabled.remove(name);
-        let mut policy = policy::Draft::open(self)?;
-        policy.forget(&Grantee::package(about.role(), &about.identity()));
-        policy.save()?;
-        self.save_library(&library).inspect_err(|_| drop(policy.restore()))
+        change.commit()
     }
 
     /// Tries to get an installed package's cart back into the store, from a mount or from where it was installed.
     pub(crate) fn fetch_again(&self, entry: &Entry) -> bool {
         let Ok(_hold) = self.store.hold() else { return false };
         matches!(self.fetch(entry.cart), Ok(Ok(())))
-            || self.obtain(&entry.source).is_ok_and(|obtained| obtained.held.hash == entry.cart)
+            || self
+                .obtain(&entry.source, &mut OpenMounts::default())
+                .is_ok_and(|obtained| obtained.found.source.cart() == Some(entry.cart))
     }
 
     /// The same, if this cart is an installed package's, and has gone missing or been damaged.

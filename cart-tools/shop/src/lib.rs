@@ -4,6 +4,7 @@
 
 mod authoring;
 mod build;
+mod change;
 mod check;
 mod disk;
 mod document;

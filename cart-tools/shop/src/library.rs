@@ -6,6 +6,7 @@ use crate::disk::{self, Worth};
 use crate::failure::{Context, Failure, Result, fail};
 use crate::manifest::Manifest;
 use crate::packages::COVER;
+use crate::policy::Grantee;
 use sandpit_cart::{Bytes, Hash, Identity, Role};
 use sandpit_kernel::Kind;
 use sandpit_report::{Diagnostic, did_you_mean};
@@ -54,6 +55,10 @@ impl About {
         if self.game.is_some() { Role::Mod } else { Role::Cart }
     }
 
+    pub(crate) fn grantee(&self) -> Grantee {
+        Grantee::package(self.role(), &self.identity())
+    }
+
     pub fn identity(&self) -> Identity {
         Identity { name: self.name.clone(), origin: self.origin.clone() }
     }
@@ -91,7 +96,7 @@ pub(crate) struct Profile {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Library {
-    format: u32,
+    pub format: u32,
     pub packages: BTreeMap<String, Entry>,
     /// Mods, installed or bundled.
     pub enabled: BTreeSet<String>,
@@ -99,6 +104,9 @@ pub(crate) struct Library {
     pub order: BTreeMap<String, Vec<String>>,
     /// By game, then by name.
     pub profiles: BTreeMap<String, BTreeMap<String, Profile>>,
+    /// Packages that are gone, and whose grants may still be in the policy because a console was killed just then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leaving: Vec<About>,
 }
 
 /// An installed or bundled package.

@@ -143,7 +143,9 @@ impl Shop {
                 if draft.closure.entry.is_none_or(|entry| draft.closure[entry].path == MAIN) {
                     must_be_game(&draft.resolved.root().manifest, &path.to_string_lossy())?;
                 }
-                builder.build_draft(draft, Role::Developer, choice.reuse(Reuse::Any), None)?
+                let mut built = builder.build_draft(draft, Role::Developer, choice.reuse(Reuse::Any), None)?;
+                built.warnings.append(&mut built.doubts);
+                built
             }
             Target::Play(text) => {
                 builder.build(&self.playable(library, text)?, Role::Cart, choice.reuse(Reuse::SamePolicy), None)?
@@ -235,7 +237,7 @@ impl Shop {
                 ))));
             }
             let built = build(&source)?;
-            lineup.warnings.extend(built.warnings.iter().cloned());
+            lineup.warnings.extend(built.warnings.iter().chain(&built.doubts).cloned());
             lineup.folders.extend(built.folders.iter().cloned());
             candidates.push(Candidate { in_development: true, ..Candidate::built(manifest.name, Ok(built)) });
         }

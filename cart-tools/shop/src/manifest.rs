@@ -19,6 +19,7 @@ const MAX_GRANTS: usize = 256;
 const MAX_SCREEN: (u32, u32) = (1280, 720);
 /// A tick's input has a bit for each of 64 actions, and 13 are built in.
 const MAX_ACTIONS: usize = 51;
+const VERSION_RULE: &str = "a version is three numbers, such as \"1.0.0\"";
 const KEYS: [&str; 16] = [
     "package",
     "version",
@@ -90,8 +91,14 @@ impl fmt::Display for Locator {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ModsTable {
+    #[serde(default, deserialize_with = "api_version")]
     pub api: Option<Version>,
     pub allow: Option<Vec<Written>>,
+}
+
+fn api_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Version>, D::Error> {
+    let version = String::deserialize(deserializer).ok().and_then(|text| text.parse().ok());
+    version.map(Some).ok_or_else(|| de::Error::custom(VERSION_RULE))
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -152,7 +159,7 @@ struct WrittenSetting {
     min: Option<f64>,
     max: Option<f64>,
     #[serde(default)]
-    choices: Vec<String>,
+    choices: Vec<Spanned<toml::Value>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -175,14 +182,26 @@ enum OneOr<T> {
     Long(T),
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOr<T> {
+trait LongForm {
+    const IS_LIST: bool = false;
+}
+
+impl LongForm for Vec<String> {
+    const IS_LIST: bool = true;
+}
+
+impl LongForm for WrittenDependency {}
+
+impl LongForm for BTreeMap<String, String> {}
+
+impl<'de, T: Deserialize<'de> + LongForm> Deserialize<'de> for OneOr<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Either<T>(std::marker::PhantomData<T>);
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
+        impl<'de, T: Deserialize<'de> + LongForm> Visitor<'de> for Either<T> {
             type Value = OneOr<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a text, a list or a table")
+                f.write_str(if T::IS_LIST { "a text or a list of texts" } else { "a text or a table" })
             }
 
             fn visit_str<E>(self, text: &str) -> Result<OneOr<T>, E> {
@@ -190,10 +209,16 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOr<T> {
             }
 
             fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<OneOr<T>, A::Error> {
+                if !T::IS_LIST {
+                    return Err(de::Error::invalid_type(de::Unexpected::Other("list"), &self));
+                }
                 T::deserialize(de::value::SeqAccessDeserializer::new(items)).map(OneOr::Long)
             }
 
             fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<OneOr<T>, A::Error> {
+                if T::IS_LIST {
+                    return Err(de::Error::invalid_type(de::Unexpected::Other("table"), &self));
+                }
                 T::deserialize(de::value::MapAccessDeserializer::new(table)).map(OneOr::Long)
             }
         }
@@ -259,7 +284,7 @@ impl Manifest {
             return Err(document.error(extra.span(), format!("[input] has at most {MAX_ACTIONS} actions")));
         }
         let version = written.version.map(|version| {
-            let error = |_| document.error(version.span(), "a version is three numbers, such as \"1.0.0\"");
+            let error = |_| document.error(version.span(), VERSION_RULE);
             version.get_ref().parse().map_err(error)
         });
         let providers = written.native.into_iter().map(|(name, library)| match library {
@@ -335,8 +360,8 @@ fn action(document: Document, name: Spanned<String>, written: OneOr<Vec<String>>
         OneOr::One(binding) => vec![binding],
         OneOr::Long(bindings) => bindings,
     };
-    let checked = bindings.iter().try_for_each(|binding| sandpit_import::check_binding(binding));
-    checked.map_err(|cause| document.error(name.span(), cause))?;
+    let bindings: Result<_, _> = bindings.iter().map(|binding| sandpit_import::binding_named(binding)).collect();
+    let bindings = bindings.map_err(|cause| document.error(name.span(), cause))?;
     Ok(Action { name: name.into_inner(), bindings })
 }
 
@@ -345,6 +370,13 @@ fn setting(document: Document, name: Spanned<String>, written: WrittenSetting) -
     if (kind == SettingKind::Choice) == choices.is_empty() {
         return Err(document.error(name.span(), "a setting has `choices` if, and only if, its type is \"choice\""));
     }
+    let choices = choices.iter().map(|choice| match choice.get_ref() {
+        toml::Value::Integer(n) => Ok(SettingValue::Number(*n as f64)),
+        toml::Value::Float(n) if n.is_finite() => Ok(SettingValue::Number(*n)),
+        toml::Value::String(text) => Ok(SettingValue::Text(text.clone())),
+        _ => Err(document.error(choice.span(), "a choice is a text or a number")),
+    });
+    let choices = choices.collect::<Result<Vec<_>, _>>()?;
     let span = default.as_ref().map_or(name.span(), Spanned::span);
     let default = match (default.map(Spanned::into_inner), kind) {
         (Some(toml::Value::Integer(n)), _) => SettingValue::Number(n as f64),
@@ -354,7 +386,7 @@ fn setting(document: Document, name: Spanned<String>, written: WrittenSetting) -
         (Some(_), _) => return Err(document.error(span, "a default is a number, a text, true or false")),
         (None, SettingKind::Number | SettingKind::Integer) => SettingValue::Number(min.unwrap_or(0.0)),
         (None, SettingKind::Logical) => SettingValue::Logical(false),
-        (None, _) => SettingValue::Text(choices.first().cloned().unwrap_or_default()),
+        (None, _) => choices.first().cloned().unwrap_or(SettingValue::Text(String::new())),
     };
     let name = name.into_inner();
     let setting =

@@ -2,14 +2,14 @@
 //!
 //! Every package cart in the store has been verified, so that the hashes it gives for its files can be believed.
 
-use crate::build::{Loose, MAX_PACKAGES, Reach, Resolved, Source, asset_folders, is_source};
+use crate::build::{Loose, MAX_FILE_BYTES, MAX_PACKAGES, Package, Reach, Resolved, Source, asset_folders, is_source};
 use crate::disk::{Staged, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::manifest::{self, Manifest};
 use crate::mounts::{Files, Folder, Listing, Location, checkout, open_archive, revision_of};
 use crate::store::Note;
 use crate::{Shop, keys};
-use sandpit_cart::{Bytes, Cart, CartWriter, Hash, Hasher, Identity, Key, Profile, Section};
+use sandpit_cart::{Bytes, Cart, CartWriter, Hash, Hasher, Identity, Key, MAGIC, Profile, Section};
 use sandpit_report::Diagnostic;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -103,6 +103,10 @@ impl Held {
 /// Checks every byte of a package's cart, and its signature if it has one.
 pub fn verified(bytes: Bytes, label: &str, must_be_signed: bool) -> Result<Cart> {
     let check = || {
+        if sandpit_floor::appended(&bytes).is_some() && !bytes.starts_with(&MAGIC) {
+            let error = Diagnostic::error("this is an exported game, not a cart");
+            return Err(error.help("it runs by itself, with all of your authority; `sandpit pack` writes a cart"));
+        }
         let cart = Cart::open(bytes).and_then(|cart| cart.verify().map(|()| cart));
         let cart = cart.map_err(|error| Diagnostic::error(error.to_string()).help("get a fresh copy of it"))?;
         Graph::of(&cart)?;
@@ -128,14 +132,20 @@ fn is_packed(path: &str, mut asset_folders: impl Iterator<Item = &'static str>) 
     }
 }
 
+pub fn packed_paths(package: &Package) -> Result<BTreeSet<String>> {
+    let own = package.files.list("")?.into_iter().filter(|path| is_packed(path, asset_folders(package)));
+    Ok(own.chain(package.manifest.providers.values().flat_map(BTreeMap::values).cloned()).collect())
+}
+
 /// Streams every package's files into a cart, and says how they depend on each other.
 pub fn add_sources<W: Write + Seek>(writer: &mut CartWriter<W>, resolved: &Resolved) -> Result<()> {
     let packages = &resolved.packages[..resolved.standard()];
     resolved.root().files.require(manifest::FILE)?;
     for (position, package) in (0..).zip(packages) {
-        let own = package.files.list("")?.into_iter().filter(|path| is_packed(path, asset_folders(package)));
-        let libraries = package.manifest.providers.values().flat_map(BTreeMap::values).cloned();
-        for path in own.chain(libraries).collect::<BTreeSet<_>>() {
+        for path in packed_paths(package)? {
+            if sandpit_import::is_importable(&path) {
+                package.files.require_within(&path, MAX_FILE_BYTES)?;
+            }
             package
                 .files
                 .stream(&path, |reader| writer.add(Section::Sources, Key::file(position, &path), reader).map(drop))?;
@@ -232,6 +242,14 @@ impl Shop {
         self.snapshot(if is_package { files } else { files.unwrapped()? }, location.origin()?)
     }
 
+    /// Stages a copy of a cart file, which nobody can then change. The store must be held.
+    pub(crate) fn copy_cart(&self, path: &Path) -> Result<Staged> {
+        if path.is_dir() {
+            fail!("{} is a folder, not a cart", path.display(); "`sandpit check` takes a folder, and `sandpit pack` makes it a cart");
+        }
+        self.receive(Location::Cart(path.to_owned()).get(None)?.ok_or("there is no such file").cannot("read", path)?)
+    }
+
     fn take_in_cart(&self, path: &Path) -> Result<Held> {
         let metadata = path.metadata().cannot("read", path)?;
         let location = Location::Cart(path.to_owned());
@@ -243,7 +261,9 @@ impl Shop {
         };
         let known = match key {
             Some(key) => self.store.row(key).map(|row| row.object),
-            None if metadata.len() <= REHASHED_BYTES => Some(Hash::of(&std::fs::read(path).cannot("read", path)?)),
+            None if metadata.is_file() && metadata.len() <= REHASHED_BYTES => {
+                Some(Hash::of(&std::fs::read(path).cannot("read", path)?))
+            }
             None => None,
         };
         if let Some(held) =
@@ -252,8 +272,7 @@ impl Shop {
             return Ok(held);
         }
         let _hold = self.store.hold()?;
-        let download = location.get(None)?.ok_or("there is no such file").cannot("read", path)?;
-        let held = self.admit(self.receive(download)?, &path.display().to_string(), None)?;
+        let held = self.admit(self.copy_cart(path)?, &path.display().to_string(), None)?;
         key.map_or(Ok(()), |key| self.store.set_row(key, held.hash, Note::None)).map(|()| held)
     }
 }

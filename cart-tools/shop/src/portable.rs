@@ -32,6 +32,8 @@ impl Portable {
 
     pub fn apply(&self, plan: &mut Plan) {
         for Scope(chain) in plan.scopes_mut() {
+            // An export carries its author's decision, so each of its scopes counts as granted.
+            chain.retain(|path| !path.is_empty());
             chain.iter_mut().for_each(|path| *path = self.path(path));
             // A wider scope that does not move with the narrower one no longer holds it.
             let parting = chain.windows(2).rposition(|pair| !self.holds(&pair[0], &pair[1]));

@@ -1,10 +1,10 @@
 //! Carts for other people: packing one, looking inside one, and publishing a folder of them as an index.
 
-use crate::build::{Draft, Reach, Source, Summary, asset_folders, has_extension, import};
+use crate::build::{Draft, Package, Reach, Source, Summary, asset_folders, has_extension, import};
 use crate::disk::{self, Access, Staged, Worth};
 use crate::failure::{Context, Failure, Result, fail};
 use crate::mounts::{Folder, INDEX_FILE, Index, Listing, Location};
-use crate::packages::{add_sources, verified};
+use crate::packages::{add_sources, packed_paths, verified};
 use crate::{Shop, keys};
 use sandpit_cart::{ABI_STAMP, Cart, CartWriter, Hash, Key, Profile, Section};
 use sandpit_report::Diagnostic;
@@ -105,16 +105,17 @@ impl Shop {
         writer.finish_signed(key.publisher(), sign).cannot("write", out)?;
         let size = staged.path().metadata().cannot("write", out)?.len();
         staged.place(out, Worth::Rebuildable).cannot("write", out)?;
-        let warnings =
-            draft.warnings.into_iter().chain(summary.discrepancies().into_iter().map(Diagnostic::warning)).collect();
+        let mut warnings = draft.warnings();
+        warnings.extend(summary.discrepancies().into_iter().map(Diagnostic::warning));
+        for package in &draft.resolved.packages[..draft.resolved.standard()] {
+            warnings.extend(packed_paths(package)?.iter().filter_map(|path| shipped_from_outside(package, path)));
+        }
         Ok(Packed { hash, size, summary, warnings, new_key: is_new.then(|| self.key_path()) })
     }
 
     /// Checks every byte of a cart and its signature, and returns its publisher. Nothing is kept.
     pub fn verify(&self, path: &Path) -> Result<String> {
-        let download =
-            Location::Cart(path.to_owned()).get(None)?.ok_or("there is no such file").cannot("read", path)?;
-        let (_hold, copy) = (self.store.hold()?, self.receive(download)?);
+        let (_hold, copy) = (self.store.hold()?, self.copy_cart(path)?);
         let cart = verified(self.store.staged_bytes(&copy)?, &path.display().to_string(), true)?;
         Ok(keys::claimed_signer(cart.header()).unwrap_or_default())
     }
@@ -183,6 +184,14 @@ impl Shop {
         disk::replace(&path, &serde_json::to_vec_pretty(&index).cannot("write", &path)?, Worth::Rebuildable)
             .map(|()| index.packages)
     }
+}
+
+/// An author may link a shared file on purpose, but a folder from someone else may link a secret.
+pub(crate) fn shipped_from_outside(package: &Package, path: &str) -> Option<Diagnostic> {
+    let (real, link) = (package.files.outward_link(path)?, package.files.label(path));
+    let warning =
+        Diagnostic::warning(format!("{link} leads out of the package, so {} is shipped with it", real.display()));
+    Some(warning.help("if that file is not for other people, remove the link and do this again before sharing"))
 }
 
 fn inspection(hash: Hash, cart: &Cart, summary: Summary, packages: &[String], remarks: Vec<String>) -> Inspection {

@@ -5,7 +5,7 @@
 //! aside because the game or its mods changed. Only files that could be read are ever deleted.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use sandpit_disk::{Worth, lock_file, replace};
@@ -14,12 +14,14 @@ use crate::file::{SaveFile, Unreadable};
 
 /// How many of the saves that were set aside are kept.
 const MOST_KEPT: usize = 20;
+const GENERATIONS: &[&str] = &["save", "kept"];
 
 /// The newest save in a folder that can be read, if there is one.
 pub fn newest(folder: &Path) -> Option<SaveFile> {
     Search::of(folder).ok()?.found.map(|(_, file)| file)
 }
 
+#[derive(Default)]
 struct Search {
     found: Option<(PathBuf, SaveFile)>,
     /// The files that are newer than it.
@@ -29,7 +31,7 @@ struct Search {
 
 impl Search {
     fn of(folder: &Path) -> io::Result<Search> {
-        let files = generations(folder, &["save", "kept"])?;
+        let files = generations(folder, GENERATIONS)?;
         let last_generation = files.first().map_or(0, |&(generation, _)| generation);
         let mut search = Search { found: None, passed_over: Vec::new(), last_generation };
         for (_, path) in files {
@@ -68,9 +70,11 @@ pub fn open(folder: &Path) -> Opened {
     let mut troubles = Vec::new();
     let search = match Search::of(folder) {
         Ok(search) => search,
+        Err(error) if lock.is_err() && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Search::default()
+        }
         Err(error) => {
-            let cause = lock.err().unwrap_or_else(|| format!("cannot read {}: {error}", folder.display()));
-            troubles.push(format!("will not be saved this time: {cause}"));
+            troubles.push(format!("will not be saved this time: cannot read {}: {error}", folder.display()));
             return Opened { file: None, writer: None, troubles };
         }
     };
@@ -81,11 +85,19 @@ pub fn open(folder: &Path) -> Opened {
     }
     // Writing now would bury a save that is sound, and that only this console, or only today, cannot read.
     let is_sound = search.passed_over.iter().any(|(_, why)| !matches!(why, Unreadable::Damaged));
-    let lock = lock.and_then(|lock| if is_sound { Err("its newest save cannot be read".into()) } else { Ok(lock) });
+    let lock = match lock {
+        Ok(_) if is_sound => Err("its newest save cannot be read".to_owned()),
+        Ok(lock) => Ok(Some(lock)),
+        Err(error) if is_sound || error.kind() == ErrorKind::WouldBlock => Err(error.to_string()),
+        Err(error) => {
+            troubles.push(format!("cannot be saved for now: {error}"));
+            Ok(None)
+        }
+    };
     let writer = lock.map_err(|cause| troubles.push(format!("will not be saved this time: {cause}"))).ok();
     let writer = writer.map(|lock| Writer {
         folder: folder.into(),
-        _lock: lock,
+        lock,
         generation: search.last_generation,
         current: search.found.as_ref().map(|(path, file)| (path.clone(), file.edition.clone())),
         written: Vec::new(),
@@ -93,20 +105,22 @@ pub fn open(folder: &Path) -> Opened {
     Opened { file: search.found.map(|(_, file)| file), writer, troubles }
 }
 
-fn lock(folder: &Path) -> Result<File, String> {
-    let unwritable = |error| format!("cannot write in {}: {error}", folder.display());
+fn lock(folder: &Path) -> io::Result<File> {
+    let unwritable = |error| io::Error::other(format!("cannot write in {}: {error}", folder.display()));
     let file = lock_file(&folder.join("lock")).map_err(unwritable)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err("another console is using its save".into()),
+        Err(TryLockError::WouldBlock) => {
+            Err(io::Error::new(ErrorKind::WouldBlock, "another console is using its save"))
+        }
         Err(TryLockError::Error(error)) => Err(unwritable(error)),
     }
 }
 
 pub struct Writer {
     folder: PathBuf,
-    /// The system releases it however the process ends.
-    _lock: File,
+    /// The system releases it however the process ends. There is none while the folder cannot be written.
+    lock: Option<File>,
     generation: u64,
     /// The file that is the save now, and its edition.
     current: Option<(PathBuf, String)>,
@@ -115,7 +129,19 @@ pub struct Writer {
 }
 
 impl Writer {
+    pub fn has_lock(&self) -> bool {
+        self.lock.is_some()
+    }
+
     pub fn write(&mut self, file: &SaveFile) -> io::Result<()> {
+        if !self.has_lock() {
+            let lock = lock(&self.folder)?;
+            // A save that has appeared since the game loaded is one that the game has never seen.
+            if generations(&self.folder, GENERATIONS)?.first().map_or(0, |&(last, _)| last) != self.generation {
+                return Err(io::Error::other("another console has saved since"));
+            }
+            self.lock = Some(lock);
+        }
         if let Some((path, _)) = self.current.as_ref().filter(|(_, edition)| *edition != file.edition) {
             replace(&path.with_extension("kept"), &fs::read(path)?, Worth::Precious)?;
             generations(&self.folder, &["kept"])?.iter().skip(MOST_KEPT).for_each(|(_, old)| discard(old));

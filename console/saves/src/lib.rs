@@ -81,7 +81,11 @@ impl SaveStore for DiskSaves {
         }
         let Some(identity) = self.identities.get(owner) else { return Save::default() };
         let opened = folder::open(&self.folder.join(identity.slug()));
-        lock(&self.shared.disk).writers.extend(opened.writer.map(|writer| (owner.into(), writer)));
+        if let Some(writer) = opened.writer {
+            let mut disk = lock(&self.shared.disk);
+            disk.failing.extend((!writer.has_lock()).then(|| owner.into()));
+            disk.writers.insert(owner.into(), writer);
+        }
         let save = opened.file.map(|file| file.save).unwrap_or_default();
         let mut memory = lock(&self.shared.memory);
         memory.notices.extend(opened.troubles.iter().map(|trouble| format!("{owner} {trouble}")));

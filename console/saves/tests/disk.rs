@@ -106,3 +106,22 @@ fn a_write_that_fails_keeps_the_old_save_and_is_tried_again() {
     drop(saves);
     assert_eq!(start(home.path(), "1").1, Some(2));
 }
+
+#[test]
+fn a_folder_that_could_not_be_made_is_tried_again_unless_another_console_has_saved_since() {
+    for (has_rival, kept) in [(false, 2), (true, 9)] {
+        let scratch = tempdir().unwrap();
+        let home = scratch.path().join("saves");
+        fs::write(&home, "in the way").unwrap();
+        let (mut saves, _) = start(&home, "1");
+        assert!(matches!(&saves.take_notices()[..], [only] if only.contains("cannot be saved for now")));
+        fs::remove_file(&home).unwrap();
+        if has_rival {
+            set_score(&mut start(&home, "1").0, 9);
+        }
+        set_score(&mut saves, 2);
+        assert_eq!(saves.take_notices().concat().contains("being saved again"), !has_rival);
+        drop(saves);
+        assert_eq!(start(&home, "1").1, Some(kept));
+    }
+}

@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Instant, SystemTime};
 
 pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
-    let mut setup = with_printer(&launch.home, (!launch.is_quiet).then(Printer::default));
+    let mut setup = with_printer(&launch.home, (!launch.is_unseen).then(Printer::default));
     setup.extensions.extend(launch.extensions.iter().cloned());
     if !launch.is_trial {
         setup.saves = Box::new(OnDisk(DiskSaves::new(launch.home.join("saves"))));

@@ -3,16 +3,18 @@
 use parking_lot::Mutex;
 use sandpit_machine::Interrupter;
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 /// How long a frame has to end by itself, before it is cut off.
 const GRACE: Duration = Duration::from_millis(200);
-/// What shells report for a command that Ctrl-C ended.
-pub(crate) const STATUS: u8 = 130;
+/// What shells report for a command that Ctrl-C ended, and for one whose reader has gone.
+const CTRL_C: u8 = 130;
+pub(crate) const BROKEN_PIPE: u8 = 141;
 
-static ASKED: AtomicBool = AtomicBool::new(false);
+/// The exit status that has been asked for, or 0.
+static ASKED: AtomicU8 = AtomicU8::new(0);
 /// A signal comes to the process, so it is meant for the machine that was started last.
 static RUNNING: Mutex<Option<Interrupter>> = Mutex::new(None);
 
@@ -24,17 +26,18 @@ pub(crate) fn aim_at(machine: Interrupter) {
 pub(crate) fn listen() {
     static LISTENING: Once = Once::new();
     let on_signal = || {
-        if ASKED.swap(true, Ordering::Relaxed) {
-            std::process::exit(STATUS.into());
+        if ASKED.swap(CTRL_C, Ordering::Relaxed) != 0 {
+            std::process::exit(CTRL_C.into());
         }
         std::thread::sleep(GRACE);
-        at_once();
+        at_once(CTRL_C);
     };
     LISTENING.call_once(|| _ = ctrlc::set_handler(on_signal));
 }
 
-pub(crate) fn at_once() {
-    ASKED.store(true, Ordering::Relaxed);
+pub(crate) fn at_once(status: u8) {
+    // Ctrl-C ends the reader too, and is then still the cause.
+    _ = ASKED.compare_exchange(0, status, Ordering::Relaxed, Ordering::Relaxed);
     RUNNING.lock().iter().for_each(Interrupter::interrupt);
 }
 
@@ -52,5 +55,9 @@ pub(crate) fn within(limit: Duration, machine: Interrupter, work: impl FnOnce())
 
 /// Whoever is told yes should finish the run.
 pub fn is_asked() -> bool {
-    ASKED.load(Ordering::Relaxed)
+    status().is_some()
+}
+
+pub(crate) fn status() -> Option<u8> {
+    Some(ASKED.load(Ordering::Relaxed)).filter(|&status| status != 0)
 }

@@ -2,7 +2,7 @@
 
 use crate::{Assignment, Builder, Failure, RunOptions, Wanted, desktop, interrupt, settings};
 use sandpit_machine::{Beginning, Extension, Lineup, Machine, Replay, Start};
-use sandpit_report::Diagnostic;
+use sandpit_report::{Diagnostic, Severity};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -15,8 +15,8 @@ pub struct Launch {
     pub extensions: Vec<Arc<dyn Extension>>,
     /// A trial, such as a test, keeps its saves in memory, and leaves notices and crashes for the caller to tell.
     pub is_trial: bool,
-    /// Drops whatever the program prints.
-    pub is_quiet: bool,
+    /// Drops whatever the program prints, and cuts it off from the outside as a replay is.
+    pub is_unseen: bool,
 }
 
 impl Launch {
@@ -29,7 +29,7 @@ impl Launch {
             assignments: Vec::new(),
             extensions: Vec::new(),
             is_trial: false,
-            is_quiet: false,
+            is_unseen: false,
         }
     }
 
@@ -39,7 +39,8 @@ impl Launch {
         if let Some(replay) = replay {
             let recorded: Vec<_> = replay.mods.iter().map(|stamp| stamp.name.clone()).collect();
             let has_them = |lineup: &Lineup| lineup.mods.mods.iter().map(|loaded| &loaded.name).eq(&recorded);
-            if !has_them(&built.lineup) {
+            let is_of_this_game = replay.game.name == built.lineup.plan().root().identity.name;
+            if is_of_this_game && !has_them(&built.lineup) {
                 let then = Wanted::Recorded(recorded.clone());
                 if let Some(other) = self.builder.build(&then).ok().filter(|other| has_them(&other.lineup)) {
                     let message =
@@ -51,8 +52,15 @@ impl Launch {
             }
             let differences = replay.differences(&built.lineup);
             if !differences.is_empty() {
-                let message = "packages have changed since this replay was recorded, so it may play differently";
+                let message = match is_of_this_game {
+                    true => "packages have changed since this replay was recorded, so it may play differently",
+                    false => "this is another game's replay",
+                };
                 built.warnings.push(differences.into_iter().fold(Diagnostic::warning(message), Diagnostic::note));
+            }
+            if self.options.seed.is_some_and(|seed| seed != replay.start.seed) {
+                let message = format!("the replay plays with its own seed, {}, in place of --seed", replay.start.seed);
+                built.warnings.push(Diagnostic::new(Severity::Note, message));
             }
         }
         sandpit_report::eprint(&built.warnings);

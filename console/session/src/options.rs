@@ -20,8 +20,8 @@ pub struct RunOptions {
     /// Write the sound as a 16-bit WAV
     #[arg(long, value_name = "F.wav")]
     pub wav: Option<PathBuf>,
-    /// Seed $random, so that two runs are alike
-    #[arg(long, value_name = "N", conflicts_with = "replay")]
+    /// Seed $random, so that two runs are alike; a replay keeps its own seed
+    #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// Press buttons from a file of `FRAME press|release ACTION` lines; the first frame is 1
     #[arg(long, value_name = "F", conflicts_with = "replay")]

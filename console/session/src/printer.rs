@@ -27,7 +27,7 @@ impl Pending {
         if !self.bytes.is_empty()
             && std::io::stdout().write_all(&self.bytes).is_err_and(|it| it.kind() == ErrorKind::BrokenPipe)
         {
-            interrupt::at_once();
+            interrupt::at_once(interrupt::BROKEN_PIPE);
         }
         self.bytes.clear();
     }

@@ -25,9 +25,8 @@ pub fn rehearse(lineup: Lineup, extension: Arc<dyn Extension>, guide: Option<&Pa
         }
     }
     // Only a trial is cut off from the outside. It starts no children either, so other programs do without.
-    let reaches_out = ["$fs", "$net", "$exec", "$env", "$device"].iter().any(|claim| lineup.plan().claims(claim));
     let (is_game, blank) = (lineup.plan().claims("$frame"), Replay::default());
-    let trial = replay.as_ref().or(reaches_out.then_some(&blank));
+    let trial = replay.as_ref().or(lineup.plan().reaches_out().then_some(&blank));
     let beginning = trial.map_or(Beginning::Fresh(Start { seed: 1, ..Start::default() }), Beginning::Trial);
     let mut setup = desktop::silent(&crate::home());
     setup.extensions.push(extension);

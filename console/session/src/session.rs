@@ -33,7 +33,8 @@ pub struct Session {
     /// The exit status, once something other than the program has ended the run.
     cut_off: Option<u8>,
     start_up: Duration,
-    frame_times: Vec<Duration>,
+    /// With each frame's number.
+    frame_times: Vec<(Duration, u64)>,
 }
 
 impl Session {
@@ -48,8 +49,13 @@ impl Session {
         let script = options.input.as_deref().map(|path| read_script(path, &lineup)).transpose()?;
         let gif = options.gif.as_deref().map(|path| Gif::create(path, lineup.screen_size())).transpose()?;
         let wav = options.wav.as_deref().map(Wav::create).transpose()?;
+        let mut blank = Replay::default();
         let beginning = match &replay {
             Some(replay) => Beginning::Replay(replay),
+            None if launch.is_unseen => {
+                blank.start = launch.fresh_start(&lineup)?;
+                Beginning::Trial(&blank)
+            }
             None => Beginning::Fresh(launch.fresh_start(&lineup)?),
         };
         let mut session = Self {
@@ -144,7 +150,7 @@ impl Session {
         let scripted = script.map(|script| script.input(next));
         self.machine.frame(scripted.as_ref().unwrap_or(input), drawn);
         if self.launch.options.stats.is_some() {
-            self.frame_times.push(self.machine.last_frame_time());
+            self.frame_times.push((self.machine.last_frame_time(), next));
         }
         let pictured = self.gif.as_mut().map(|gif| gif.add(self.machine.size(), self.machine.pixels()));
         let heard = self.wav.as_mut().map(|wav| wav.add(self.machine.samples()));
@@ -157,9 +163,7 @@ impl Session {
 
     /// Prints whatever the machine has to say.
     pub(crate) fn tell(&mut self) {
-        if interrupt::is_asked() {
-            self.cut_off = Some(interrupt::STATUS);
-        }
+        self.cut_off = interrupt::status().or(self.cut_off);
         if self.launch.is_trial {
             return self.notices.extend(self.machine.take_notices());
         }

@@ -86,7 +86,7 @@ pub(crate) fn chosen(home: &Path, lineup: &Lineup, assignments: &[Assignment]) -
     }
     for Assignment { package, setting, value } in assignments {
         let (_, declaration) = declared(lineup, package, setting).map_err(Failure::usage)?;
-        let value = parse(declaration.kind, value);
+        let value = parse(declaration, value);
         check(package, declaration, &value).map_err(Failure::usage)?;
         settings.entry(package.clone()).or_default().insert(setting.clone(), value);
     }
@@ -94,11 +94,13 @@ pub(crate) fn chosen(home: &Path, lineup: &Lineup, assignments: &[Assignment]) -
 }
 
 /// What does not read as the setting's kind stays a text, for the check to refuse.
-fn parse(kind: SettingKind, text: &str) -> SettingValue {
-    let parsed = match kind {
+fn parse(declaration: &Setting, text: &str) -> SettingValue {
+    let parsed = match declaration.kind {
         SettingKind::Number | SettingKind::Integer => text.parse().ok().map(SettingValue::Number),
         SettingKind::Logical => text.parse().ok().map(SettingValue::Logical),
-        SettingKind::Text | SettingKind::Choice => None,
+        SettingKind::Choice if declaration.choices.contains(&SettingValue::Text(text.into())) => None,
+        SettingKind::Choice => text.parse().ok().map(SettingValue::Number),
+        SettingKind::Text => None,
     };
     parsed.unwrap_or_else(|| SettingValue::Text(text.into()))
 }

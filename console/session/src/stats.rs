@@ -10,14 +10,14 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
 }
 
-/// `frame_times` has every frame of the run, and `start_up` is the time until the first could begin.
-pub(crate) fn describe(machine: &mut Machine, start_up: Duration, frame_times: &mut [Duration]) -> Value {
+/// `frame_times` has every frame of the run with its number, and `start_up` is the time until the first could begin.
+pub(crate) fn describe(machine: &mut Machine, start_up: Duration, frame_times: &mut [(Duration, u64)]) -> Value {
     let stats = machine.stats();
     frame_times.sort_unstable();
-    let total: Duration = frame_times.iter().sum();
+    let total: Duration = frame_times.iter().map(|&(time, _)| time).sum();
     let percentile = |part: usize| {
         let at = frame_times.len().saturating_sub(1) * part / 100;
-        milliseconds(frame_times.get(at).copied().unwrap_or_default())
+        milliseconds(frame_times.get(at).map(|&(time, _)| time).unwrap_or_default())
     };
     let mods = machine.mods().into_iter().map(|status| {
         let state = match status.state {
@@ -47,6 +47,7 @@ pub(crate) fn describe(machine: &mut Machine, start_up: Duration, frame_times: &
             "p99": percentile(99),
             "max": percentile(100),
         },
+        "worst_frame": frame_times.last().map(|&(_, number)| number),
         "steps": stats.total_steps,
         "heap_bytes": stats.heap_bytes,
         "actors": stats.actors,

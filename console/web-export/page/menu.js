@@ -40,7 +40,9 @@ function addSetting({title, kind, min, max, choices}, value, change) {
     Object.assign(field, {type, min: min ?? "", max: max ?? "", step: kind === "integer" ? 1 : "any", required: true});
   }
   field[property] = value;
-  field.addEventListener("change", () => field.reportValidity() && change(field[property]));
+  // A field's value is always a text, and a choice may be a number.
+  const chosen = () => kind === "choice" ? choices[field.selectedIndex] : field[property];
+  field.addEventListener("change", () => field.reportValidity() && change(chosen()));
   const figure = make("output", {hidden: field.type !== "range"});
   field.oninput = () => { figure.value = Math.round(field.valueAsNumber * 100) / 100; };
   field.oninput();

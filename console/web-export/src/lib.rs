@@ -96,14 +96,14 @@ fn describe(plan: &Plan) -> Value {
         json!({"name": name, "controls": controls, "isAdded": action.index() >= Actions::BUILT_IN.len()})
     });
     let settings = plan.settings.iter().map(|setting| {
-        let initial = match &setting.default {
+        let plain = |value: &SettingValue| match value {
             SettingValue::Number(number) => json!(number),
             SettingValue::Logical(logical) => json!(logical),
             SettingValue::Text(text) => json!(text),
         };
         json!({
-            "name": setting.name, "title": setting.title, "kind": setting.kind, "initial": initial,
-            "min": setting.min, "max": setting.max, "choices": setting.choices,
+            "name": setting.name, "title": setting.title, "kind": setting.kind, "initial": plain(&setting.default),
+            "min": setting.min, "max": setting.max, "choices": Vec::from_iter(setting.choices.iter().map(plain)),
         })
     });
     json!({

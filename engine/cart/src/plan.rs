@@ -68,6 +68,11 @@ impl Plan {
         self.claims.iter().any(|claim| claim == endowment)
     }
 
+    /// Whether it claims any of the outside endowments.
+    pub fn reaches_out(&self) -> bool {
+        ["$fs", "$net", "$exec", "$env", "$device"].iter().any(|claim| self.claims(claim))
+    }
+
     pub fn scopes_mut(&mut self) -> impl Iterator<Item = &mut Scope> {
         let grants = self.instances.iter_mut().flat_map(|instance| &mut instance.grants);
         grants.flat_map(|grant| grant.scopes.iter_mut().flatten())
@@ -160,6 +165,7 @@ pub struct Grant {
 
 /// A chain of absolute paths, each inside the one before: the first that was granted, then every narrowing of it.
 /// The whole chain is kept so that a symbolic link named as a narrower scope cannot lead out of a wider one.
+/// It starts with the empty path if policy granted everywhere, and a manifest chose the place.
 /// An export may hold relative paths, which [`Cart::with_scopes_from`](crate::Cart::with_scopes_from) makes absolute.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Scope(pub Vec<String>);
@@ -277,7 +283,8 @@ pub struct Setting {
     pub default: SettingValue,
     pub min: Option<f64>,
     pub max: Option<f64>,
-    pub choices: Vec<String>,
+    /// Texts or numbers.
+    pub choices: Vec<SettingValue>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -297,6 +304,16 @@ pub enum SettingValue {
     Text(String),
 }
 
+impl std::fmt::Display for SettingValue {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Logical(logical) => logical.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
 impl Setting {
     /// Whether this setting can take `value`; if not, what it takes, as in "a whole number from 1 to 5".
     pub fn check(&self, value: &SettingValue) -> Result<(), String> {
@@ -306,7 +323,7 @@ impl Setting {
             (SettingKind::Number, SettingValue::Number(n)) => in_range(*n),
             (SettingKind::Integer, SettingValue::Number(n)) => in_range(*n) && n.fract() == 0.0,
             (SettingKind::Logical, SettingValue::Logical(_)) | (SettingKind::Text, SettingValue::Text(_)) => true,
-            (SettingKind::Choice, SettingValue::Text(text)) => self.choices.contains(text),
+            (SettingKind::Choice, _) => self.choices.contains(value),
             _ => false,
         };
         let range = match (self.min, self.max) {
@@ -320,7 +337,9 @@ impl Setting {
             SettingKind::Integer => format!("a whole number{range}"),
             SettingKind::Logical => "true or false".to_owned(),
             SettingKind::Text => "a text".to_owned(),
-            SettingKind::Choice => format!("one of {}", self.choices.join(", ")),
+            SettingKind::Choice => {
+                format!("one of {}", Vec::from_iter(self.choices.iter().map(ToString::to_string)).join(", "))
+            }
         })
     }
 }

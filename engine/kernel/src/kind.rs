@@ -75,12 +75,21 @@ impl Kind {
         match self {
             Kind::Fs => &[("read", Rights::READ), ("write", Rights::WRITE)],
             Kind::Env => &[("get", Rights::READ), ("set", Rights::WRITE)],
+            Kind::Save => &[
+                ("get", Rights::READ),
+                ("set", Rights::WRITE),
+                ("keys", Rights::LIST),
+                ("remove", Rights::REMOVE),
+                ("migrate", Rights::MIGRATE),
+            ],
+            Kind::Net => &[("fetch", Rights::USE)],
             _ => &[],
         }
     }
 }
 
-/// A set of rights. `USE` is all that most endowments ask for; `$fs` and `$env` also tell reading from writing.
+/// A set of rights. `USE` is all that most endowments ask for; `$fs` and `$env` also tell reading from writing,
+/// and `$save` has a right for each method.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rights(pub(crate) u8);
 
@@ -90,7 +99,10 @@ impl Rights {
     pub const USE: Rights = Rights(1);
     pub const READ: Rights = Rights(2);
     pub const WRITE: Rights = Rights(4);
-    pub const ALL: Rights = Rights(7);
+    pub const LIST: Rights = Rights(8);
+    pub const REMOVE: Rights = Rights(16);
+    pub const MIGRATE: Rights = Rights(32);
+    pub const ALL: Rights = Rights(63);
 
     pub const fn contains(self, other: Rights) -> bool {
         self.0 & other.0 == other.0

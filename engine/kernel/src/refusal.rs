@@ -68,6 +68,13 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (capability, package) = (self.capability(), self.package.as_deref().unwrap_or("this package"));
         match &self.cause {
+            Cause::NotGranted
+                if self.endowment == Kind::Save
+                    && let Some((method, _)) =
+                        Kind::Save.named_rights().iter().find(|(_, right)| *right == self.right) =>
+            {
+                write!(f, "this handle to {package}'s $save was narrowed, and has no `{method}`")
+            }
             Cause::NotGranted => write!(f, "{package} was not granted {capability}"),
             Cause::OutOfScope { path, scopes } => {
                 let scopes: Vec<_> = scopes.iter().map(|scope| scope.display().to_string()).collect();

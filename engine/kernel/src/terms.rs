@@ -29,12 +29,13 @@ pub struct Holder {
 }
 
 /// A folder, or one file, with the wider scopes that it was cut from. Each must be opened beneath the one before, or
-/// naming a link as a narrower scope would lead out of the wider one.
+/// naming a link as a narrower scope would lead out of the wider one. One that was cut from a grant of everywhere starts
+/// with the empty path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Scope(Vec<PathBuf>);
 
 impl Scope {
-    /// A scope at an absolute path.
+    /// A granted scope at an absolute path, or everywhere for the empty one.
     pub fn new(path: &Path) -> Scope {
         Scope(vec![normalize(path)])
     }
@@ -53,7 +54,12 @@ impl Scope {
 
     /// Every scope on the way here, the widest first and this one last.
     pub fn chain(&self) -> &[PathBuf] {
-        &self.0
+        &self.0[usize::from(self.granted().is_none())..]
+    }
+
+    /// The scope that policy named. There is none if policy granted everywhere, and a package chose the place.
+    pub fn granted(&self) -> Option<&Path> {
+        Some(self.0[0].as_path()).filter(|widest| !widest.as_os_str().is_empty())
     }
 }
 
@@ -135,7 +141,8 @@ impl Terms {
         let mut terms = self.clone();
         if let Some(only) = narrowing.only {
             let lacks = |&right: &Rights| only.contains(right) && !self.rights().contains(right);
-            if let Some(lacking) = [Rights::USE, Rights::READ, Rights::WRITE].into_iter().find(lacks) {
+            let named = self.kind.named_rights().iter().map(|&(_, right)| right);
+            if let Some(lacking) = [Rights::USE].into_iter().chain(named).find(lacks) {
                 return Err(self.refuse(lacking, Cause::NotGranted));
             }
             terms.allowances.retain_mut(|allowance| {
@@ -144,8 +151,9 @@ impl Terms {
             });
         }
         if let Some(path) = &narrowing.scope {
+            let everywhere = Scope::new(Path::new(""));
             let cut = |Allowance { rights, scope }: &Allowance| {
-                let scope = scope.as_ref().map_or_else(|| Some(Scope::new(path)), |wider| wider.cut(path))?;
+                let scope = scope.as_ref().unwrap_or(&everywhere).cut(path)?;
                 Some(Allowance { rights: *rights, scope: Some(scope) })
             };
             let inside: Vec<_> = terms.allowances.iter().filter_map(cut).collect();

@@ -2,6 +2,7 @@
 
 use crate::arguments::{Argument, slice};
 use crate::searching::{self, Target};
+use crate::{maps, records};
 use sandpit_vm::membrane::{self, original};
 use sandpit_vm::{Array, Cx, ErrorKind, Result, Text, Unpacked, Value};
 
@@ -28,8 +29,13 @@ pub fn array<'v>(cx: &mut Cx<'v>, source: Value<'v>, how: Value<'v>, to: Value<'
             }
         },
         Unpacked::Record(record) => collect(cx, record.len(), record.iter().map(|(key, _)| key.into())),
+        Unpacked::Map(map) => maps::keys(cx, map),
         Unpacked::Text(text) => of_text(cx, text, how),
-        _ => Err(Argument("array", 0).wrong(cx, "a size, an array, a record or a text", source)),
+        _ if let Some(handle) = source.as_handle() => {
+            let shown = records::shown_by(cx, handle)?;
+            array(cx, shown.into(), how, to)
+        }
+        _ => Err(Argument("array", 0).wrong(cx, "a size, an array, a record, a map or a text", source)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Seeded generators. Their state lies in the heap, so that rewinding a game rewinds its dice.
 
 use crate::arguments::Argument;
-use crate::arrays::length_of_array;
+use crate::arrays::{array, length_of_array};
 use sandpit_vm::{Blob, Class, Cx, FromValue, Opaque, Result, Unpacked, Value};
 
 static GENERATOR: Class = Class::new("generator", "a generator");
@@ -115,6 +115,7 @@ pub fn pick<'v>(cx: &mut Cx<'v>, this: Generator<'v>, items: Value<'v>) -> Resul
 
 pub fn shuffle<'v>(cx: &mut Cx<'v>, this: Generator<'v>, items: Value<'v>) -> Result<Value<'v>> {
     let length = length_of_array(cx, Argument("shuffle", usize::MAX), items)?;
+    let items = if items.is_stone() { array(cx, items, Value::NULL, Value::NULL)?.into() } else { items };
     let lasts = (1..length).rev();
     let shuffled = match items.as_array() {
         _ if length < 2 => Ok(()),

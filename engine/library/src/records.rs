@@ -2,7 +2,7 @@
 
 use crate::arguments::Argument;
 use sandpit_vm::membrane::original;
-use sandpit_vm::{Array, Cx, Record, Result, Text, Unpacked, Value};
+use sandpit_vm::{Array, Cx, Handle, Record, Result, Text, Unpacked, Value};
 
 const STEPS_PER_FIELD: usize = 12;
 
@@ -50,6 +50,18 @@ pub fn object<'v>(cx: &mut Cx<'v>, source: Value<'v>, how: Value<'v>) -> Result<
     let copy = record.copy(cx)?;
     more.map_or(Ok(()), |more| copy_fields(cx, more, copy))?;
     Ok(copy)
+}
+
+/// All that a handle shows.
+pub(crate) fn shown_by<'v>(cx: &mut Cx<'v>, handle: Handle) -> Result<Record<'v>> {
+    cx.charge(3 * STEPS_PER_FIELD)?;
+    let shown = Record::with_capacity(cx, 3);
+    shown.set(cx, "id", Value::from(handle.id() as f64))?;
+    for (key, name) in [("kind", handle.kind().name()), ("clearance", handle.clearance().name())] {
+        let name = Text::new(cx, name)?;
+        shown.set(cx, key, Value::from(name))?;
+    }
+    Ok(shown)
 }
 
 pub fn meme<'v>(cx: &mut Cx<'v>, parent: Value<'v>, fields: Option<Value<'v>>) -> Result<Record<'v>> {

@@ -1,7 +1,7 @@
 //! Writes any value out: as JSON, or as `print` shows it, which is JSON with names for what JSON cannot hold.
 
-use crate::patterns;
 use crate::texts::{append, make_room};
+use crate::{patterns, records};
 use rustc_hash::FxHashSet;
 use sandpit_vm::membrane::original;
 use sandpit_vm::{Array, Cx, ErrorKind, Result, Text, Unpacked, Value, write_number};
@@ -79,7 +79,10 @@ pub fn write<'v>(cx: &mut Cx<'v>, out: &mut String, mut value: Value<'v>, style:
     loop {
         cx.charge(STEPS_PER_VALUE)?;
         make_room(cx, out, SMALL)?;
-        let plain = cx.plain(value)?;
+        let plain = match (style, value.as_handle()) {
+            (Style::Json(_), Some(handle)) => records::shown_by(cx, handle)?.into(),
+            _ => cx.plain(value)?,
+        };
         let members =
             plain.as_array().map(Members::Elements).or_else(|| Some(Members::Fields(plain.as_record()?.iter())));
         if let Some(members) = members {

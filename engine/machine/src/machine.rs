@@ -282,12 +282,13 @@ impl Machine {
         mods.extend(gone.map(|member| member.stamp.clone()));
         let is_claimed = |kind: &Kind| self.lineup.plans().any(|plan| plan.claims(kind.name()));
         let answerer = [Kind::Exec, Kind::Net].into_iter().find(is_claimed).filter(|_| self.replay.has_events);
+        let provider = self.lineup.plans().find_map(|plan| Some(format!("native:{}", plan.providers.first()?.name)));
         let crash = self.faults.iter().find(|(fault, _)| fault.unloaded.is_none());
         Replay {
             game: self.lineup.game_stamp(),
             mods,
             fault: crash.or(self.faults.first()).map(|(fault, _)| fault.clone()),
-            private: self.vm.mark().source().or(answerer).map(|source| source.name().into()),
+            private: self.vm.mark().source().or(answerer).map(|source| source.name().into()).or(provider),
             is_cut_short: self.recorder.as_ref().is_none_or(Recorder::is_full),
             tape: self.recorder.as_mut().map(Recorder::tape).unwrap_or_default(),
             ..self.replay.clone()

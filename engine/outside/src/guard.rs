@@ -53,7 +53,7 @@ impl Guard {
         });
         let linked = links.filter_map(|link| Some(folded(&real_path(&link.path()).ok()?))).collect();
         let mut guard = Guard { homes: both_forms(home), linked, has_scope_there: false };
-        let granted = scope.and_then(|scope| scope.chain().first());
+        let granted = scope.and_then(Scope::granted);
         guard.has_scope_there =
             granted.is_some_and(|granted| both_forms(granted).iter().any(|path| guard.within(path).is_some()));
         guard

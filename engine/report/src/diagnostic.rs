@@ -16,6 +16,8 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub severity: Severity,
+    /// Marks a warning of something that does no harm, such as an unused name, and so need not show at every run.
+    pub is_minor: bool,
     pub message: Box<str>,
     pub place: Option<Box<Place>>,
     pub help: Option<Box<str>>,
@@ -34,7 +36,7 @@ pub struct Related {
 impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         let message = message.into().into_boxed_str();
-        Self { severity, message, place: None, help: None, notes: Vec::new(), related: Vec::new() }
+        Self { severity, is_minor: false, message, place: None, help: None, notes: Vec::new(), related: Vec::new() }
     }
 
     pub fn error(message: impl Into<String>) -> Self {
@@ -43,6 +45,10 @@ impl Diagnostic {
 
     pub fn warning(message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, message)
+    }
+
+    pub fn minor(self) -> Self {
+        Self { is_minor: true, ..self }
     }
 
     pub fn at(mut self, place: Place) -> Self {

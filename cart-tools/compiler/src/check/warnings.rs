@@ -26,7 +26,7 @@ impl Checker<'_, '_> {
                 && self.problems.has_room(Severity::Warning)
             {
                 let how = if variable.assigned { "assigned but never used" } else { "never used" };
-                let warning = Diagnostic::warning(format!("`{name}` is {how}"));
+                let warning = Diagnostic::warning(format!("`{name}` is {how}")).minor();
                 self.problems.add(self.tree[binding].span, warning.help("remove it, or start its name with `_`"));
             }
         }

@@ -12,8 +12,19 @@ use sandpit_report::{Diagnostic, Place};
 struct Fault(Range<usize>, String);
 
 pub fn compile(path: &str, text: &str) -> Result<Score, Diagnostic> {
-    let score = parser::parse(text).and_then(|song| performer::perform(&song));
+    let score = parser::parse(text).and_then(|song| performer::perform(&song)).map(|(score, _)| score);
     score.map_err(|Fault(span, message)| Diagnostic::error(message).at(Place::new(path, text, span)))
+}
+
+/// Points at the first track that ends before the song does, which most often has a note too few.
+pub fn uneven_track(path: &str, text: &str) -> Option<Diagnostic> {
+    let song = parser::parse(text).ok()?;
+    let beats: Vec<f64> = performer::perform(&song).ok()?.1.iter().map(|length| (length * 4e3).round() / 1e3).collect();
+    let longest = beats.iter().copied().fold(0.0, f64::max);
+    let short = beats.iter().position(|&own| own > 0.0 && own < longest)?;
+    let message = format!("this track lasts {} quarter notes, and the longest {longest}", beats[short]);
+    let place = Place::new(path, text, song.tracks[short].last()?.span.clone());
+    Some(Diagnostic::warning(message).at(place).help("if it is meant to fall silent, end it with rests"))
 }
 
 #[cfg(test)]

@@ -14,14 +14,16 @@ const MOST_STEPS: usize = 1_000_000;
 
 const LONGEST_SECONDS: f64 = 3600.0;
 
-pub fn perform(song: &Song) -> Result<Score, Fault> {
+/// Also gives each track's length, in whole notes.
+pub fn perform(song: &Song) -> Result<(Score, Vec<f64>), Fault> {
     let mut performance = Performance { tempos: vec![(0.0, 120)], ..Performance::default() };
-    let mut length = 0f64;
+    let mut lengths = Vec::new();
     for steps in &song.tracks {
         let mut track = Track::default();
         performance.play(song, &mut track, steps, false, 0)?;
-        length = length.max(track.now);
+        lengths.push(track.now);
     }
+    let length = lengths.iter().copied().fold(0.0, f64::max);
     let clock = Clock::new(performance.tempos);
     if length == 0.0 {
         return Err(Fault(0..0, "this song has no notes".into()));
@@ -43,7 +45,7 @@ pub fn perform(song: &Song) -> Result<Score, Fault> {
         score.notes.extend(parts.map(|(part, index)| stroke.note(&clock, instrument, part, index)));
     }
     score.notes.sort_by_key(|note| note.start);
-    Ok(score)
+    Ok((score, lengths))
 }
 
 #[derive(Default)]

@@ -16,10 +16,12 @@ use std::io::BufWriter;
 
 /// In the pack, a mod's edits count as the assets of this package, under names such as `replace/hero`.
 pub const EDITS: u32 = u32::MAX;
+/// Under the same names, this package has the path of each edit's file, for messages.
+pub const EDIT_PATHS: u32 = EDITS - 1;
 const ASSET_FOLDER: &str = "assets";
 /// In the order in which a mod's edits take effect.
 pub const EDIT_FOLDERS: [&str; 3] = ["replace", "overlay", "patch"];
-const MAX_FILE_BYTES: u64 = 1 << 30;
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Assets may always come to this much once imported, and beyond that to `MAX_GROWTH` times the size of their files.
 const FREE_BYTES: u64 = 256 << 20;
 const MAX_GROWTH: u64 = 64;
@@ -94,7 +96,7 @@ impl AssetFiles {
                 asset_folders(package).filter(|&folder| is_wanted && (position == 0 || folder == ASSET_FOLDER))
             {
                 for path in package.files.list(folder)?.into_iter().filter(|path| sandpit_import::is_importable(path)) {
-                    let hash = memo.hash(&package.files, &path)?;
+                    let hash = memo.hash(&package.files, &path, MAX_FILE_BYTES)?;
                     hashes.insert((position, path), hash);
                 }
             }
@@ -203,6 +205,10 @@ impl AssetFiles {
                         .push(Diagnostic::error(clash).in_file(files.label(path)).help("rename or remove one of them"));
                 } else {
                     to_store(writer.add_hashed(Section::Assets, key, &bytes, hash))?;
+                    if key.package == EDITS {
+                        let key = Key { package: EDIT_PATHS, ..key };
+                        to_store(writer.add(Section::Assets, key, path.as_bytes()).map(drop))?;
+                    }
                 }
             }
             let receipt = postcard::to_stdvec(&receipt).cannot("write in", shop.home())?;

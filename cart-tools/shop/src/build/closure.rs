@@ -5,7 +5,7 @@
 use super::memo::{Compilation, Memo};
 use super::names::{Meaning, Via, is_internal};
 use super::resolve::Resolved;
-use super::source::{Roots, has_extension};
+use super::source::{Roots, has_extension, tests_in};
 use crate::Shop;
 use crate::document::Document;
 use crate::failure::{Result, fail};
@@ -196,10 +196,7 @@ fn root_paths(resolved: &Resolved) -> Result<Vec<String>> {
             }
             modules
         }
-        Roots::Tests => {
-            let tests = root.files.list_all("tests", 1)?.into_iter().filter(|path| has_extension(path, "cm"));
-            main.filter(|_| is_mod).into_iter().chain(tests).collect()
-        }
+        Roots::Tests => main.filter(|_| is_mod).into_iter().chain(tests_in(&root.files)?).collect(),
     })
 }
 

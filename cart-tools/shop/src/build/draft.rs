@@ -1,11 +1,10 @@
 //! A build as far as policy has no say in it: packages resolved, code compiled and assets found.
 
-use super::assets::{self, AssetFiles};
+use super::assets::AssetFiles;
 use super::closure::{Closure, Link};
 use super::link::Linked;
 use super::memo::Memo;
-use super::resolve::Package;
-use super::{MAIN, Realization, Resolved, Source, Summary, Work, relabelled};
+use super::{Realization, Resolved, Source, Summary, Work, layout, relabelled};
 use crate::disk::{BUFFER_BYTES, Worth};
 use crate::failure::{Context, Failure, Result, fail};
 use crate::policy::Verdicts;
@@ -21,7 +20,7 @@ const MAX_LIBRARY_BYTES: u64 = 1 << 30;
 pub(crate) struct Draft {
     pub resolved: Resolved,
     pub closure: Closure,
-    pub warnings: Vec<Diagnostic>,
+    pub code_warnings: Vec<Diagnostic>,
     assets: AssetFiles,
     /// The hash of each imported provider's library, by package and name.
     pub(super) libraries: BTreeMap<(usize, String), Hash>,
@@ -30,27 +29,11 @@ pub(crate) struct Draft {
     memo: Memo,
 }
 
-/// A mod needs none of its parts, so one that is named in the wrong case would be passed over without a word.
-fn miscased_names(package: &Package) -> Result<Vec<Diagnostic>> {
-    let paths = if package.manifest.modifies.is_some() { package.files.list_all("", 2)? } else { Vec::new() };
-    let mut names: Vec<&str> = paths.iter().filter_map(|path| path.split('/').next()).collect();
-    names.dedup();
-    let miscased = |name: &str| {
-        let meant =
-            assets::asset_folders(package).chain([MAIN]).find(|it| it.eq_ignore_ascii_case(name) && *it != name)?;
-        Some(
-            Diagnostic::warning(format!("{} is not part of the mod", package.files.label(name)))
-                .help(format!("name it {meant}")),
-        )
-    };
-    Ok(names.into_iter().filter_map(miscased).collect())
-}
-
 impl Draft {
     pub fn new(shop: &Shop, source: &Source) -> Result<Self> {
         let mut resolved = shop.resolve(source)?;
-        let miscased = miscased_names(resolved.root())?;
-        resolved.packages[0].manifest.warnings.extend(miscased);
+        let misplaced = layout::warnings(resolved.root())?;
+        resolved.packages[0].manifest.warnings.extend(misplaced);
         let key = Hasher::default().part(shop.stock.toolchain().0).part(resolved.identity.slug());
         let mut memo = Memo::open(shop, key.part(format!("{:?}", resolved.roots)).finish());
         let closure = Closure::gather(shop, &resolved, &mut memo)?;
@@ -61,7 +44,8 @@ impl Draft {
             let shown = file.diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || files.folder().is_some());
             diagnostics.extend(shown.map(|diagnostic| relabelled(diagnostic.clone(), |path| files.label(path))));
         }
-        let warnings = Failure::unless_clean(Failure::BAD_INPUT, diagnostics).inspect_err(|_| memo.save(shop))?;
+        let mut warnings = Failure::unless_clean(Failure::BAD_INPUT, diagnostics).inspect_err(|_| memo.save(shop))?;
+        let code_warnings = warnings.split_off(resolved.root().manifest.warnings.len());
 
         let uses_assets = closure
             .files
@@ -78,7 +62,7 @@ impl Draft {
             for link in &file.imports {
                 let Link::Provider(name) = link else { continue };
                 let path = package.manifest.library_here(name).unwrap_or_default();
-                let library = memo.hash(&package.files, path)?;
+                let library = memo.hash(&package.files, path, MAX_LIBRARY_BYTES)?;
                 read[file.package].insert(path, library);
                 libraries.insert((file.package, name.clone()), library);
             }
@@ -87,7 +71,18 @@ impl Draft {
             let manifest = Hasher::default().part(package.manifest_text.as_deref().unwrap_or_default());
             read.into_iter().fold(manifest, |contents, (path, hash)| contents.part(path).part(hash.0)).finish()
         });
-        Ok(Self { contents: contents.collect(), resolved, closure, warnings, assets, libraries, memo })
+        Ok(Self { contents: contents.collect(), resolved, closure, code_warnings, assets, libraries, memo })
+    }
+
+    /// Of the manifest, and then all of the compiler's.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        [&self.resolved.root().manifest.warnings[..], &self.code_warnings].concat()
+    }
+
+    /// The sources and assets of one package that go into the realization.
+    pub fn paths_of(&self, package: usize) -> impl Iterator<Item = &str> {
+        let sources = self.closure.files.iter().filter(move |file| file.package == package);
+        sources.map(|file| file.path.as_str()).chain(self.assets.of_package(package as u32).map(|(path, _)| path))
     }
 
     /// Of everything that the realization depends on, bar policy and the tools.

@@ -10,7 +10,7 @@ use sandpit_cart::{Hash, Role};
 use sandpit_kernel::{Group, Kind};
 use sandpit_report::Diagnostic;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -217,12 +217,13 @@ impl Gate<'_> {
         let mut diagnostic = Diagnostic::error(format!("{name} {why}")).at(place.clone()).maybe_help(help);
         diagnostic = super::relabelled(diagnostic, |path| package.files.label(path))
             .note(format!("import chain: {}", chain.join(" -> ")));
-        let others = places.spans[1..]
-            .iter()
-            .take(MAX_OTHER_PLACES)
-            .map(|(at, span)| package.files.label(&file_at(*at).place(span).to_string()));
-        if places.spans.len() > 1 {
-            diagnostic = diagnostic.note(format!("also at {}", others.collect::<Vec<_>>().join(", ")));
+        // A file has a place in the walk for each instance of its package.
+        let mut seen = HashSet::from([&file.path]);
+        let others = places.spans.iter().filter(|(at, _)| seen.insert(&file_at(*at).path)).take(MAX_OTHER_PLACES);
+        let others =
+            Vec::from_iter(others.map(|(at, span)| package.files.label(&file_at(*at).place(span).to_string())));
+        if !others.is_empty() {
+            diagnostic = diagnostic.note(format!("also at {}", others.join(", ")));
         }
         for words in grants.iter().filter_map(|grant| sandpit_kernel::plain_words(grant)) {
             diagnostic = diagnostic.note(format!("this would let it {words}"));

@@ -129,7 +129,7 @@ impl<'a> Holders<'a> {
                     let package = &self.resolved.packages[importer.package];
                     let written = &package.manifest.dependencies[alias].grant;
                     self.charge(50)?;
-                    let granted = Grants::of(written, &package.scope_base);
+                    let granted = Grants::of_manifest(written, &package.scope_base);
                     let holder = self.intern(Holder {
                         passed_down: granted.unscoped().cut_to(&importer.passed_down),
                         native: importer.native && written.contains(&Written::Native),

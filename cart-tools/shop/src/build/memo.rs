@@ -69,8 +69,8 @@ impl Memo {
     }
 
     /// A file's hash, without reading it if it has not been written since the last build.
-    pub fn hash(&mut self, files: &Files, path: &str) -> Result<Hash> {
-        let stat = files.require(path)?;
+    pub fn hash(&mut self, files: &Files, path: &str, max_bytes: u64) -> Result<Hash> {
+        let stat = files.require_within(path, max_bytes)?;
         let Some(revision) = stat.revision else { return stat.hash.map_or_else(|| files.hash(path), Ok) };
         let address = format!("{}/{path}", files.address());
         let remembered = self.last.hashes.get(&address).filter(|(then, _)| *then == revision).map(|&(_, hash)| hash);

@@ -8,6 +8,7 @@ mod closure;
 mod draft;
 mod gate;
 mod holders;
+mod layout;
 mod link;
 mod lock;
 mod memo;
@@ -16,7 +17,7 @@ mod pixels;
 mod resolve;
 mod source;
 
-pub(crate) use assets::{EDIT_FOLDERS, EDITS, asset_folders, import};
+pub(crate) use assets::{EDIT_FOLDERS, EDIT_PATHS, EDITS, MAX_FILE_BYTES, asset_folders, import};
 pub(crate) use closure::{MAIN, MAX_SOURCE_BYTES};
 pub(crate) use draft::Draft;
 pub(crate) use gate::Ceiling;
@@ -24,8 +25,8 @@ pub use gate::{Refusal, shell_word};
 pub use link::{Summary, UnitSummary};
 pub use memo::Work;
 pub(crate) use names::Meaning;
-pub(crate) use resolve::{MAX_PACKAGES, Resolved};
-pub(crate) use source::{BUNDLED, Loose, Reach, Roots, Source, has_extension, is_source};
+pub(crate) use resolve::{MAX_PACKAGES, Package, Resolved};
+pub(crate) use source::{BUNDLED, Loose, Reach, Roots, Source, has_extension, is_source, tests_in};
 
 use crate::failure::{Context, Failure, Result};
 use crate::policy::{Policy, Verdicts};
@@ -41,8 +42,12 @@ pub struct Realization {
     pub hash: Hash,
     /// With its assets joined.
     pub cart: Cart,
-    /// About its manifest. The compiler's warnings are for `check` and `pack`.
+    /// About its manifest and its layout.
     pub warnings: Vec<Diagnostic>,
+    /// The compiler's warnings of code that is almost surely wrong, which only its author should be shown.
+    pub(crate) doubts: Vec<Diagnostic>,
+    /// What messages put before the path of one of its files, if it was built from a folder.
+    pub(crate) label: Option<String>,
     /// The folders that it was built from.
     pub folders: Vec<PathBuf>,
     pub work: Work,
@@ -60,7 +65,7 @@ pub(crate) enum Reuse {
 }
 
 /// Gives each place in a diagnostic another name for its file.
-fn relabelled(mut diagnostic: Diagnostic, label: impl Fn(&str) -> String) -> Diagnostic {
+pub(crate) fn relabelled(mut diagnostic: Diagnostic, label: impl Fn(&str) -> String) -> Diagnostic {
     let places = diagnostic
         .place
         .as_deref_mut()
@@ -127,6 +132,8 @@ impl<'a> Builder<'a> {
         let folders = draft.resolved.packages.iter().filter_map(|package| package.files.folder()).collect();
         Ok(Realization {
             warnings: draft.resolved.root().manifest.warnings.clone(),
+            doubts: draft.code_warnings.iter().filter(|warning| !warning.is_minor).cloned().collect(),
+            label: Some(draft.resolved.root().files.label("")),
             folders,
             work: draft.work(),
             ..realization
@@ -196,7 +203,16 @@ impl Shop {
 
 impl Realization {
     pub(crate) fn new(hash: Hash, cart: Cart) -> Self {
-        Self { hash, cart, warnings: Vec::new(), folders: Vec::new(), work: Work::default(), unkept: None }
+        Self {
+            hash,
+            cart,
+            warnings: Vec::new(),
+            doubts: Vec::new(),
+            label: None,
+            folders: Vec::new(),
+            work: Work::default(),
+            unkept: None,
+        }
     }
 
     pub(crate) fn manifest(&self) -> Result<manifest::Manifest> {

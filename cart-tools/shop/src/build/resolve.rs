@@ -217,7 +217,7 @@ impl Finder<'_> {
                 .transpose()?,
             None => Some(importer.files.beside(path).ok_or_else(|| {
                 let error = error(format!("the dependency `{alias}` lies outside the package, at {path}"));
-                error.help("only the developer role reads outside it: move it inside, or `sandpit pack` both")
+                error.help("move it inside, or `sandpit pack` both; only the developer role (`--as developer`) reads outside it")
             })?),
         };
         match files {

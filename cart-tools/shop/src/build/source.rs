@@ -68,6 +68,17 @@ pub fn is_source(path: &str) -> bool {
     has_extension(path, "ce") || has_extension(path, "cm")
 }
 
+pub fn tests_in(files: &Files) -> Result<Vec<String>> {
+    Ok(files.list_all("tests", 1)?.into_iter().filter(|path| has_extension(path, "cm")).collect())
+}
+
+impl Source {
+    /// Its cart in the store, if it has one.
+    pub fn cart(&self) -> Option<Hash> {
+        if let Self::Held { cart, .. } = self { Some(*cart) } else { None }
+    }
+}
+
 impl Shop {
     /// A source file, a package's folder or its `pit.toml`, a cart or a zip.
     pub(crate) fn source_at(&self, path: &Path, reach: Reach) -> Result<Source> {
@@ -93,7 +104,8 @@ impl Shop {
             return Ok(self.take_in(&Location::of_path(path)?)?.source());
         };
         let files = Folder::open(&folder, reach == Reach::Confined)?;
-        if roots == Roots::Main && files.stat(manifest::FILE)?.is_none() && files.stat("main.ce")?.is_none() {
+        let is_bare = roots == Roots::Main && files.stat(manifest::FILE)?.is_none() && files.stat("main.ce")?.is_none();
+        if is_bare && tests_in(&files)?.is_empty() {
             fail!("{} is not a package: it has no {}", folder.display(), manifest::FILE; "`sandpit new` writes one");
         }
         let origin = format!("path:{}", files.folder().unwrap_or_default().display());

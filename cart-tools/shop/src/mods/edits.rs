@@ -5,8 +5,8 @@
 
 use super::Party;
 use super::patch::patch;
-use crate::build::{EDIT_FOLDERS, EDITS};
-use sandpit_cart::{AssetKind, AssetName, Bytes, PackageId, Section};
+use crate::build::{EDIT_FOLDERS, EDIT_PATHS, EDITS};
+use sandpit_cart::{AssetKind, AssetName, Bytes, Key, PackageId, Section};
 use sandpit_report::did_you_mean;
 use serde::Serialize;
 use serde_json::Value;
@@ -23,7 +23,7 @@ struct Edit {
     action: Action,
     /// The mod's place in the load order.
     by: usize,
-    /// Such as `patch/foes`.
+    /// As messages name it.
     file: String,
     bytes: Bytes,
 }
@@ -111,8 +111,12 @@ fn aim(
     for entry in party.assets.iter().flat_map(|cart| cart.entries_of(Section::Assets, EDITS)) {
         files.entry(entry.key.name).or_default().push((AssetKind::ALL[entry.key.kind as usize], entry.bytes));
     }
-    for (file, offered) in files {
-        let (folder, aimed) = file.split_once('/').unwrap_or_default();
+    for (name, offered) in files {
+        let key = Key { package: EDIT_PATHS, name, kind: offered[0].0 as u32 };
+        let path = party.assets.as_ref().and_then(|cart| cart.get(Section::Assets, key));
+        let path = path.as_ref().and_then(|path| str::from_utf8(&path.bytes).ok()).unwrap_or(name);
+        let file = format!("{}{path}", party.label);
+        let (folder, aimed) = name.split_once('/').unwrap_or_default();
         let action = [Action::Replace, Action::Overlay, Action::Patch]
             .into_iter()
             .find(|&action| EDIT_FOLDERS[action as usize] == folder);
@@ -140,7 +144,7 @@ fn aim(
                 targets.entry(asset).or_insert((original, Vec::new())).1.push(Edit {
                     action,
                     by,
-                    file: file.to_owned(),
+                    file: file.clone(),
                     bytes: bytes.clone(),
                 });
                 found = true;

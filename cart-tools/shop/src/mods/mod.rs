@@ -23,12 +23,15 @@ pub(crate) struct Party {
     pub manifest: Manifest,
     pub identity: Identity,
     pub assets: Option<Cart>,
+    /// What messages put before the path of one of its files.
+    pub label: String,
 }
 
 impl Party {
     pub fn of(realization: &Realization) -> Result<Self> {
         let identity = realization.cart.plan()?.root().identity.clone();
-        Ok(Self { manifest: realization.manifest()?, identity, assets: Some(realization.cart.clone()) })
+        let label = realization.label.clone().unwrap_or_else(|| format!("{}/", identity.name));
+        Ok(Self { manifest: realization.manifest()?, identity, assets: Some(realization.cart.clone()), label })
     }
 
     /// For a package that has not been through the gate, and may never be.
@@ -36,12 +39,13 @@ impl Party {
         let _hold = shop.store.hold();
         let assets = draft.asset_pack(shop)?.map(|pack| pack.cart);
         draft.remember(shop);
-        Ok(Self { manifest: draft.resolved.root().manifest.clone(), identity: draft.resolved.identity.clone(), assets })
+        let (root, identity) = (draft.resolved.root(), draft.resolved.identity.clone());
+        Ok(Self { manifest: root.manifest.clone(), identity, assets, label: root.files.label("") })
     }
 
     pub fn ceiling(&self, shop: &Shop) -> Option<Ceiling> {
         let allow = self.manifest.mods.allow.as_ref()?;
-        let grants = Grants::of(allow, &shop.scope_base(&self.identity));
+        let grants = Grants::of_manifest(allow, &shop.scope_base(&self.identity));
         Some(Ceiling { game: self.manifest.name.clone(), grants, native: allow.contains(&Written::Native) })
     }
 }

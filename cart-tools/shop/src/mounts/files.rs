@@ -162,11 +162,23 @@ impl Files {
         Ok(true)
     }
 
-    pub fn read(&self, path: &str, max_bytes: u64) -> Result<Bytes> {
-        let size = self.require(path)?.size;
+    /// Like [`Self::require`], for a file that must not be too large either.
+    pub fn require_within(&self, path: &str, max_bytes: u64) -> Result<Stat> {
+        let stat @ Stat { size, .. } = self.require(path)?;
         if size > max_bytes {
             fail!("{} is too large: it has {size} bytes, and the limit is {} MiB", self.label(path), max_bytes >> 20);
         }
+        Ok(stat)
+    }
+
+    /// Where a file really is, if a symbolic link leads from it out of the package's folder.
+    pub fn outward_link(&self, path: &str) -> Option<PathBuf> {
+        let folder = self.folder()?;
+        folder.join(path).canonicalize().ok().filter(|real| !real.starts_with(&folder))
+    }
+
+    pub fn read(&self, path: &str, max_bytes: u64) -> Result<Bytes> {
+        let size = self.require_within(path, max_bytes)?.size;
         self.tree.read(&self.locate(path)?, size).cannot("read", self.label(path))
     }
 

@@ -28,6 +28,8 @@ pub use table::{MountEntry, Question};
 use crate::failure::Result;
 use crate::store::Row;
 use sandpit_cart::Hash;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::io::Read;
 
 /// The largest cart, archive or download that is taken in.
@@ -38,6 +40,19 @@ pub(crate) struct Download {
     pub label: String,
     pub size: Option<u64>,
     pub reader: Box<dyn Read>,
+}
+
+/// The mounts that one command has opened, by location, so that each is read once however many packages it is asked for.
+#[derive(Default)]
+pub(crate) struct OpenMounts<'a>(HashMap<String, Box<dyn Mount + 'a>>);
+
+impl<'a> OpenMounts<'a> {
+    pub fn at(&mut self, location: &str, open: impl FnOnce() -> Result<Box<dyn Mount + 'a>>) -> Result<&dyn Mount> {
+        Ok(&**match self.0.entry(location.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(open()?),
+        })
+    }
 }
 
 pub(crate) trait Mount {

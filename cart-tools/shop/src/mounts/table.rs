@@ -1,6 +1,6 @@
 //! The player's mounts (`mounts.toml`), and the questions that the shop puts to them in order.
 
-use super::{Download, Listing, Location, MAX_PACKAGE_BYTES, Mount};
+use super::{Download, Listing, Location, MAX_PACKAGE_BYTES, Mount, OpenMounts};
 use crate::disk::{self, Staged, Worth};
 use crate::document::Document;
 use crate::failure::{Context, Failure, Result, fail};
@@ -179,6 +179,16 @@ impl Shop {
 
     /// The same, from the first mount that may answer and has the name, so that a later one cannot outbid it.
     pub(crate) fn locate(&self, package: &str, version: &VersionReq) -> Result<Listing> {
+        Ok(self.look_for(package, version, &mut OpenMounts::default())??)
+    }
+
+    /// The inner error says that no mount offers it, and the outer that one could not be asked.
+    pub(crate) fn look_for<'a>(
+        &'a self,
+        package: &str,
+        version: &VersionReq,
+        open: &mut OpenMounts<'a>,
+    ) -> Result<Result<Listing, Diagnostic>> {
         let range = if *version == VersionReq::STAR { String::new() } else { format!(" {version}") };
         let mut missing = Diagnostic::error(format!("no mount offers {package}{range}"));
         missing = missing.help("add one with: sandpit mount add NAME LOCATION --allow locators");
@@ -191,9 +201,9 @@ impl Shop {
                 continue;
             }
             let blamed = |failure| Failure::from(Diagnostic::error(entry.blame(&failure)));
-            let mount = entry.open(self).map_err(blamed)?;
-            if let Some(listing) = self.locate_in(&*mount, package, version).map_err(blamed)? {
-                return Ok(listing);
+            let mount = open.at(&entry.location, || entry.open(self)).map_err(blamed)?;
+            if let Some(listing) = self.locate_in(mount, package, version).map_err(blamed)? {
+                return Ok(Ok(listing));
             }
             missing = missing.maybe_help(did_you_mean(
                 package,
@@ -204,7 +214,7 @@ impl Shop {
             .stock
             .bundled(package)
             .map(|_| format!("{package} is bundled with the console, and needs no installing: see `sandpit list`"));
-        Err(missing.maybe_help(bundled).into())
+        Ok(Err(missing.maybe_help(bundled)))
     }
 
     /// Copies a finished build from a mount that may answer derivation keys. A mount in trouble is only a cache miss.

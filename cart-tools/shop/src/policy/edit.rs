@@ -189,12 +189,12 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Drops a package's named entry, unless that belongs to another origin.
-    pub fn forget(&mut self, grantee: &Grantee) {
+    /// Drops a package's named entry, unless that belongs to another origin, and says whether it did.
+    pub fn forget(&mut self, grantee: &Grantee) -> bool {
         let name = grantee.name.as_deref().unwrap_or_default();
-        let Some(origin) = self.origin_of(grantee.role, name) else { return };
+        let Some(origin) = self.origin_of(grantee.role, name) else { return false };
         if origin.zip(grantee.origin.as_ref()).is_some_and(|(written, own)| written != *own) {
-            return;
+            return false;
         }
         let named = table_in(table_in(self.document.as_table_mut(), grantee.role.name()), "named");
         let removed = named.remove(name);
@@ -203,6 +203,7 @@ impl<'a> Draft<'a> {
         if let Some(comments) = above.filter(|above| above.contains('#')) {
             self.document.set_trailing(format!("{}{comments}", self.document.trailing().as_str().unwrap_or_default()));
         }
+        true
     }
 
     /// Readies the entry under a name for the package that is being installed. One that names no origin is tied to it,
@@ -211,7 +212,7 @@ impl<'a> Draft<'a> {
         match self.origin_of(grantee.role, grantee.name.as_deref().unwrap_or_default()) {
             Some(None) => _ = self.entry(grantee)?,
             Some(origin) if will_grant && origin != grantee.origin => {
-                self.forget(&Grantee { origin, ..grantee.clone() })
+                self.forget(&Grantee { origin, ..grantee.clone() });
             }
             _ => {}
         }
@@ -284,12 +285,12 @@ impl Shop {
     /// For an installed or bundled game or mod.
     pub fn grant(&self, name: &str, grants: &[String]) -> Result<()> {
         let about = self.installed(name)?.about;
-        self.grant_to(&Grantee::package(about.role(), &about.identity()), grants).map(drop)
+        self.grant_to(&about.grantee(), grants).map(drop)
     }
 
     pub fn revoke(&self, name: &str, grants: &[String]) -> Result<()> {
         let about = self.installed(name)?.about;
-        self.revoke_from(&Grantee::package(about.role(), &about.identity()), grants)
+        self.revoke_from(&about.grantee(), grants)
     }
 
     /// What a role or a package gets in effect, with every default filled in and every scope resolved.

@@ -67,7 +67,7 @@ struct Entry {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = r#"a table such as { hash = "blake2:…", target = "…" }"#)]
 struct AcceptedImage {
     hash: Hash,
     target: String,
@@ -92,6 +92,7 @@ impl TryFrom<toml::Value> for Steps {
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
         match value {
             toml::Value::Integer(steps @ 1..) => Ok(Self(Some(steps as u64))),
+            toml::Value::Float(steps @ 1.0..) if steps.fract() == 0.0 => Ok(Self(Some(steps as u64))),
             toml::Value::String(text) if text == "unlimited" => Ok(Self(None)),
             _ => Err("`max_steps` is a whole number above 0, or \"unlimited\""),
         }

@@ -79,7 +79,14 @@ fn packed(shop: &Shop, project: &Project) -> Message {
                 Diagnostic::warning(key.display().to_string())
                     .help("This new key signs your mods. Back it up: only it can sign their updates.")
             });
-            Message { title: "Packed".into(), reports: [told].into_iter().chain(key).collect() }
+            Message {
+                title: "Packed".into(),
+                reports: [told]
+                    .into_iter()
+                    .chain(key)
+                    .chain(packed.warnings.into_iter().filter(|it| !it.is_minor))
+                    .collect(),
+            }
         }
         Err(failure) => Message { title: "It cannot be packed".into(), reports: failure.diagnostics },
     }

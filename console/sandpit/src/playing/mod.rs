@@ -112,6 +112,12 @@ pub fn launch(shop: &Shop, builder: impl Builder + 'static, options: RunOptions)
     Launch { extensions: powers::extensions(shop, options.replay.is_some()), ..Launch::new(builder, options) }
 }
 
+/// A launch that has no effect at all, and so loads no native provider either.
+pub fn unseen(shop: &Shop, builder: impl Builder + 'static, options: RunOptions) -> Launch {
+    let extensions = powers::bindings(shop, true);
+    Launch { extensions, is_trial: true, is_unseen: true, ..Launch::new(builder, options) }
+}
+
 /// The shop and a session know nothing of each other, and each has a failure of its own.
 pub fn failure(sandpit_shop::Failure { status, diagnostics }: sandpit_shop::Failure) -> Failure {
     Failure { status, diagnostics }

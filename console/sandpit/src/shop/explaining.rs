@@ -4,8 +4,11 @@ use super::terminal::{print_table, say};
 use crate::playing;
 use sandpit_cart::{AssetKind, PackageId};
 use sandpit_machine::{ModState, Openings, State};
-use sandpit_session::{Launch, RunOptions, Session};
+use sandpit_report::Diagnostic;
+use sandpit_session::{RunOptions, Session};
 use sandpit_shop::{Explanation, Lineup, ModChoice, Result, Shop, Target};
+use std::collections::BTreeMap;
+use std::process::ExitCode;
 use std::time::Duration;
 
 /// How long a game may take to ask for its frames.
@@ -34,26 +37,37 @@ fn wrap<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<String> {
     lines
 }
 
-/// Hooks are made by running code, so the game and its mods have their first turns, unseen and with no real saves.
-fn openings(shop: &Shop, lineup: &Lineup) -> Result<Openings> {
+/// Hooks are made by running code, so the game and its mods have their first turns, with no real saves and no outside.
+fn first_turns(shop: &Shop, lineup: &Lineup) -> Result<Session> {
     let options = RunOptions { headless: true, ..RunOptions::default() };
-    let launch = playing::launch(shop, playing::lineup(&lineup.game, lineup.mods.clone())?, options);
-    let session = Session::start(Launch { is_trial: true, is_quiet: true, ..launch });
-    let mut session = session.map_err(super::from_session)?;
+    let launch = playing::unseen(shop, playing::lineup(&lineup.game, lineup.mods.clone())?, options);
+    let mut session = Session::start(launch).map_err(super::from_session)?;
     session.wait_at_most(PATIENCE);
-    let failed =
-        session.mods().into_iter().filter(|status| lineup.mods.mods.iter().any(|loaded| loaded.name == status.name));
-    let mut faults: Vec<_> = failed
-        .filter_map(|status| if let ModState::Failed(report) = status.state { Some(*report) } else { None })
-        .collect();
-    faults.extend(if let State::Crashed(crash) = session.state() { Some(crash.report.clone()) } else { None });
-    sandpit_report::eprint(&faults);
-    Ok(session.openings())
+    Ok(session)
 }
 
-pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<()> {
+/// Prints what failed, and says whether the game did so through a fault of its own.
+fn report(session: &Session, failed: &BTreeMap<String, Diagnostic>) -> bool {
+    sandpit_report::eprint(failed.values());
+    let State::Crashed(crash) = session.state() else { return false };
+    let needs_outside = session.plan().reaches_out() || !session.plan().providers.is_empty();
+    let excuse = needs_outside.then(|| "the game ran cut off from the outside, which may be the cause".to_owned());
+    sandpit_report::eprint([&excuse.into_iter().fold(crash.report.clone(), Diagnostic::note)]);
+    !needs_outside
+}
+
+pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<ExitCode> {
     let Explanation { lineup, changes, api, disabled } = shop.explain(&game, &choice)?;
-    let Openings { hooks, events, exposed } = openings(shop, &lineup)?;
+    let mut session = first_turns(shop, &lineup)?;
+    let failed = session.mods().into_iter().filter_map(|status| match status.state {
+        ModState::Failed(report) if lineup.mods.mods.iter().any(|loaded| loaded.name == status.name) => {
+            Some((status.name, *report))
+        }
+        _ => None,
+    });
+    let failed: BTreeMap<_, _> = failed.collect();
+    let has_crashed = report(&session, &failed);
+    let Openings { hooks, events, exposed } = session.openings();
     let (game, mods) = (lineup.game.cart.plan()?.root(), &lineup.mods);
     say!("{} {}{}", game.identity.name, game.version, api.map(|api| format!(", api {api}")).unwrap_or_default());
     let wrapped =
@@ -75,7 +89,9 @@ pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<()> {
 
     let mut order = Vec::new();
     for (place, loaded) in (1..).zip(&mods.mods) {
-        order.push(vec![format!("{place}."), loaded.name.clone(), loaded.cart.plan()?.root().version.clone()]);
+        let fate = if failed.contains_key(&loaded.name) { "failed in its first turn" } else { "" };
+        let version = loaded.cart.plan()?.root().version.clone();
+        order.push(vec![format!("{place}."), loaded.name.clone(), version, fate.to_owned()]);
     }
     section("load order", order);
     let changed = changes.into_iter().map(|change| {
@@ -91,5 +107,5 @@ pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<()> {
     lines("clashes", mods.clashes.clone());
     lines("left out", mods.left_out.iter().map(ToString::to_string));
     lines("disabled", wrap(&disabled));
-    Ok(())
+    Ok(if has_crashed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

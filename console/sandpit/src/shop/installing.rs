@@ -14,7 +14,7 @@ use serde_json::json;
   sandpit install https://example.org/shop#more-foes
   sandpit install more-foes@^2")]
 pub struct Install {
-    /// A folder, cart, zip, git address, INDEX#NAME, or NAME[@RANGE] from your mounts
+    /// A folder, cart, zip, git address, INDEX#NAME, NAME[@RANGE] from your mounts, or a bundled mod
     source: String,
     /// Grant it this, beyond what its role has; repeatable
     #[arg(long = "grant", value_name = "G")]
@@ -111,16 +111,13 @@ pub struct Update {
 impl Update {
     /// One package that fails does not hold the others back.
     pub fn run(self, shop: &Shop) -> Result<()> {
-        let names = match &self.name {
-            Some(name) => vec![name.clone()],
-            None => shop.list()?.into_iter().filter(|found| !found.bundled).map(|found| found.about.name).collect(),
-        };
-        if names.is_empty() {
+        let mut updates = shop.updates(self.name.as_deref())?.peekable();
+        if updates.peek().is_none() {
             say!("nothing is installed");
         }
         let mut status = 0;
-        for name in names {
-            if let Err(failure) = self.update(shop, &name) {
+        for (name, offer) in updates {
+            if let Err(failure) = offer.and_then(|offer| self.update(shop, &name, offer)) {
                 sandpit_report::eprint(&failure.diagnostics);
                 notice(Severity::Note, format!("{name} is as it was"));
                 status = failure.status.max(status);
@@ -129,8 +126,8 @@ impl Update {
         if status == 0 { Ok(()) } else { Err(Failure { status, diagnostics: Vec::new() }) }
     }
 
-    fn update(&self, shop: &Shop, name: &str) -> Result<()> {
-        let Some(offer) = shop.offer_update(name)? else {
+    fn update(&self, shop: &Shop, name: &str, offer: Option<Offer>) -> Result<()> {
+        let Some(offer) = offer else {
             say!("{name} is up to date");
             return Ok(());
         };

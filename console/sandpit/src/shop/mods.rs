@@ -95,11 +95,11 @@ impl Mod {
             Action::Order { names, reset } => order(shop, &names, reset)?,
             Action::Profile(action) => action.run(shop)?,
             Action::Explain { game, extra } => {
-                super::explaining::explain(
+                return super::explaining::explain(
                     shop,
                     Target::Play(game),
                     ModChoice { installed: true, extra, ..ModChoice::default() },
-                )?;
+                );
             }
             Action::Bisect(command) => return Ok(command.run()),
         }

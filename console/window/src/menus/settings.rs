@@ -32,14 +32,14 @@ pub fn setting_rows(ui: &mut Ui, stage: &mut Stage, settings: &[SettingStatus]) 
         let title = if title == name { look::sentence_case(name) } else { title.clone() };
         let row = Row::new(&title).id(ui.make_persistent_id((package, name)));
         let changed = match value {
+            _ if declaration.kind == SettingKind::Choice => {
+                let (choices, steps) = (&declaration.choices, row.value(value.to_string()).stepper(ui));
+                let index = choices.iter().position(|choice| choice == value).filter(|_| steps != 0);
+                let next = index.map(|index| (index as i32 + steps).rem_euclid(choices.len() as i32));
+                next.map(|next| choices[next as usize].clone())
+            }
             SettingValue::Logical(on) => row.switch(ui, *on).then_some(SettingValue::Logical(!on)),
             SettingValue::Number(number) => number_row(ui, row, declaration, *number).map(SettingValue::Number),
-            SettingValue::Text(text) if declaration.kind == SettingKind::Choice => {
-                let (choices, steps) = (&declaration.choices, row.value(text).stepper(ui));
-                let index = choices.iter().position(|choice| choice == text).filter(|_| steps != 0);
-                let next = index.map(|index| (index as i32 + steps).rem_euclid(choices.len() as i32));
-                next.map(|next| SettingValue::Text(choices[next as usize].clone()))
-            }
             SettingValue::Text(text) => {
                 if row.value(text).chosen(ui) {
                     let status = status.clone();

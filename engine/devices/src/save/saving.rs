@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use sandpit_vm::kernel::Mark;
+use sandpit_vm::kernel::{Kind, Mark, Rights};
 use sandpit_vm::{Continuation, Cx, ErrorKind, Function, Handle, IntoValue, Result, Text, Value};
 
 use super::{Changes, SAVE_LIMIT, Save, encoding};
@@ -88,7 +88,8 @@ fn save_of<'c>(cx: &'c mut Cx, realm: u32) -> Result<&'c mut OpenSave> {
 }
 
 /// The caller's save. Even a write tells something of what it holds, so every use passes its mark to the heap.
-fn open<'c>(cx: &'c mut Cx, this: Handle) -> Result<&'c mut OpenSave> {
+fn open<'c>(cx: &'c mut Cx, this: Handle, right: Rights) -> Result<&'c mut OpenSave> {
+    cx.invoke(this, Kind::Save, right)?;
     let realm = Caller::of(cx, this)?.realm;
     let mark = save_of(cx, realm)?.committed.mark;
     cx.add_mark(Mark::from_bits(mark));
@@ -97,7 +98,10 @@ fn open<'c>(cx: &'c mut Cx, this: Handle) -> Result<&'c mut OpenSave> {
 
 pub fn get<'v>(cx: &mut Cx<'v>, this: Handle, key: Text<'v>) -> Result<Value<'v>> {
     cx.charge(key.steps())?;
-    open(cx, this)?.get(key.as_str()).cloned().map_or(Ok(Value::NULL), |bytes| encoding::decode(cx, &bytes))
+    open(cx, this, Rights::READ)?
+        .get(key.as_str())
+        .cloned()
+        .map_or(Ok(Value::NULL), |bytes| encoding::decode(cx, &bytes))
 }
 
 pub fn set<'v>(cx: &mut Cx<'v>, this: Handle, key: Text<'v>, data: Value<'v>) -> Result<()> {
@@ -112,11 +116,12 @@ pub fn remove(cx: &mut Cx, this: Handle, key: Text) -> Result<()> {
 fn put(cx: &mut Cx, this: Handle, key: Text, value: Option<Arc<[u8]>>) -> Result<()> {
     cx.charge(key.steps())?;
     let mark = cx.mark();
-    if open(cx, this)?.put(key.as_str(), value, mark) { Ok(()) } else { Err(encoding::too_large(cx)) }
+    let right = if value.is_some() { Rights::WRITE } else { Rights::REMOVE };
+    if open(cx, this, right)?.put(key.as_str(), value, mark) { Ok(()) } else { Err(encoding::too_large(cx)) }
 }
 
 pub fn keys<'v>(cx: &mut Cx<'v>, this: Handle) -> Result<Vec<Value<'v>>> {
-    let save = open(cx, this)?;
+    let save = open(cx, this, Rights::LIST)?;
     let mentioned = save.committed.entries.keys().chain(save.changes.entries.keys());
     let steps = mentioned.clone().map(|key| 200 + key.len()).sum();
     let keys: BTreeSet<Arc<str>> = mentioned.filter(|key| save.get(key).is_some()).cloned().collect();
@@ -140,7 +145,7 @@ pub fn migrate<'v>(cx: &mut Cx<'v>, this: Handle, version: i64, upgrade: Functio
     let Ok(version) = u32::try_from(version) else {
         return Err(cx.raise(ErrorKind::Range, format!("a save's version is from 0 to {}, not {version}", u32::MAX)));
     };
-    let save = open(cx, this)?;
+    let save = open(cx, this, Rights::MIGRATE)?;
     let present = save.changes.version.unwrap_or(save.committed.version);
     if present >= version {
         return Ok(());

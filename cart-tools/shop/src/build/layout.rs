@@ -1,0 +1,46 @@
+//! Points out the parts of a mod that are misnamed. A mod needs none of its parts, so no error would.
+
+use super::assets::asset_folders;
+use super::{MAIN, Package};
+use crate::failure::Result;
+use sandpit_report::{Diagnostic, suggest};
+
+const MAX_WARNINGS: usize = 20;
+
+pub fn warnings(package: &Package) -> Result<Vec<Diagnostic>> {
+    let Some(table) = &package.manifest.modifies else { return Ok(Vec::new()) };
+    let (files, parts) = (&package.files, Vec::from_iter(asset_folders(package).chain([MAIN])));
+    let left_out = |path: &str| Diagnostic::warning(format!("{} is not part of the mod", files.label(path)));
+    let paths = files.list_all("", 3)?;
+    let top_of = |path| str::split(path, '/').next().unwrap_or_default();
+
+    let mut misnamed = Vec::new();
+    for path in paths.iter().filter(|path| !parts.contains(&top_of(path))) {
+        let name = top_of(path).to_ascii_lowercase();
+        let is_like = |part: &&str| name.starts_with(part.trim_end_matches('s')) || suggest(&name, [*part]).is_some();
+        // A folder of code may have any name, so only one of assets is taken for a near miss.
+        let is_asset = path.contains('/') && sandpit_import::is_importable(path);
+        let meant = parts.iter().copied().find(|part| *part == name);
+        let meant = meant.or_else(|| asset_folders(package).filter(|_| is_asset).find(is_like));
+        misnamed.extend(meant.map(|meant| (top_of(path), meant)));
+    }
+    misnamed.dedup();
+    let mut warnings =
+        Vec::from_iter(misnamed.into_iter().map(|(name, meant)| left_out(name).help(format!("name it {meant}"))));
+
+    // What can be imported and is no patch fails the build.
+    let unread = files.list("patch")?.into_iter().filter(|path| !sandpit_import::is_importable(path));
+    warnings.extend(unread.map(|path| left_out(&path).help("a patch is a .json or .toml file")));
+
+    // A mod that only requires others is a way to share a choice of them.
+    let mut is_empty = warnings.is_empty() && table.requires.is_empty() && !paths.iter().any(|path| path == MAIN);
+    for folder in asset_folders(package) {
+        is_empty = is_empty && !files.list(folder)?.iter().any(|path| sandpit_import::is_importable(path));
+    }
+    warnings.extend(is_empty.then(|| {
+        Diagnostic::warning(format!("the mod {} changes nothing", package.manifest.name))
+            .help(format!("give it a {MAIN}, or files in replace/, overlay/, patch/ or assets/"))
+    }));
+    warnings.truncate(MAX_WARNINGS);
+    Ok(warnings)
+}

@@ -1,0 +1,58 @@
+//! Mistakes that stop nothing, and who is told of them.
+
+use crate::{FRAMES, Packages, Shows};
+use sandpit_test_support::console;
+
+const DOUBTFUL: &str = "def unused = 1, list = [2, 1]\nsort(list)";
+
+#[test]
+fn an_author_sees_doubtful_code_at_every_run_and_a_player_never() {
+    let console = console!();
+    console.game("arena", "", &format!("{DOUBTFUL}{FRAMES}")).modification("hud", "").write("hud/main.ce", DOUBTFUL);
+    for _ in 0..2 {
+        let said = console.ok("run arena --headless --frames 1").says(&["makes a copy", "arena/main.ce:2"]).stderr;
+        assert!(!said.contains("never used"), "{said}");
+        let said = console.play("arena --mod hud").exits(0).says(&["hud/main.ce:2"]).stderr;
+        assert!(!said.contains("arena/"), "{said}");
+    }
+    console.ok("check arena").says(&["makes a copy", "never used"]);
+    console.ok("install hud");
+    console.play("arena").exits(0).is_quiet();
+}
+
+#[test]
+fn check_also_compiles_tests_and_what_nothing_imports() {
+    let console = console!();
+    console.game("arena", "", "use('rules')").write("arena/rules.cm", format!("{DOUBTFUL}\nreturn 1"));
+    console.write("arena/tests/rules.cm", "use('rules')\nreturn {test_it() { $env.get('A') }}");
+    console.write("arena/junk.cm", "def = =");
+    let said = console.ok("check arena --as cart").says(&["arena/junk.cm:1", "nothing imports"]).stderr;
+    assert!(!said.contains("error") && said.matches("makes a copy").count() == 1, "{said}");
+    console.write("arena/tests/rules.cm", "return {test_it() { nonsense }}");
+    console.run("check arena").exits(3).says(&["arena/tests/rules.cm:1", "nonsense"]).shows(&["broken"]);
+    console.ok("check arena/main.ce");
+}
+
+#[test]
+fn check_points_at_a_track_that_ends_early() {
+    let console = console!();
+    console.game("arena", "", "").write("arena/assets/song.mml", "$a = {c d} ; [c12]12 ; $a $a ;");
+    console.ok("check arena").is_quiet();
+    console.write("arena/assets/song.mml", "c d e f ;\nc d e");
+    console.ok("check arena").says(&["lasts 3 quarter notes, and the longest 4", "arena/assets/song.mml:2:5"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_that_is_shipped_through_a_link_is_named() {
+    use std::os::unix::fs::symlink;
+    let console = console!();
+    console.game("arena", "", "use('far'); use('near')").write("arena/own.cm", "return 1");
+    console.write("elsewhere.cm", "return 1").write("runtime", b"\x7fELF");
+    symlink("../elsewhere.cm", console.path("arena/far.cm")).unwrap();
+    symlink("own.cm", console.path("arena/near.cm")).unwrap();
+    for line in ["pack arena -o arena.cart", "export arena -o game --runtime runtime --as developer"] {
+        let said = console.ok(line).says(&["arena/far.cm leads out of the package", "elsewhere.cm"]).stderr;
+        assert!(!said.contains("near.cm"), "{said}");
+    }
+}
