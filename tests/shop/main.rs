@@ -19,6 +19,7 @@ mod mod_sets;
 mod mounts;
 mod store;
 mod strangers;
+mod warnings;
 
 use sandpit_test_support::{Console, Outcome};
 use serde_json::Value;
