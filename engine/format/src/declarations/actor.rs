@@ -12,8 +12,8 @@ macro_rules! actor_calls {
             /// send($self, {a: 1, b: 2}, reply => print(reply.sum))
             /// ```
             function "send" = messaging::send(to: Value, message: Value, on_reply: Option<Function>), cost 30;
-            /// Derives a weaker handle. `only` keeps some rights (`"read"` and `"write"` of `$fs`, `"get"` and `"set"`
-            /// of `$env`), `scope` keeps one folder or file, and `seconds` makes it expire.
+            /// Derives a weaker handle. `only` keeps some rights (`"read"` and `"write"` of `$fs`, or the names of methods
+            /// of `$env`, `$save` and `$net`), `scope` keeps one folder or file, and `seconds` makes it expire.
             /// ```
             /// def maps = narrow($fs, {only: ["read"], scope: "./maps", seconds: 60})
             /// ```

@@ -16,7 +16,7 @@ macro_rules! core_calls {
             function "log.*" = output::log(channel: Text, values: Rest), cost 200;
 
             /// Makes an array. `(n)`, `(n, value)` and `(n, fn(index))` give `n` elements. `(a)` copies, `(a, fn)` maps,
-            /// `(a, b)` joins and `(a, from, to)` slices. `(record)` gives its own keys. `(text)` gives the characters,
+            /// `(a, b)` joins and `(a, from, to)` slices. `(record)` or `(map)` gives its own keys. `(text)` gives the characters,
             /// `(text, separator)` splits at a text or pattern, and `(text, n)` cuts chunks of `n` characters.
             /// ```
             /// print(array(3, i => i * 10)) // → [0,10,20]

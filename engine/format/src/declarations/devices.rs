@@ -204,7 +204,7 @@ macro_rules! device_calls {
             /// print($random.pick(["gold", "gold"])) // → gold
             /// ```
             method "$random.pick" = chance::pick(this: Generator, items: Value), cost 7;
-            /// Puts the array itself in a random order, and gives it.
+            /// Puts the array itself in a random order, and gives it. Of a stone array it gives a shuffled copy.
             /// ```
             /// print(sort($random.shuffle([1, 2, 3]))) // → [1,2,3]
             /// ```

@@ -243,7 +243,7 @@ macro_rules! module_calls {
             /// print(dice.pick(["gold", "gold"])) // → gold
             /// ```
             method "generator.pick" = random::pick(this: Generator, items: Value), cost 4;
-            /// Puts the array itself in a random order, and gives it.
+            /// Puts the array itself in a random order, and gives it. Of a stone array it gives a shuffled copy.
             /// ```
             /// def dice = use("random").make(1)
             /// print(sort(dice.shuffle([1, 2, 3]))) // → [1,2,3]
