@@ -4,7 +4,6 @@
 
 mod aseprite;
 mod bdf;
-mod cff;
 mod images;
 mod ldtk;
 mod maps;
@@ -59,8 +58,7 @@ pub fn import(path: &str, bytes: &[u8], neighbours: Neighbours) -> Result<Vec<u8
         "tmx" | "tmj" | "json" => tiled::import(path, bytes, neighbours),
         "ldtk" => ldtk::import(path, bytes, neighbours),
         "bdf" => bdf::import(bytes),
-        "ttf" | "otf" => cff::weigh(bytes)
-            .and_then(|()| Outlines::open(bytes, DEFAULT_FONT_SIZE))
+        "ttf" | "otf" => Outlines::open(bytes, DEFAULT_FONT_SIZE)
             .and_then(|outlines| outlines.draw(bytes))
             .map_err(|cause| format!("it cannot be read as a TrueType font: {cause}")),
         _ => Err("it is not an image, a map or a font".into()),

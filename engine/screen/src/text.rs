@@ -12,6 +12,8 @@ use sandpit_vm::{Blob, Class, Cx, ErrorKind, FromValue, Opaque, Record, Result, 
 static FONT: Class = Class::new("font", "a font");
 
 const STEPS_PER_STROKE: usize = 20;
+/// A glyph is run twice to weigh it, and once to draw it.
+const STEPS_PER_PROGRAM_BYTE: usize = 16;
 const BYTES_PER_STROKE: usize = 32;
 
 const OPTIONS: [&str; 6] = ["font", "align", "wrap", "scale", "shadow", "outline"];
@@ -53,7 +55,7 @@ pub fn load_font<'v>(cx: &mut Cx<'v>, bytes: &Bytes, size: Option<f64>) -> Resul
     }
     cx.charge(20 * imported.outlines.len() + imported.characters().count() * (size * size) as usize)?;
     let outlines = Outlines::open(imported.outlines, size).map_err(|cause| cx.raise(ErrorKind::Range, cause))?;
-    cx.charge(outlines.strokes * STEPS_PER_STROKE)?;
+    cx.charge(outlines.strokes * STEPS_PER_STROKE + outlines.program_bytes * STEPS_PER_PROGRAM_BYTE)?;
     cx.reserve(outlines.strokes * BYTES_PER_STROKE)?;
     let drawn = outlines.draw(&[]).map_err(|cause| cx.raise(ErrorKind::Range, cause))?;
     let blob = Blob::new(cx, &drawn)?;

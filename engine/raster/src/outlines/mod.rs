@@ -1,5 +1,6 @@
 //! Makes a font from a TrueType or OpenType file.
 
+mod cff;
 mod weight;
 
 use crate::font::FontWriter;
@@ -14,13 +15,16 @@ pub struct Outlines {
     size: f32,
     /// About how many straight strokes drawing it takes.
     pub strokes: usize,
+    /// How many bytes of CFF glyph programs it runs.
+    pub program_bytes: usize,
 }
 
 impl Outlines {
     /// `size` is in pixels to the em.
     pub fn open(file: &[u8], size: f64) -> Result<Outlines, String> {
         let (file, size) = (without_kerning(file), size as f32);
-        Ok(Outlines { strokes: weight::strokes(&file, size)?, file, size })
+        let program_bytes = cff::weigh(&file)?;
+        Ok(Outlines { strokes: weight::strokes(&file, size)?, program_bytes, file, size })
     }
 
     /// Draws every glyph, and gives the stored font. It carries `kept` along, so that other sizes can be made from that.

@@ -5,7 +5,6 @@
 
 mod tables;
 
-use crate::Result;
 use tables::{Font, Index, number};
 use ttf_parser::{Face, cff};
 
@@ -16,14 +15,15 @@ const MAX_GROWTH: usize = 16;
 const MAX_DEPTH: u8 = 10;
 const MAX_OPERANDS: usize = 48;
 
-pub fn weigh(file: &[u8]) -> Result<()> {
+/// How many bytes of program it takes to run every glyph once.
+pub fn weigh(file: &[u8]) -> Result<usize, String> {
     let face = Face::parse(file, 0).map_err(|error| error.to_string())?;
     // Of several, the parser takes the last.
     let tables = face.raw_face().table_records.into_iter().filter(|record| &record.tag.to_bytes() == b"CFF ");
     let mut tables =
         Vec::from_iter(tables.map(|record| file.get(record.offset as usize..)?.get(..record.length as usize)));
     let Some(table) = tables.pop().flatten().filter(|table| cff::Table::parse(table).is_some()) else {
-        return if face.tables().cff.is_none() { Ok(()) } else { Err(damaged()) };
+        return if face.tables().cff.is_none() { Ok(0) } else { Err(damaged()) };
     };
     let font = Font::read(table).ok_or_else(damaged)?;
     let (mut work, most) = (0, FREE_BYTES.saturating_add(table.len().saturating_mul(MAX_GROWTH)));
@@ -37,7 +37,7 @@ pub fn weigh(file: &[u8]) -> Result<()> {
             return Err(format!("its glyphs come to more than {} MiB with their subroutines written out", most >> 20));
         }
     }
-    Ok(())
+    Ok(work)
 }
 
 fn damaged() -> String {
