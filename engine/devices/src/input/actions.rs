@@ -29,8 +29,6 @@ impl Action {
     pub const B: Action = Action(5);
     pub const X: Action = Action(6);
     pub const Y: Action = Action(7);
-    pub const START: Action = Action(8);
-    pub const SELECT: Action = Action(9);
     pub const MOUSE_LEFT: Action = Action(10);
     pub const MOUSE_RIGHT: Action = Action(11);
     pub const MOUSE_MIDDLE: Action = Action(12);

@@ -260,14 +260,6 @@ impl<'v> Cx<'v> {
         }
     }
 
-    /// The top-level variables and results of these units, in this actor.
-    pub fn globals_of(&self, units: &[UnitId]) -> Vec<Value<'v>> {
-        let all = self.globals.start.words(self.globals.words);
-        let units = units.iter().filter_map(|id| self.world.unit(*id));
-        let words = units.filter_map(|unit| all.get(unit.first_global as usize..unit.end_global as usize)).flatten();
-        words.filter(|word| **word != Word::HOLE).map(|word| Value::of(*word)).collect()
-    }
-
     /// Unsets a unit's top-level variables and result, so that what only they held can be collected.
     pub fn forget_unit(&mut self, unit: UnitId) {
         if let Some(unit) = self.world.unit(unit).filter(|unit| unit.end_global as usize <= self.globals.words) {
