@@ -68,7 +68,7 @@ impl Host for Desktop {
     }
 
     fn spawn(&self, work: Box<dyn FnOnce() + Send>) -> bool {
-        std::thread::Builder::new().spawn(work).is_ok()
+        sandpit_vm::spawn_aside(std::thread::Builder::new(), work)
     }
 
     fn report(&self, disruption: Diagnostic) {

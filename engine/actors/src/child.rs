@@ -30,11 +30,14 @@ pub(crate) struct Child {
     /// How many kinds of state its VM began with. One that has taken on more is not used again.
     hosts: u8,
     /// One that is told to stop may first use a slice on the mail that it already has.
-    steps_while_doomed: u64,
+    steps_while_doomed: u32,
     charge: Charge,
     /// Its footprint when it last gave back all that it could.
     shrunk_to: u64,
 }
+
+// The allocator's next size up would take an idle actor past 2 KiB.
+const _: () = assert!(size_of::<Child>() <= 768);
 
 enum Next {
     Program(UnitId),
@@ -114,8 +117,8 @@ impl Child {
         }
         let address = state.first.id.address;
         let Some(mailbox) = worker.system.directory.mailbox(address) else { return };
-        self.steps_while_doomed += if mailbox.is_doomed() { steps } else { 0 };
-        if outcome == Run::Done && state.first.is_stopping || self.steps_while_doomed > SLICE {
+        self.steps_while_doomed += if mailbox.is_doomed() { steps.min(LONG_SLICE) as u32 } else { 0 };
+        if outcome == Run::Done && state.first.is_stopping || u64::from(self.steps_while_doomed) > SLICE {
             self.depart(worker, None);
         } else if outcome == Run::Paused {
             worker.schedule(self);

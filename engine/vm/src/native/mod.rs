@@ -157,13 +157,14 @@ impl Natives {
         if !work.is_compiling {
             let world = world.clone();
             let thread = std::thread::Builder::new().name("native".into()).stack_size(16 << 20);
-            work.is_compiling = thread.spawn(move || world.natives.get().map(|it| it.work_through(&world))).is_ok();
+            work.is_compiling =
+                crate::spawn_aside(thread, move || _ = world.natives.get().map(|it| it.work_through(&world)));
         }
     }
 
     fn work_through(&self, world: &World) {
         loop {
-            // The system may have started this thread on the game's own core.
+            // It may have to share the game's own core.
             std::thread::yield_now();
             let mut work = self.work.lock();
             let busiest = (0..work.wanted.len()).max_by_key(|&at| work.wanted[at].urgency());
