@@ -124,6 +124,15 @@ fn only_a_scope_in_the_home_opens_it_and_none_opens_the_consoles_own_files() {
 }
 
 #[test]
+fn a_scope_in_the_home_holds_beside_a_wider_grant_and_opens_no_more() {
+    let source = r#"in_turn(array(["home/overlay/a", "home/other/a", "a"], path => () => $fs.write(path, "9")))"#;
+    for wider in ["$fs:write", "$fs:write:.."] {
+        let outcome = console!().play(&[wider, "$fs:write:./overlay"], source);
+        outcome.exits(0).prints(&lines(&["true", "capability", "true"]));
+    }
+}
+
+#[test]
 fn a_scope_that_a_stranger_chose_does_not_open_the_home() {
     let console = console!();
     console.write("home/overlay/score", "9").write("home/files/score", "1");

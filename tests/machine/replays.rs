@@ -84,6 +84,20 @@ fn a_crash_is_recorded_and_leaves_a_replay_beside_its_report() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_crashs_files_are_private_and_so_stays_a_recording_that_was() {
+    use std::os::unix::fs::PermissionsExt;
+    let console = game("$frame({update() { disrupt }})");
+    std::fs::set_permissions(console.write("run.replay", "").path("run.replay"), PermissionsExt::from_mode(0o600))
+        .unwrap();
+    console.run("run game --headless --record run.replay").exits(1);
+    let kept = console.path("home/crashes").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let modes =
+        kept.chain([console.path("run.replay")]).map(|path| path.metadata().unwrap().permissions().mode() & 0o777);
+    assert_eq!(Vec::from_iter(modes), [0o600; 3]);
+}
+
 #[test]
 fn a_replay_against_changed_packages_says_so() {
     let console = game("$frame({})");

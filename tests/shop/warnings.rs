@@ -56,3 +56,12 @@ fn a_file_that_is_shipped_through_a_link_is_named() {
         assert!(!said.contains("near.cm"), "{said}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_a_folder_that_a_mods_build_never_reads_does_no_harm() {
+    let console = console!();
+    console.game("arena", "", crate::FRAMES).modification("tidy", "").write("tidy/art/notes.txt", "");
+    std::os::unix::fs::symlink(console.path("arena"), console.path("tidy/art/reference")).unwrap();
+    console.ok("run arena --mod tidy --headless --frames 1").prints("tidy\n");
+}

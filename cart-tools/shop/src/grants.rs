@@ -132,17 +132,16 @@ impl Grants {
 
     /// `base` is the folder of the file that wrote the list.
     pub fn of<'a>(list: impl IntoIterator<Item = &'a Written>, base: &Path) -> Self {
-        let mut grants = BTreeMap::new();
+        let mut grants: BTreeMap<_, Vec<Scope>> = BTreeMap::new();
         for written in list {
+            let path = written.scope().map(|path| resolve_scope(base, path)).unwrap_or_default();
             for capability in written.capabilities() {
-                let scopes = grants.entry(capability).or_insert(Some(Vec::new()));
-                match (written.scope(), scopes.as_mut()) {
-                    (Some(path), Some(scopes)) => scopes.push(Scope(vec![resolve_scope(base, path)])),
-                    _ => *scopes = None,
-                }
+                grants.entry(capability).or_default().push(Scope(vec![path.clone()]));
             }
         }
-        Self(grants)
+        // A scope is kept beside a grant of everywhere, since only a scope opens the console's home.
+        let named = |scopes: Vec<Scope>| scopes.iter().any(|scope| !scope.is_everywhere()).then_some(scopes);
+        Self(grants.into_iter().map(|(capability, scopes)| (capability, named(scopes))).collect())
     }
 
     /// What a manifest asks for. Its scopes count as granted only as far as they lie within one of the policy's.
@@ -202,7 +201,7 @@ impl Grants {
     pub fn spelled(&self) -> Vec<String> {
         let spell = |(&capability, scopes): (&Capability, &Option<Vec<Scope>>)| match scopes {
             None => vec![capability.to_owned()],
-            Some(scopes) => scopes.iter().map(|scope| format!("{capability}:{}", scope.path())).collect(),
+            Some(scopes) => scopes.iter().map(|scope| scope.spelled(capability)).collect(),
         };
         self.0.iter().flat_map(spell).collect()
     }

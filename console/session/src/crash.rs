@@ -41,8 +41,8 @@ fn keep(folder: &Path, report: &Diagnostic, replay: &Replay) -> Result<PathBuf, 
     // The time comes first, so that the oldest sort first.
     let stem = format!("{now:013}-{}", replay.game.name);
     let path = folder.join(format!("{stem}.replay"));
-    files::keep(&path, &replay.to_bytes())?;
-    files::keep(&folder.join(format!("{stem}.txt")), (render(report, false) + "\n").as_bytes())?;
+    files::keep_private(&path, &replay.to_bytes())?;
+    files::keep_private(&folder.join(format!("{stem}.txt")), (render(report, false) + "\n").as_bytes())?;
     let mut replays: Vec<_> = (folder.read_dir().into_iter().flatten().flatten())
         .map(|entry| entry.path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "replay"))

@@ -1,10 +1,11 @@
 //! Reads and writes the files that a run names, with errors that say which file and why.
 
-use sandpit_disk::Worth;
+use sandpit_disk::{Access, Staged, Worth};
 use sandpit_machine::{REPLAY_LIMIT, Replay};
 use sandpit_report::Diagnostic;
 use std::fmt::Display;
 use std::fs::File;
+use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
 use std::io::{BufWriter, Read};
 use std::path::Path;
 
@@ -30,11 +31,16 @@ pub fn create(path: &Path) -> Result<BufWriter<File>, Diagnostic> {
     File::create(path).map(BufWriter::new).map_err(cannot_write(path))
 }
 
-/// Writes a run's result whole or not at all. A link, pipe or device, such as `/dev/stdout`, is written through.
+/// Writes a run's result whole or not at all. What cannot be replaced is written through: a link, a pipe, a device such as
+/// `/dev/stdout`, or a file that is mounted or whose folder is read-only.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     match path.symlink_metadata() {
+        Err(_) => sandpit_disk::replace(path, bytes, Worth::Rebuildable),
         Ok(found) if !found.is_file() => std::fs::write(path, bytes),
-        _ => sandpit_disk::replace(path, bytes, Worth::Rebuildable),
+        Ok(_) => sandpit_disk::rewrite(path, bytes).or_else(|error| match error.kind() {
+            PermissionDenied | ReadOnlyFilesystem | ResourceBusy => std::fs::write(path, bytes),
+            _ => Err(error),
+        }),
     }
     .map_err(cannot_write(path))
 }
@@ -42,6 +48,12 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
 /// Writes a file that must last whole or not at all, making its folder first. A link stays a link.
 pub fn keep(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     sandpit_disk::rewrite(path, bytes).map_err(cannot_write(path))
+}
+
+/// Writes a new file that other users cannot read.
+pub fn keep_private(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let staged = Staged::beside(path, Access::Secret).and_then(|staged| staged.holding(bytes));
+    staged.and_then(|staged| staged.place(path, Worth::Precious)).map_err(cannot_write(path))
 }
 
 /// Finds out before a run, and not after it, that its result would have nowhere to go.

@@ -175,6 +175,16 @@ impl Scope {
     pub fn path(&self) -> &str {
         self.0.last().map_or("", String::as_str)
     }
+
+    /// Whether this stands for an unscoped grant, in a list that also has scopes.
+    pub fn is_everywhere(&self) -> bool {
+        self.path().is_empty()
+    }
+
+    /// As a policy would grant it.
+    pub fn spelled(&self, capability: &str) -> String {
+        if self.is_everywhere() { capability.to_owned() } else { format!("{capability}:{}", self.path()) }
+    }
 }
 
 impl Grant {

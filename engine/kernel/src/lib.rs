@@ -11,7 +11,7 @@ mod refusal;
 mod table;
 mod terms;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use flow::{Clearance, Mark};
@@ -111,6 +111,11 @@ impl Permit<'_> {
     /// must open the path beneath that scope, because the kernel compares names and knows nothing of links.
     pub fn scope_of(self, path: &Path) -> Result<Option<Scope>, Box<Refusal>> {
         self.kernel.table().terms(self.handle)?.scope_of(self.right, &normalize(path))
+    }
+
+    /// The places that policy named, of all the scopes that admit `path`.
+    pub fn granted_over(self, path: &Path) -> Result<Vec<PathBuf>, Box<Refusal>> {
+        Ok(self.kernel.table().terms(self.handle)?.granted_over(self.right, &normalize(path)))
     }
 
     pub fn holder(self) -> Result<Arc<Holder>, Box<Refusal>> {

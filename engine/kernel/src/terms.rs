@@ -129,12 +129,23 @@ impl Terms {
         Box::new(Refusal { endowment: self.kind, right, package: Some(self.holder.package.clone()), cause })
     }
 
+    fn scopes(&self, right: Rights) -> impl Iterator<Item = &Option<Scope>> {
+        self.allowances.iter().filter(move |a| (a.rights | Rights::USE).contains(right)).map(|a| &a.scope)
+    }
+
+    fn admitting(&self, right: Rights, path: &Path) -> impl Iterator<Item = &Option<Scope>> {
+        self.scopes(right).filter(move |scope| scope.as_ref().is_none_or(|scope| path.starts_with(scope.path())))
+    }
+
     pub(crate) fn scope_of(&self, right: Rights, path: &Path) -> Result<Option<Scope>, Box<Refusal>> {
-        let scopes = || self.allowances.iter().filter(|a| (a.rights | Rights::USE).contains(right)).map(|a| &a.scope);
-        let admitting = scopes().filter(|scope| scope.as_ref().is_none_or(|scope| path.starts_with(scope.path())));
         // The widest scope is the one that lets the most links be followed.
-        let widest = admitting.min_by_key(|scope| scope.as_ref().map(|scope| scope.path().as_os_str().len()));
-        widest.cloned().ok_or_else(|| self.refuse(right, out_of_scope(path, scopes())))
+        let length = |scope: &&Option<Scope>| scope.as_ref().map(|scope| scope.path().as_os_str().len());
+        let widest = self.admitting(right, path).min_by_key(length);
+        widest.cloned().ok_or_else(|| self.refuse(right, out_of_scope(path, self.scopes(right))))
+    }
+
+    pub(crate) fn granted_over(&self, right: Rights, path: &Path) -> Vec<PathBuf> {
+        self.admitting(right, path).flatten().filter_map(Scope::granted).map(Path::to_owned).collect()
     }
 
     pub(crate) fn narrowed(&self, narrowing: &Narrowing) -> Result<Terms, Box<Refusal>> {

@@ -165,7 +165,7 @@ fn grants(member: &Member) -> Vec<String> {
     let granted = member.loaded.plan()[InstanceId::ROOT].grants.iter();
     let held = granted.filter(|grant| member.revoked.iter().all(|kind| kind.name() != grant.endowment()));
     let spelled = held.flat_map(|grant| match &grant.scopes {
-        Some(scopes) => scopes.iter().map(|scope| format!("{}:{}", grant.capability, scope.path())).collect(),
+        Some(scopes) => scopes.iter().map(|scope| scope.spelled(&grant.capability)).collect(),
         None => vec![grant.capability.clone()],
     });
     spelled.collect::<BTreeSet<_>>().into_iter().collect()

@@ -194,5 +194,6 @@ fn allowances_of(grant: &cart::Grant) -> Vec<Allowance> {
         let (widest, narrower) = chain.split_first()?;
         narrower.iter().try_fold(Scope::new(Path::new(widest)), |scope, path| scope.cut(Path::new(path)))
     };
-    scopes.iter().filter_map(scope).map(|scope| Allowance { rights, scope: Some(scope) }).collect()
+    let scopes = scopes.iter().filter_map(|it| if it.is_everywhere() { Some(None) } else { scope(it).map(Some) });
+    scopes.map(|scope| Allowance { rights, scope }).collect()
 }

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use sandpit_kernel::Scope;
-
 use crate::place::real_path;
 
 /// Packages that have no folder of their own keep their files beneath this one.
@@ -47,15 +45,13 @@ fn is_reserved(name: &Path) -> bool {
 }
 
 impl Guard {
-    pub fn new(home: &Path, scope: Option<&Scope>) -> Guard {
+    pub fn new(home: &Path, granted: &[PathBuf]) -> Guard {
         let links = home.read_dir().into_iter().flatten().flatten().filter(|entry| {
             entry.file_type().is_ok_and(|kind| kind.is_symlink()) && is_reserved(&folded(entry.file_name().as_ref()))
         });
         let linked = links.filter_map(|link| Some(folded(&real_path(&link.path()).ok()?))).collect();
         let mut guard = Guard { homes: both_forms(home), linked, has_scope_there: false };
-        let granted = scope.and_then(Scope::granted);
-        guard.has_scope_there =
-            granted.is_some_and(|granted| both_forms(granted).iter().any(|path| guard.within(path).is_some()));
+        guard.has_scope_there = granted.iter().flat_map(|it| both_forms(it)).any(|path| guard.within(&path).is_some());
         guard
     }
 

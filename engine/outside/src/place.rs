@@ -21,6 +21,8 @@ pub(crate) struct Admitted {
     /// Absolute, with no `.` or `..`.
     pub path: PathBuf,
     scope: Option<Scope>,
+    /// The places over `path` that policy named.
+    granted: Vec<PathBuf>,
     capability: &'static str,
     holder: Arc<Holder>,
 }
@@ -54,7 +56,8 @@ pub(crate) fn absolute(written: &str) -> Outcome<PathBuf> {
 
 impl Admitted {
     pub fn new(permit: Permit, capability: &'static str, path: PathBuf) -> Outcome<Admitted> {
-        Ok(Admitted { scope: permit.scope_of(&path)?, path, capability, holder: permit.holder()? })
+        let (scope, granted) = (permit.scope_of(&path)?, permit.granted_over(&path)?);
+        Ok(Admitted { scope, granted, path, capability, holder: permit.holder()? })
     }
 
     pub fn open(&self, purpose: Purpose, home: &Path) -> Outcome<Place> {
@@ -97,7 +100,7 @@ impl Admitted {
 
     /// `None` for the developer's own code, which may reach the console's `home`.
     pub fn guard(&self, home: &Path) -> Option<Guard> {
-        (self.holder.trust == Trust::Stranger).then(|| Guard::new(home, self.scope.as_ref()))
+        (self.holder.trust == Trust::Stranger).then(|| Guard::new(home, &self.granted))
     }
 
     pub fn failed(&self, error: io::Error) -> Failure {

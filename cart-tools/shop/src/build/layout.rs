@@ -11,7 +11,8 @@ pub fn warnings(package: &Package) -> Result<Vec<Diagnostic>> {
     let Some(table) = &package.manifest.modifies else { return Ok(Vec::new()) };
     let (files, parts) = (&package.files, Vec::from_iter(asset_folders(package).chain([MAIN])));
     let left_out = |path: &str| Diagnostic::warning(format!("{} is not part of the mod", files.label(path)));
-    let paths = files.list_all("", 3)?;
+    // A folder that the build never reads may be one that cannot be listed.
+    let Ok(paths) = files.list_all("", 3) else { return Ok(Vec::new()) };
     let top_of = |path| str::split(path, '/').next().unwrap_or_default();
 
     let mut misnamed = Vec::new();
