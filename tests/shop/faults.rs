@@ -4,7 +4,7 @@ use crate::{FRAMES, Packages, installed};
 use sandpit_test_support::{Console, Outcome, console};
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 const COUNTER: &str = "$save.set('n', ($save.get('n') ?? 0) + 1)\nprint($save.get('n'), length($assets.data('bulk')))";
@@ -130,7 +130,7 @@ fn a_read_only_home_still_plays_and_says_that_nothing_is_saved() {
     console.ok("store collect --all");
     let set_modes = |mode| {
         for path in everything_in(&console.path("")) {
-            fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap();
+            fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
         }
     };
     let run = |home: &str, line: &str| {

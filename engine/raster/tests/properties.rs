@@ -65,10 +65,14 @@ proptest! {
         pen.set_blend(Blend::NAMED.get(blend).map_or(Blend::Normal, |named| named.1));
         pen.set_dither(share);
         let with = |level| drawn(&pen, level, |target| call(target, which, numbers, color));
-        let mut levels = vec![Level::new()];
-        #[cfg(target_arch = "x86_64")]
-        levels.extend([Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)].into_iter().flatten());
-        for level in levels {
+        let levels = [
+            Some(Level::new()),
+            #[cfg(target_arch = "x86_64")]
+            Level::new().as_sse4_2().map(Level::Sse4_2),
+            #[cfg(target_arch = "x86_64")]
+            Level::new().as_avx2().map(Level::Avx2),
+        ];
+        for level in levels.into_iter().flatten() {
             prop_assert!(with(level) == with(Level::baseline()), "{level:?} differs");
         }
     }
