@@ -249,7 +249,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             break;
         }
         // The default policy refuses a mod these, or a start by a computed name, so it goes without.
-        let call = Some(choices.call()).filter(|it| !is_mod || !["$frame", "$mods", "$args", "$start"].iter().any(|name| it.contains(name)));
+        let call = Some(choices.call())
+            .filter(|it| !is_mod || !["$frame", "$mods", "$args", "$start"].iter().any(|name| it.contains(name)));
         let statement = format!("try {{ results[{slot}] = {} }} disruption {{}}", call.as_deref().unwrap_or("null"));
         match choices.next() % 4 {
             0 if is_mod => writeln!(program, "$game.hook('pass', next => {{ {statement}; return next(results[0]) }})"),
