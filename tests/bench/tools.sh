@@ -70,6 +70,19 @@ need_luajit() {
   fi
 }
 
+# Sets NODE to the newest Node.js to be had, for its V8.
+need_node() {
+  if [[ -n ${NODE:-} ]]; then
+    return
+  elif command -v micromamba >/dev/null; then
+    NODE=$PEERS/node/bin/node
+    [[ -x $NODE ]] || micromamba create --quiet --yes --prefix "$PEERS/node" --channel conda-forge nodejs >&2
+  else
+    need_packages nodejs
+    NODE=node
+  fi
+}
+
 # Sets PYTHON to an interpreter that has Pyxel.
 need_pyxel() {
   need_packages python3-venv libsdl2-2.0-0
