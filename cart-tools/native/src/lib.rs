@@ -1,49 +1,61 @@
 //! The native generator: pools and a profile in, a relocatable image out.
 //!
-//! One walk over a region's bytecode does all the optimizing. It carries an abstract [`state`] in place of the
-//! interpreter's frames: which registers hold constants, unboxed numbers or objects that were never allocated, and what
-//! has already been loaded or checked. Calls are walked into, and only what the state cannot settle is given to
-//! Cranelift. A loop is walked on assumptions about what it changes; if they prove wrong they are corrected and the whole
-//! walk is made again, which costs little beside Cranelift's own work.
+//! ```text
+//! bytecode, profile --read--> graph --passes--> graph --lower--> Cranelift --> code, exits
+//! ```
+//!
+//! The [`ir`] prints as text, and [`Generator::listing_to`] shows it after each step.
 
-mod builder;
-mod order;
-mod state;
-mod subject;
-mod sweep;
-mod value;
+mod ir;
+mod lower;
+mod passes;
+mod read;
 
-use builder::{Builder, Plans};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{ExternalName, Function};
-use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedRelocTarget};
-use sandpit_format::native::{Artifact, Generate, Options, Program, RegionId, Target};
+use sandpit_format::native::{Artifact, Generate, Options, Program, RegionId, Symbol, Target};
 use std::sync::OnceLock;
 
-/// Assumptions only ever get weaker, so they settle. A region where that takes longer than this is declined.
-const MAX_WALKS: usize = 16;
+/// Is given a region, the name of a step, and the graph after that step.
+pub type Listener = Box<dyn Fn(RegionId, &str, &dyn std::fmt::Display) + Send + Sync>;
 
 pub struct Generator {
     target: Target,
     /// Made on first use, which is off the game's thread.
-    isa: OnceLock<Option<OwnedTargetIsa>>,
+    backend: OnceLock<Option<Backend>>,
+    listener: Option<Listener>,
+}
+
+struct Backend {
+    isa: OwnedTargetIsa,
+    gate: Vec<u8>,
+}
+
+/// Machine code, and each offset in it where the address of a symbol goes.
+struct Assembled {
+    code: Vec<u8>,
+    relocations: Vec<(u32, u32)>,
 }
 
 impl Generator {
     pub fn new(target: Target) -> Generator {
-        Generator { target, isa: OnceLock::new() }
+        Generator { target, backend: OnceLock::new(), listener: None }
     }
 
-    fn make_isa(&self) -> Option<OwnedTargetIsa> {
+    pub fn listing_to(self, listener: Listener) -> Generator {
+        Generator { listener: Some(listener), ..self }
+    }
+
+    fn make_backend(&self) -> Option<Backend> {
         let mut flags = settings::builder();
-        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
         let chosen = [
             ("opt_level", "speed"),
-            ("enable_verifier", verify),
-            // The walk has already removed the loads that can be removed, and knows better what may alias.
+            ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+            // The passes have already removed the loads that can be removed, and know better what may alias.
             ("enable_alias_analysis", "false"),
             ("unwind_info", "false"),
             ("enable_probestack", "true"),
@@ -56,42 +68,45 @@ impl Generator {
             let mut features = ["x86-64-v2"].into_iter().chain(newer.filter(|_| self.target.has_avx2));
             features.try_for_each(|feature| isa.enable(feature)).ok()?;
         }
-        isa.finish(settings::Flags::new(flags)).ok()
+        let isa = isa.finish(settings::Flags::new(flags)).ok()?;
+        Some(Backend { gate: assemble(&*isa, lower::gate(&*isa))?.code, isa })
     }
 
-    fn assemble(isa: &dyn isa::TargetIsa, mut function: Function, artifact: &mut Artifact) -> Option<()> {
-        order::keep_loops_together(&mut function, isa.name() == "x64");
-        sweep::remove_unused(&mut function);
-        let mut context = Context::for_function(function);
-        let compiled = context.compile(isa, &mut ControlPlane::default()).map(drop);
-        debug_assert!(compiled.is_ok(), "Cranelift refused {:?}: {compiled:?}", artifact.region);
-        let compiled = context.take_compiled_code()?;
-        for relocation in compiled.buffer.relocs() {
-            let (Reloc::Abs8, 0, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) =
-                (relocation.kind, relocation.addend, &relocation.target)
-            else {
-                return None;
-            };
-            artifact.relocations.push((relocation.offset, context.func.params.user_named_funcs()[*name].index));
+    fn optimized(&self, program: &dyn Program, region: RegionId, options: Options) -> Option<ir::Graph> {
+        let mut graph = read::read(program, region, options)?;
+        let list = |step: &str, graph: &ir::Graph| self.listener.iter().for_each(|listener| listener(region, step, graph));
+        list("read", &graph);
+        for (name, pass) in passes::ALL {
+            pass(&mut graph);
+            list(name, &graph);
         }
-        artifact.code = compiled.code_buffer().to_vec();
-        Some(())
+        Some(graph)
     }
+}
+
+fn assemble(isa: &dyn TargetIsa, function: Function) -> Option<Assembled> {
+    let mut context = Context::for_function(function);
+    let compiled = context.compile(isa, &mut ControlPlane::default()).map(drop);
+    debug_assert!(compiled.is_ok(), "Cranelift refused a region: {compiled:?}");
+    let compiled = context.take_compiled_code()?;
+    let relocations = compiled.buffer.relocs().iter().map(|relocation| match (relocation.kind, relocation.addend, &relocation.target) {
+        (Reloc::Abs8, 0, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
+            Some((relocation.offset, context.func.params.user_named_funcs()[*name].index))
+        }
+        _ => None,
+    });
+    Some(Assembled { relocations: relocations.collect::<Option<_>>()?, code: compiled.code_buffer().to_vec() })
 }
 
 impl Generate for Generator {
     fn generate(&self, program: &dyn Program, region: RegionId, options: Options) -> Option<Artifact> {
-        let isa = self.isa.get_or_init(|| self.make_isa()).as_deref()?;
-        let mut plans = Plans::default();
-        for _ in 0..MAX_WALKS {
-            let mut function = Function::new();
-            let mut artifact =
-                Builder::build(&mut function, isa.default_call_conv(), program, &mut plans, region, options)?;
-            if !std::mem::take(&mut plans.changed) {
-                return Self::assemble(isa, function, &mut artifact).map(|()| artifact);
-            }
-        }
-        None
+        let Backend { isa, gate } = self.backend.get_or_init(|| self.make_backend()).as_ref()?;
+        let lower::Lowered { function, exits, symbols } = lower::lower(&self.optimized(program, region, options)?, &**isa);
+        let Assembled { mut code, relocations } = assemble(&**isa, function)?;
+        code.resize(code.len().next_multiple_of(16), 0);
+        let gate_at = code.len() as u32;
+        code.extend(gate.iter().filter(|_| symbols.contains(&Symbol::Gate)));
+        Some(Artifact { region, code, gate_at, relocations, symbols, exits, shapes: Vec::new(), functions: Vec::new() })
     }
 
     fn target(&self) -> Target {

@@ -1,0 +1,135 @@
+//! Searches of a map's index, and of the VM's cache of where shapes keep their fields.
+
+use super::Lowering;
+use super::emit::TRUSTED;
+use crate::ir::{Range, Tag, Type, Value, at};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+use sandpit_format::layout::{SHORT_TEXT, map, places};
+use sandpit_format::native::Symbol;
+
+impl Lowering<'_> {
+    fn load_object(&mut self, holder: clif::Value, word: usize) -> clif::Value {
+        let word = self.load(I64, holder, at(word));
+        self.untag(word)
+    }
+
+    pub(super) fn find_place(&mut self, record: Value, key: Value) -> clif::Value {
+        let (record, key) = (self.address(record), self.address(key));
+        let (number, shape) = (self.ins().uload16(I64, TRUSTED, key, 6), self.ins().uload32(TRUSTED, record, 0));
+        let number = self.ins().ishl_imm_u(number, 32);
+        let tag = self.ins().bor(number, shape);
+        let hash = self.ins().imul_imm_s(tag, places::GOLDEN as i64);
+        let index = self.ins().ushr_imm_u(hash, i64::from(64 - places::BITS));
+        let (offset, cache) = (self.ins().ishl_imm_u(index, 3), self.address_of(Symbol::Places));
+        let address = self.ins().iadd(cache, offset);
+        let entry = self.load(I64, address, 0);
+        let (found, place) = (self.ins().ushr_imm_u(entry, 16), self.ins().band_imm_u(entry, 0xffff));
+        let is_known = self.ins().icmp(IntCC::Equal, found, tag);
+        let is_own = self.ins().icmp_imm_u(IntCC::NotEqual, place, i64::from(places::INHERITED));
+        let unsettled = self.ins().iconst(I64, -1);
+        let if_known = self.ins().select(is_own, place, unsettled);
+        self.ins().select(is_known, if_known, unsettled)
+    }
+
+    /// It takes no branch, which would seldom be foreseen.
+    pub(super) fn holder_of(&mut self, record: Value, place: Value) -> clif::Value {
+        let (record, place) = (self.address(record), self.plain(place));
+        let (is_spilled, buffer) = (self.ins().band_imm_u(place, i64::from(places::SPILLED)), self.load_object(record, 1));
+        self.ins().select(is_spilled, buffer, record)
+    }
+
+    fn hash_of_int(&mut self, word: clif::Value) -> clif::Value {
+        let seed = self.address_of(Symbol::EmptyBuffer);
+        let seed = self.ins().ushr_imm_u(seed, i64::from(map::SEED_SHIFT));
+        let seeded = self.ins().bxor(word, seed);
+        let seeded = self.ins().ireduce(I32, seeded);
+        let hash = self.ins().imul_imm_u(seeded, i64::from(map::GOLDEN));
+        self.ins().uextend(I64, hash)
+    }
+
+    /// Goes on for a text that has been hashed already, and is too short to be charged for.
+    fn hash_of_text(&mut self, text: clif::Value, unsettled: clif::Block) -> clif::Value {
+        let (bytes, hash) = (self.load(I32, text, 0), self.ins().uload32(TRUSTED, text, at(1)));
+        let is_short = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, bytes, SHORT_TEXT as i64);
+        self.leave_unless(is_short, unsettled);
+        self.leave_unless(hash, unsettled);
+        hash
+    }
+
+    fn hash(&mut self, key: Value, word: clif::Value, unsettled: clif::Block) -> clif::Value {
+        let node = &self.graph[key];
+        if node.kind == Type::Object(Tag::TEXT) {
+            let text = self.plain(key);
+            return self.hash_of_text(text, unsettled);
+        } else if node.kind == Type::Whole && node.range.is_within(Range::SMALL) {
+            return self.hash_of_int(word);
+        }
+        let (is_int, hashed) = (self.compare_word_tag(word, IntCC::Equal, Tag::INT), self.new_block());
+        let of_int = self.aside(false, |it| {
+            let hash = it.hash_of_int(word);
+            it.jump(hashed, &[hash]);
+        });
+        self.leave_if(is_int, of_int);
+        let is_text = self.compare_word_tag(word, IntCC::Equal, Tag::TEXT);
+        self.leave_unless(is_text, unsettled);
+        let text = self.untag(word);
+        let hash = self.hash_of_text(text, unsettled);
+        self.jump(hashed, &[hash]);
+        self.enter(hashed);
+        self.parameter(hashed, I64)
+    }
+
+    pub(super) fn find_entry(&mut self, map: Value, key: Value) -> clif::Value {
+        let (map, word, done) = (self.address(map), self.word(key), self.new_block());
+        let [unsettled, missing] = [-1, 0].map(|answer| self.answering(done, I64, answer));
+        self.cursor.func.layout.set_cold(unsettled);
+        let hash = self.hash(key, word, unsettled);
+        let count = self.load(I32, map, 0);
+        self.leave_unless(count, missing);
+        let (index, entries) = (self.load_object(map, map::INDEX), self.load_object(map, map::ENTRIES));
+        let bytes = self.ins().uload32(TRUSTED, index, 0);
+        let scaled = self.ins().imul(hash, bytes);
+        let bucket = self.ins().ushr_imm_u(scaled, 34);
+        let (first, search) = (self.ins().ishl_imm_u(bucket, 2), self.new_block());
+        self.jump(search, &[first]);
+
+        self.enter(search);
+        let offset = self.parameter(search, I64);
+        let address = self.ins().iadd(index, offset);
+        let number = self.ins().uload32(TRUSTED, address, at(2));
+        self.leave_unless(number, missing);
+        // Entries are numbered from one, so this is the entry's last word.
+        let last_word = self.ins().imul_imm_u(number, 3);
+        let distance = self.ins().ishl_imm_u(last_word, 3);
+        let end = self.ins().iadd(entries, distance);
+        let hit = self.aside(false, |it| {
+            let value_word = it.ins().iadd_imm_s(last_word, -1);
+            it.jump(done, &[value_word]);
+        });
+        let onward = self.aside(false, |it| {
+            let (next, mask) = (it.ins().iadd_imm_s(offset, 4), it.ins().iadd_imm_s(bytes, -1));
+            let next = it.ins().band(next, mask);
+            it.jump(search, &[next]);
+        });
+        let stored = self.load(I64, end, -at(2));
+        let is_same = self.ins().icmp(IntCC::Equal, stored, word);
+        self.leave_if(is_same, hit);
+        let found = self.ins().uload32(TRUSTED, end, 0);
+        let is_alike = self.ins().icmp(IntCC::Equal, found, hash);
+        self.leave_unless(is_alike, onward);
+        if self.graph[key].kind.is_number() {
+            self.jump(unsettled, &[]);
+        } else {
+            let [left, right] = [word, stored].map(|word| {
+                let is_text = self.compare_word_tag(word, IntCC::Equal, Tag::TEXT);
+                self.leave_unless(is_text, unsettled);
+                self.untag(word)
+            });
+            self.compare_short_texts(left, right, hit, onward);
+        }
+        self.enter(done);
+        self.parameter(done, I64)
+    }
+}

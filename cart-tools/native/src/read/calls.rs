@@ -1,0 +1,267 @@
+//! Calls of functions: inlined, from native code to native code, and by way of the interpreter.
+
+use super::helpers::Request;
+use super::subject::Subject;
+use super::views::Fallback;
+use super::{Frame, Reader};
+use crate::ir::{Access, Call, Class, Comparison, Effect, End, Ended, Flow, Op as Ir, Tag, Type, Value, Width};
+use sandpit_format::boundary::{self, crossed};
+use sandpit_format::declarations::BuiltinId;
+use sandpit_format::layout::{BUILTIN_BIT, FRAME_LINK, Kind, view};
+use sandpit_format::native::{Ending, FunctionId, Helper, Symbol, routine};
+use sandpit_format::opcode::Op;
+use sandpit_format::profile::seen;
+use std::rc::Rc;
+
+/// A function this short costs less inlined than called, so it is inlined whatever has been already.
+const TINY: usize = 12;
+const INLINABLE: usize = 90;
+/// With a loop in it, a function gains little unless that brings in its callback too.
+const INLINABLE_LOOP: usize = 30;
+const INLINABLE_RECURSION: usize = 24;
+/// Instructions in a region after which only tiny functions are inlined.
+const INLINING_BUDGET: usize = 900;
+const MAX_DEPTH: usize = 8;
+/// A callee that is not known is called directly if it is short of no more arguments than this, and has no more registers.
+const SPARE_ARGUMENTS: usize = 2;
+const USUAL_REGISTERS: usize = 64;
+
+/// All of a call but its callee.
+#[derive(Clone)]
+pub struct Invocation {
+    pub this: Value,
+    pub arguments: Vec<Value>,
+    /// Steps to charge beside the callee's own, once nothing more can fail.
+    pub cost: i64,
+}
+
+impl<'p> Reader<'_, 'p> {
+    pub(super) fn give_back(&mut self) -> Flow {
+        let (result, offset) = (self.b(), self.here().offset);
+        let Some(caller) = self.frames.len().checked_sub(2) else {
+            let result = self.storable(result)?;
+            // The membrane asks at which instruction a mod gave its answer.
+            if self.here().subject.profiled.is_mods {
+                self.note_site();
+            }
+            return self.end(End::Return(result));
+        };
+        let mut path = self.suspend();
+        let caller = &mut self.frames[caller];
+        path.slots.truncate(offset + 1 - FRAME_LINK);
+        path.slots[1 + caller.offset + usize::from(caller.subject.code[caller.pc as usize].a)] = Some(result);
+        caller.forward.entry(caller.pc + 1).or_default().push(path);
+        Err(Ended)
+    }
+
+    pub(super) fn known_function(&self, callee: Value) -> Option<u32> {
+        let header = self.graph.known_header(callee).filter(|_| self.kind(callee) == Type::Object(Tag::FUNCTION));
+        header.map(|header| header as u32)
+    }
+
+    fn invocation(&mut self, this: Value) -> Invocation {
+        Invocation { this, arguments: self.listed(), cost: 0 }
+    }
+
+    pub(super) fn call_static(&mut self, function: FunctionId) -> Flow {
+        let (closure, null) = (self.symbol(Symbol::Closure(function)), self.graph.null());
+        let invocation = self.invocation(null);
+        self.call_function(function, closure, self.here().proof, &invocation)
+    }
+
+    pub(super) fn call_value(&mut self) -> Flow {
+        let it = self.instruction();
+        let this = if it.op() == Op::CallWith { self.get(it.c) } else { self.graph.null() };
+        let (callee, invocation) = (self.get(it.b), self.invocation(this));
+        self.call(callee, &invocation)
+    }
+
+    pub(super) fn call_method(&mut self) -> Flow {
+        self.call_members()?;
+        let mut callee = self.read_field(self.instruction().k, |reader| {
+            let (receiver, name) = (reader.b(), reader.constant(reader.instruction().k));
+            reader.attempt_operator(receiver, name)
+        })?;
+        // A call of something else must say which field it was, and only the interpreter's does.
+        if self.has_seen(seen::HOOK | seen::MANY_CALLEES) {
+            let mut arms = Vec::new();
+            let mut others = Vec::new();
+            self.gather(&mut arms, |reader| reader.only_tagged(callee, Tag::FUNCTION, &mut others).map(|_| callee));
+            if self.merge(others).is_ok() {
+                self.gather(&mut arms, |reader| {
+                    let object = reader.object(callee, Tag::OTHER)?;
+                    let is_view = reader.is_kind(object, &[Kind::View]);
+                    reader.guard(is_view).map(|_| callee)
+                });
+            }
+            self.join(arms)?;
+        } else {
+            callee = self.object(callee, Tag::FUNCTION)?;
+        }
+        let receiver = self.b();
+        let invocation = self.invocation(receiver);
+        self.call(callee, &invocation)
+    }
+
+    /// Goes on where the callee is a hook, with the hook, its chain of wrappers and the proof of that.
+    fn require_hook(&mut self, callee: Value, fallback: &mut Fallback) -> Flow<(Value, Value, Value)> {
+        let hook = self.require_tag(callee, Tag::OTHER, fallback)?;
+        let sort = self.add(Ir::Header { shift: boundary::SORT_SHIFT, mask: u16::MAX.into() }, &[hook]);
+        let is_hook = self.is_among(sort, &[boundary::HOOK.into()]);
+        let proof = self.require(is_hook, fallback)?;
+        let chain = self.load_proven(Access::new(Class::Fixed, Width::Object, crate::ir::at(view::DETAIL)), hook, proof);
+        Ok((hook, chain, proof))
+    }
+
+    /// What to call in place of a hook, for as long as no mod wraps it.
+    fn unwrapped(&mut self, callee: Value) -> Flow<Value> {
+        if !self.has_seen(seen::HOOK) || !self.may_be(callee, Tag::OTHER) {
+            return Ok(callee);
+        }
+        let is_always_so = self.crossings() & crossed::NOTHING == 0 && !self.has_seen(seen::WRAPPED | seen::MANY_CALLEES | seen::FAILED);
+        let (mut arms, mut others) = (Vec::new(), Vec::new());
+        self.gather(&mut arms, |reader| {
+            let fallback = &mut (!is_always_so).then_some(&mut others);
+            let (hook, chain, proof) = reader.require_hook(callee, fallback)?;
+            let wrappers = reader.load(Access::LENGTH, chain);
+            let is_unwrapped = reader.compare_to(Comparison::Equal, wrappers, 0);
+            reader.require(is_unwrapped, fallback)?;
+            Ok(reader.fixed_word(hook, view::TARGET, proof))
+        });
+        if self.merge(others).is_ok() {
+            self.gather(&mut arms, |_| Ok(callee));
+        }
+        self.join(arms)
+    }
+
+    pub(super) fn call(&mut self, callee: Value, invocation: &Invocation) -> Flow {
+        let callee = self.unwrapped(callee)?;
+        match self.known_function(callee) {
+            Some(function) if function & BUILTIN_BIT == 0 => return self.call_function(function, callee, self.here().proof, invocation),
+            Some(builtin) if invocation.cost == 0 => return self.call_declared(BuiltinId(builtin & !BUILTIN_BIT), None),
+            _ => {}
+        }
+        let callees = self.site().callees.clone();
+        let mut functions: Vec<u32> = callees.iter().copied().filter(|callee| callee & BUILTIN_BIT == 0).collect();
+        if !self.has_seen(seen::MANY_CALLEES | seen::FAILED) && functions.len() == callees.len() && !callees.is_empty() {
+            let closure = self.object(callee, Tag::FUNCTION)?;
+            return self.call_among(closure, &functions, true, invocation);
+        }
+        // With too many callees, those that came first are no likelier than the rest.
+        functions.retain(|_| !self.has_seen(seen::MANY_CALLEES) || callees.len() < sandpit_format::profile::MAX_WAYS);
+        self.shortcut(|reader, others| {
+            let closure = reader.only_tagged(callee, Tag::FUNCTION, others)?;
+            reader.call_among(closure, &functions, false, invocation)?;
+            reader.call_unknown(closure, invocation, others)
+        })?;
+        if !self.has_seen(seen::VIEW) && functions.len() == callees.len() {
+            self.go_cold();
+        }
+        let on_stack = self.counted(&[&[invocation.this], &invocation.arguments[..]].concat())?;
+        let (address, in_registers) = (self.helper(Helper::Call), [self.storable(callee)?]);
+        self.charge(invocation.cost);
+        let result = self.help(Request { address, in_registers: &in_registers, on_stack: &on_stack, effect: Effect::Anything });
+        self.give(result)
+    }
+
+    /// Goes on only where the closure is none of these functions.
+    fn call_among(&mut self, closure: Value, functions: &[u32], is_closed: bool, invocation: &Invocation) -> Flow {
+        let number = self.aux(closure);
+        for (index, &function) in functions.iter().enumerate() {
+            let (matches, is_last) = (self.is_among(number, &[function.into()]), is_closed && index + 1 == functions.len());
+            self.shortcut(|reader, others| {
+                let proof = reader.require(matches, &mut (!is_last).then_some(others))?;
+                reader.call_function(function, closure, proof, invocation)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn call_function(&mut self, function: FunctionId, closure: Value, proof: Value, invocation: &Invocation) -> Flow {
+        let Some(outline) = self.program.outline(function) else { return self.hand_over() };
+        let mut frame = [&[closure, invocation.this], &invocation.arguments[..]].concat();
+        frame.resize(2 + outline.parameters as usize, self.graph.null());
+        let cost = invocation.cost + i64::from(outline.instructions);
+        let (callee, chain) = (self.plans.subject(self.program, function), self.here().name_with(function));
+        if let Some(callee) = &callee {
+            let is_worthwhile = self.is_worth_inlining(callee, &frame[2..]);
+            if *self.plans.inlined.entry(chain).or_insert(is_worthwhile) {
+                self.charge(cost);
+                return self.inline(callee.clone(), chain, proof, &frame);
+            }
+        }
+        let frame = self.all_storable(&frame)?;
+        self.claim_stack(outline.registers as usize);
+        self.charge(cost);
+        if callee.is_none_or(|callee| callee.profiled.is_engine) {
+            self.note_site();
+        }
+        let routine = self.symbol(Symbol::Routine(function));
+        self.call_native(routine, &frame)
+    }
+
+    fn is_worth_inlining(&self, callee: &Subject, arguments: &[Value]) -> bool {
+        let recursion = self.frames.iter().filter(|frame| frame.subject.id == callee.id).count();
+        let has_callback = arguments.iter().any(|argument| self.known_function(*argument).is_some());
+        let most = match () {
+            () if self.frames.len() > MAX_DEPTH || !callee.has_run(0) || callee.code.len() > 8 * INLINABLE => return false,
+            () if recursion > 0 && !callee.profiled.is_engine => {
+                if recursion <= 2 && callee.loops.is_empty() { INLINABLE_RECURSION } else { 0 }
+            }
+            () if self.size.walked > INLINING_BUDGET => TINY,
+            () if callee.loops.is_empty() || has_callback => INLINABLE,
+            () => INLINABLE_LOOP,
+        };
+        callee.size() <= most
+    }
+
+    /// `frame` is the closure, `this` and the parameters.
+    fn inline(&mut self, callee: Rc<Subject<'p>>, chain: u64, proof: Value, frame: &[Value]) -> Flow {
+        let (outline, caller, pc) = (callee.profiled.outline, self.subject(), self.here().pc);
+        let offset = self.claim_stack(outline.registers as usize);
+        let registers = self.path.slots.iter_mut().skip(offset - FRAME_LINK + 1 - caller.profiled.outline.registers as usize);
+        registers.enumerate().for_each(|(register, value)| *value = value.filter(|_| caller.outlives(pc, register)));
+        self.path.slots.push(None);
+        self.path.slots.extend(frame.iter().copied().map(Some));
+        self.path.slots.resize(1 + offset + outline.registers as usize, None);
+        self.frames.push(Frame::new(callee, offset, chain, proof));
+        self.walk(0, outline.instructions - 1, false);
+        self.frames.pop();
+        Err(Ended)
+    }
+
+    /// Calls whatever code the routine has now.
+    fn call_native(&mut self, routine: Value, frame: &[Value]) -> Flow {
+        let code = self.load(Access::new(Class::Untracked, Width::Raw, routine::NATIVE), routine);
+        let call = Call {
+            in_registers: 0,
+            stack_start: self.claim_stack(frame.len() - 1) as u32 - 1,
+            stack_pointer: Some(1),
+            effect: Effect::Anything,
+            uses_fuel: true,
+            goes_deeper: true,
+        };
+        let result = self.add(Ir::Call(call), &[&[code], frame].concat());
+        let result = self.finish_call(result, Ending::Called);
+        self.give(result)
+    }
+
+    fn call_unknown(&mut self, closure: Value, invocation: &Invocation, others: &mut super::paths::Others) -> Flow {
+        let (number, spare) = (self.aux(closure), [self.graph.null(); SPARE_ARGUMENTS]);
+        let is_closure = self.compare_to(Comparison::Less, number, BUILTIN_BIT.into());
+        let proof = self.require(is_closure, &mut Some(others))?;
+        let frame = self.all_storable(&[&[closure, invocation.this], &invocation.arguments[..], &spare].concat())?;
+        let routine = self.load_proven(Access::new(Class::Fixed, Width::Raw, crate::ir::at(1)), closure, proof);
+        for (field, most) in [(routine::PARAMETERS, frame.len() - 2), (routine::REGISTERS, USUAL_REGISTERS)] {
+            let count = self.load(Access::new(Class::Fixed, Width::U32, field), routine);
+            let fits = self.compare_to(Comparison::LessOrEqual, count, most as i64);
+            self.only_if(fits, others)?;
+        }
+        self.claim_stack(USUAL_REGISTERS);
+        let cost = self.load(Access::new(Class::Fixed, Width::U32, routine::COST), routine);
+        self.charge(invocation.cost);
+        self.add(Ir::Spend, &[cost]);
+        self.note_site();
+        self.call_native(routine, &frame)
+    }
+}

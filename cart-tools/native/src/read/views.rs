@@ -1,0 +1,155 @@
+//! A mod's views of the game's records and arrays. A view is an object like any other, so one that does not escape is
+//! never made, and a mod reads and writes the game's data for the price of a look at each value's tag.
+//!
+//! The rules are those of [`sandpit_format::boundary`]. Whatever they leave to the membrane goes to the VM.
+
+use super::Reader;
+use super::paths::Others;
+use crate::ir::{Access, Class, Ended, Flow, Op, Sort, Tag, Type, Value, Width};
+use sandpit_format::boundary::{self, crossed};
+use sandpit_format::layout::{NULL, flag, view};
+use sandpit_format::native::Hot;
+use std::mem::offset_of;
+
+/// Where a path goes when a shortcut does not apply. With nowhere, that is a failed guard.
+pub type Fallback<'o> = Option<&'o mut Others>;
+
+impl Reader<'_, '_> {
+    /// The sorts of value that have crossed at the instruction in hand.
+    pub(super) fn crossings(&self) -> u8 {
+        self.here().subject.profiled.crossings[self.here().pc as usize]
+    }
+
+    fn is_known_view(&self, value: Value) -> bool {
+        self.graph.known_header(value) == Some(boundary::GAMES_VIEW)
+    }
+
+    /// Ends the instruction with `finish` where the subject is a view of one of the game's objects with this tag, and
+    /// goes on where it is not. `finish` is given that object.
+    pub(super) fn through_view(
+        &mut self,
+        subject: Value,
+        tag: Tag,
+        finish: impl FnOnce(&mut Self, Value, &mut Fallback) -> Flow,
+    ) -> Flow {
+        let sorts = self.crossings();
+        if sorts & !crossed::NOTHING == 0 || !self.may_be(subject, Tag::OTHER) {
+            return Ok(());
+        }
+        let attempt = |reader: &mut Self, fallback: &mut Fallback| {
+            let target = reader.target_of(subject, fallback)?;
+            let target = reader.require_tag(target, tag, fallback)?;
+            finish(reader, target, fallback)
+        };
+        let is_always_a_view = sorts & crossed::NOTHING == 0 || self.is_known_view(subject);
+        if is_always_a_view && sorts & crossed::OTHER == 0 && self.may_guess() {
+            self.arm(|reader| attempt(reader, &mut None));
+            return Err(Ended);
+        }
+        self.shortcut(|reader, others| attempt(reader, &mut Some(others)))
+    }
+
+    fn target_of(&mut self, subject: Value, fallback: &mut Fallback) -> Flow<Value> {
+        let view = self.require_tag(subject, Tag::OTHER, fallback)?;
+        let sort = self.add(Op::Header { shift: boundary::SORT_SHIFT, mask: boundary::FOREIGN_MASK.into() }, &[view]);
+        let is_foreign = self.is_among(sort, &[boundary::FOREIGN.into()]);
+        let proof = self.require(is_foreign, fallback)?;
+        let owner = self.aux(view);
+        let is_the_games = self.is_among(owner, &[0]);
+        self.require(is_the_games, fallback)?;
+        Ok(self.fixed_word(view, view::TARGET, proof))
+    }
+
+    /// A value of the game's as a mod gets it: see [`boundary::Loan`].
+    pub(super) fn lend(&mut self, value: Value, fallback: &mut Fallback) -> Flow<Value> {
+        let sorts = if self.may_guess() { self.crossings() & !crossed::NOTHING } else { !crossed::NOTHING };
+        match (sorts, &fallback) {
+            (crossed::INT, None) => return self.whole(value),
+            (_, None) if sorts & !(crossed::INT | crossed::FLOAT) == 0 => return self.float(value).map(|_| value),
+            _ => {}
+        }
+        let immediate = crossed::INT | crossed::FLOAT | crossed::SPECIAL;
+        let ways = [(immediate, None), (crossed::TEXT, Some(Tag::TEXT)), (crossed::RECORD, Some(Tag::RECORD)), (crossed::ARRAY, Some(Tag::ARRAY))];
+        let tags: Vec<Option<Tag>> = ways.into_iter().filter(|(sort, _)| sorts & sort != 0).map(|(_, tag)| tag).collect();
+        let mut arms = Vec::new();
+        for (index, &tag) in tags.iter().enumerate() {
+            let mut others = Vec::new();
+            let is_last = index + 1 == tags.len() && fallback.is_none();
+            self.gather(&mut arms, |reader| reader.lend_as(value, tag, &mut (!is_last).then_some(&mut others)));
+            if self.merge(others).is_err() {
+                break;
+            }
+        }
+        if self.is_alive {
+            self.give_up(fallback);
+        }
+        self.join(arms)
+    }
+
+    fn lend_as(&mut self, value: Value, tag: Option<Tag>, fallback: &mut Fallback) -> Flow<Value> {
+        let Some(tag) = tag else {
+            let is_immediate = self.add(Op::Is(Sort::Immediate), &[value]);
+            return self.require(is_immediate, fallback).map(|_| value);
+        };
+        let object = self.require_tag(value, tag, fallback)?;
+        if tag == Tag::TEXT {
+            // Setting this twice is as good as once, so the checkpoint holds.
+            let (index, yes) = (self.graph.whole(0), self.graph.logical(true));
+            self.add(Op::Store(Access::flag(Class::Untracked, flag::HAS_CROSSED)), &[object, index, yes]);
+            return Ok(object);
+        }
+        let null = self.graph.null();
+        self.new_object(boundary::GAMES_VIEW, &[object, null])
+    }
+
+    /// A mod's value as the game gets it in place of `usual`, where that is no deed to be noted: see
+    /// [`boundary::is_plainly_alike`].
+    pub(super) fn hand_to_game(&mut self, usual: Value, given: Value, fallback: &mut Fallback) -> Flow<Value> {
+        self.require_unwatched()?;
+        let sorts = self.crossings() & !crossed::NOTHING;
+        let (crossed, sort) = match self.kind(given) {
+            Type::Whole | Type::Float => (given, Sort::Number),
+            Type::Logical => (given, Sort::Tagged(Tag::SPECIAL)),
+            Type::Object(Tag::TEXT) if self.graph.as_text(given).is_some() => (given, Sort::Tagged(Tag::TEXT)),
+            _ if sorts & (crossed::INT | crossed::FLOAT) != 0 => (self.require_sort(given, Sort::Number, fallback)?, Sort::Number),
+            _ if sorts == crossed::SPECIAL => {
+                let is_null = self.is_special(given, NULL);
+                let is_kept = self.add(Op::Not, &[is_null]);
+                self.require(is_kept, fallback)?;
+                (self.require_sort(given, Sort::Tagged(Tag::SPECIAL), fallback)?, Sort::Tagged(Tag::SPECIAL))
+            }
+            _ => {
+                let target = self.target_of(given, fallback)?;
+                (self.require_tag(target, Tag::RECORD, fallback)?, Sort::Tagged(Tag::RECORD))
+            }
+        };
+        self.require_sort(usual, sort, fallback)?;
+        self.storable(crossed)
+    }
+
+    fn require_sort(&mut self, value: Value, sort: Sort, fallback: &mut Fallback) -> Flow<Value> {
+        let matches = self.add(Op::Is(sort), &[value]);
+        self.require(matches, fallback).map(|_| value)
+    }
+
+    /// A trial notes every deed, which only the interpreter does.
+    pub(super) fn require_unwatched(&mut self) -> Flow {
+        let vm = self.graph.constant(Op::Vm);
+        let is_watching = self.load(Access::new(Class::Fixed, Width::Flag(1), offset_of!(Hot, is_watching) as i32), vm);
+        self.leave_if(is_watching).map(drop)
+    }
+
+    /// Ends a test of equality where both operands are views of the game's records, and goes on where they are not.
+    pub(super) fn are_same_views(&mut self, left: Value, right: Value, decide: fn(&mut Self, Value) -> Flow) -> Flow {
+        if !self.here().subject.profiled.is_mods {
+            return Ok(());
+        }
+        self.shortcut(|reader, others| {
+            let fallback = &mut Some(others);
+            let (left, right) = (reader.target_of(left, fallback)?, reader.target_of(right, fallback)?);
+            let left = reader.require_tag(left, Tag::RECORD, fallback)?;
+            let verdict = reader.add(Op::Same, &[left, right]);
+            decide(reader, verdict)
+        })
+    }
+}
