@@ -108,6 +108,19 @@ fn a_prompt_follows_the_manifest_and_the_device() {
 }
 
 #[test]
+fn on_a_touch_screen_a_prompt_is_the_label_of_the_button() {
+    let console = game(
+        "def ask = () => array(['a', 'start', 'big_dash', 'mouse_left'], action => $input.prompt(action))
+         $frame({update() { print($input.device(), $input.device(1), text(ask(), ',')) }})",
+    );
+    console.write("game/pit.toml", format!("{MANIFEST}[input]\nbig_dash = 'q'"));
+    console.write("keys", "1 touch on\n2 touch off");
+    let printed = "touch keyboard A,Start,Big dash,Tap\nkeyboard keyboard Z,Enter,Q,Left click\n";
+    run(&console, "--frames 2 --input keys --record run.replay").exits(0).prints(printed);
+    run(&console, "--replay run.replay").exits(0).prints(printed);
+}
+
+#[test]
 fn the_game_and_each_mod_hear_only_of_their_own_menu_entries() {
     let listen = |who| format!("if ($input.chosen()) print('{who}', $input.chosen())");
     let console =

@@ -5,7 +5,7 @@ use sandpit_report::{Diagnostic, Place, did_you_mean};
 use std::ops::Range;
 
 /// Each verb, with what follows it.
-const VERBS: [(&str, &str); 10] = [
+const VERBS: [(&str, &str); 11] = [
     ("press", "ACTION [PLAYER]"),
     ("release", "ACTION [PLAYER]"),
     ("mouse", "X Y"),
@@ -16,6 +16,7 @@ const VERBS: [(&str, &str); 10] = [
     ("choose", "ENTRY"),
     ("plug", "[PLAYER]"),
     ("unplug", "[PLAYER]"),
+    ("touch", "on|off"),
 ];
 /// A stick that is tilted further than this presses a direction, as a pad's does.
 const STICK_PRESS: f32 = 0.5;
@@ -34,6 +35,7 @@ enum Deed {
     Type(String),
     Choose(String),
     Pad { seat: usize, is_plugged: bool },
+    Touch(bool),
 }
 
 #[derive(Clone)]
@@ -168,6 +170,7 @@ impl Deed {
             ("plug" | "unplug", player) if player.len() <= 1 => {
                 Self::Pad { seat: seat(player)?, is_plugged: verb == "plug" }
             }
+            ("touch", [state @ ("on" | "off")]) => Self::Touch(*state == "on"),
             _ => {
                 let Some((_, shape)) = VERBS.iter().find(|(known, _)| *known == verb) else {
                     return Err(unknown("kind of input", verb, VERBS.map(|(verb, _)| verb).into()));
@@ -194,6 +197,7 @@ impl Deed {
             Self::Type(ref text) => latch.type_text(text),
             Self::Choose(ref entry) => latch.choose(entry),
             Self::Pad { seat, is_plugged } => latch.set_has_pad(seat, is_plugged),
+            Self::Touch(is_touching) => latch.note_touch(is_touching),
         }
     }
 }

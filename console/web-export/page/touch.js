@@ -7,6 +7,7 @@ function addTouchControls(engine, controls) {
   function show(isShown) {
     element("touch").hidden = !isShown;
     document.body.classList.toggle("touching", isShown);
+    engine.note_touch(isShown);
   }
   show(matchMedia("(pointer: coarse)").matches);
   addEventListener("touchstart", () => show(true));

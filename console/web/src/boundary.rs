@@ -109,6 +109,7 @@ entries! {
     set_has_pad(console, seat: usize, has_pad: u32) { console.input.set_has_pad(seat, has_pad != 0) }
     name_pad(console, seat: usize) { console.input.name_pad(seat, &String::from_utf8_lossy(INBOX.take().as_ref())) }
     note_device(console, seat: usize, is_pad: u32) { console.input.note_device(seat, is_pad != 0) }
+    note_touch(console, is_touching: u32) { console.input.note_touch(is_touching != 0) }
     choose(console) { console.input.choose(&String::from_utf8_lossy(INBOX.take().as_ref())) }
     move_mouse(console, x: i32, y: i32) { console.input.move_mouse(x, y) }
     turn_wheel(console, notches: f32) { console.input.turn_wheel(notches) }

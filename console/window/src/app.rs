@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 use winit::window::{Fullscreen, Window, WindowId};
@@ -167,6 +167,11 @@ impl Shown {
                 MouseButton::Middle => console.click(Action::MOUSE_MIDDLE, state.is_pressed()),
                 _ => {}
             },
+            // A finger on the picture is the mouse.
+            WindowEvent::Touch(touch) => {
+                console.point(pos2(touch.location.x as f32, touch.location.y as f32));
+                console.click(Action::MOUSE_LEFT, matches!(touch.phase, TouchPhase::Started | TouchPhase::Moved));
+            }
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(_, lines) => *lines,

@@ -59,8 +59,9 @@ pub(super) fn default_controls(name: &str, declared: &[&sandpit_cart::Action]) -
 /// What to show a player for a control, such as "Z", "Left shift" or "Cross".
 pub fn prompt(control: &str, make: Make) -> String {
     let button = control.strip_prefix("pad:");
-    if let Some((_, printed)) = PRINTED.iter().find(|(name, _)| Some(*name) == button) {
-        return printed[make as usize].to_owned();
+    let printed = PRINTED.iter().find(|(name, _)| Some(*name) == button);
+    if let Some(&word) = printed.and_then(|(_, by_make)| by_make.get(make as usize)) {
+        return word.to_owned();
     }
     let name = ["pad:", "Key", "Digit", "Arrow"].iter().find_map(|prefix| control.strip_prefix(prefix));
     let name = name.unwrap_or(control);

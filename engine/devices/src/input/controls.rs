@@ -171,6 +171,10 @@ pub fn has_pad(cx: &mut Cx, _: Handle, player: Option<i64>) -> Result<bool> {
 }
 
 impl Input {
+    fn is_on_touch(&self, seat: usize) -> bool {
+        self.rig.makes[seat] == super::Make::Touch
+    }
+
     fn is_on_pad(&self, seat: usize) -> bool {
         self.seats[seat].has_pad && !self.rig.prefers_keys[seat]
     }
@@ -178,13 +182,21 @@ impl Input {
 
 pub fn device<'v>(cx: &mut Cx<'v>, _: Handle, player: Option<i64>) -> Result<Text<'v>> {
     let seat = seat_of(cx, player)?;
-    let is_on_pad = controls(cx)?.input.is_on_pad(seat);
-    Text::new(cx, if is_on_pad { "pad" } else { "keyboard" })
+    let device = match &controls(cx)?.input {
+        input if input.is_on_touch(seat) => "touch",
+        input if input.is_on_pad(seat) => "pad",
+        _ => "keyboard",
+    };
+    Text::new(cx, device)
 }
 
 pub fn prompt<'v>(cx: &mut Cx<'v>, _: Handle, name: Text, player: Option<i64>) -> Result<Value<'v>> {
     let (seat, action) = (seat_of(cx, player)?, action_named(cx, name)?);
     let Controls { actions, input, .. } = controls(cx)?;
+    if input.is_on_touch(seat) {
+        let label = if name.as_str() == "mouse_left" { "tap" } else { name.as_str() };
+        return bindings::prompt(label, super::Make::Touch).into_value(cx);
+    }
     if action.is_mouse_button() {
         let button = name.as_str().trim_start_matches("mouse_");
         return format!("{} click", bindings::prompt(button, input.rig.makes[seat])).into_value(cx);

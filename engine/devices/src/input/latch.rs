@@ -11,6 +11,8 @@ pub struct InputLatch {
     input: Input,
     /// Touch pads scroll by fractions of a notch.
     wheel: f32,
+    /// Whether the first player has last used a finger.
+    is_touching: bool,
 }
 
 impl InputLatch {
@@ -45,9 +47,15 @@ impl InputLatch {
 
     /// Says which device a player has just pressed something on.
     pub fn note_device(&mut self, seat: usize, is_pad: bool) {
+        self.is_touching &= !(seat == 0 && is_pad);
         if seat < SEATS && self.input.seats[seat].has_pad {
             self.input.rig.prefers_keys[seat] = !is_pad;
         }
+    }
+
+    /// Says whether the buttons on the screen are the first player's device. Pressing a pad's button also ends that.
+    pub fn note_touch(&mut self, is_touching: bool) {
+        self.is_touching = is_touching;
     }
 
     pub fn set_remaps(&mut self, remaps: Vec<Remap>) {
@@ -96,6 +104,9 @@ impl InputLatch {
     /// The next frame's input.
     pub fn take(&mut self) -> Input {
         let mut frame = self.input.clone();
+        if self.is_touching {
+            frame.rig.makes[0] = Make::Touch;
+        }
         frame.mouse.wheel = self.wheel as i32;
         self.wheel = self.wheel.fract();
         self.input.typed.clear();

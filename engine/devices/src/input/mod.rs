@@ -48,13 +48,15 @@ pub struct Remap {
     pub controls: Vec<String>,
 }
 
-/// Whose names a pad's buttons bear.
+/// Whose names a player's buttons bear.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Make {
     #[default]
     Xbox,
     PlayStation,
     Nintendo,
+    /// The buttons that a web page draws, which bear their actions' names.
+    Touch,
 }
 
 impl Make {

@@ -176,7 +176,7 @@ macro_rules! device_calls {
             /// print($input.has_pad(3)) // → false
             /// ```
             method "$input.has_pad" = controls::has_pad(this: Handle, player: Option<Whole>), cost 5;
-            /// `"keyboard"` or `"pad"`, whichever a player has used last.
+            /// `"keyboard"`, `"pad"` or `"touch"`, whichever a player has used last.
             /// ```
             /// print($input.device()) // → keyboard
             /// ```
