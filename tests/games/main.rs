@@ -1,8 +1,11 @@
 //! The bundled platformer and board game, the kit, the templates and the guides.
 
+mod devices;
 mod guides;
 mod playing;
+mod released;
 mod starting;
+mod wick_mods;
 
 use sandpit_test_support::{Console, console, repository};
 

@@ -31,17 +31,33 @@ fn pond_wins_the_crown() {
 }
 
 #[test]
-fn both_games_pass_their_own_tests() {
-    for game in ["assets/games/wick", "assets/games/pond"] {
+fn the_games_pass_their_own_tests() {
+    for game in ["assets/games/moth", "assets/games/wick", "assets/games/pond"] {
         console!().run_args(["test".as_ref(), repository(game).as_os_str()]).exits(0);
     }
 }
 
-/// Taps each action in turn, a third of a second apart.
-fn write_taps(console: &Console, actions: &str) {
-    let taps =
-        actions.split(' ').zip(1..).map(|(action, n)| format!("{0} press {action}\n{0} release {action}\n", n * 20));
-    console.write("taps", taps.collect::<String>());
+/// Does each thing in turn, a third of a second apart: taps `ACTION`, `ACTION:PLAYER` or the place `X,Y`, or picks
+/// `choose:ENTRY` in the pause menu.
+pub fn write_taps(console: &Console, deeds: &str) {
+    let tap = |frame: u32, control: &str| format!("{frame} press {control}\n{frame} release {control}\n");
+    let lines = deeds.split(' ').zip((20..).step_by(20)).map(|(deed, frame)| {
+        let words = deed.replace([',', ':'], " ");
+        if deed.contains(',') {
+            format!("{frame} mouse {words}\n{}", tap(frame, "mouse_left"))
+        } else if deed.starts_with("choose:") {
+            format!("{frame} {words}\n")
+        } else {
+            tap(frame, &words)
+        }
+    });
+    console.write("taps", lines.collect::<String>());
+}
+
+/// Writes a mod to `mod/`.
+pub fn write_mod(console: &Console, game: &str, source: &str) {
+    let manifest = format!("package = 'watch'\nversion = '1.0.0'\n[mod]\ngame = '{game}'\napi = '^1'");
+    console.write("mod/pit.toml", manifest).write("mod/main.ce", source);
 }
 
 #[test]
@@ -53,28 +69,24 @@ fn wick_remembers_a_finished_level() {
         world.hero.x = beacon.x
         world.hero.y = beacon.y
     })";
-    console
-        .write("skip/pit.toml", "package = 'skip'\nversion = '1.0.0'\n[mod]\ngame = 'wick'")
-        .write("skip/main.ce", skip);
+    write_mod(&console, "wick", skip);
     write_taps(&console, "a");
     for level in ["levels/1-garden\n", "levels/2-toadstools\n"] {
-        console.run("play wick --mod skip --headless --input taps --frames 60").exits(0).prints(level);
+        console.run("play wick --mod mod --headless --input taps --frames 60").exits(0).prints(level);
     }
 }
 
 #[test]
-fn wick_starts_again_from_its_pause_menu() {
+fn wick_starts_again_from_the_pause_menu() {
     let console = console!();
-    console
-        .write("watch/pit.toml", "package = 'watch'\nversion = '1.0.0'\n[mod]\ngame = 'wick'")
-        .write("watch/main.ce", "$game.on('level', name => print(name))");
-    write_taps(&console, "a x start down a");
-    let outcome = console.run("play wick --mod watch --headless --input taps --frames 130").exits(0);
+    write_mod(&console, "wick", "$game.on('level', name => print(name))");
+    write_taps(&console, "a x start choose:again");
+    let outcome = console.run("play wick --mod mod --headless --input taps --frames 130").exits(0);
     outcome.prints("levels/1-garden\nlevels/1-garden\n");
 }
 
 /// How much of Pond's board is the colour of a toad, once `game` has been played by the taps for some frames.
-fn toad_pixels(console: &Console, game: &str, frames: u32) -> usize {
+pub fn toad_pixels(console: &Console, game: &str, frames: u32) -> usize {
     console.run(&format!("play {game} --headless --seed 1 --input taps --frames {frames} --screenshot s.png")).exits(0);
     let board = image::imageops::crop_imm(&picture(console, "s.png"), 60, 20, 200, 160).to_image();
     board.pixels().filter(|pixel| pixel.0 == [0xc4, 0x56, 0x2e, 0xff]).count()
@@ -83,7 +95,7 @@ fn toad_pixels(console: &Console, game: &str, frames: u32) -> usize {
 #[test]
 fn pond_takes_back_a_move_and_its_answer() {
     let console = console!();
-    write_taps(&console, &format!("a x a x right a {}start down a", "x ".repeat(14)));
+    write_taps(&console, &format!("a x a x right a {}start x choose:take_back", "x ".repeat(14)));
     let [answered, taken_back] = [400, 480].map(|frames| toad_pixels(&console, "pond", frames));
     assert!(answered > taken_back * 5 / 4 && taken_back > 0);
 }
