@@ -6,10 +6,8 @@ use crate::generator;
 use sandpit_test_support::{Outcome, console};
 use std::ops::Range;
 
-const USUAL_SEEDS: Range<u64> = 0..16;
-
-fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("SANDPIT_TEST_SEEDS") else { return USUAL_SEEDS };
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(range) = std::env::var("SANDPIT_TEST_SEEDS") else { return usual };
     let (from, to) = range.split_once("..").expect("seeds are FROM..TO");
     from.parse().expect("a first seed")..to.parse().expect("a last seed")
 }
@@ -42,7 +40,7 @@ fn run(program: &str, way: &Way) -> Outcome {
 
 #[test]
 fn random_programs_print_the_same_however_they_are_run() {
-    for seed in seeds() {
+    for seed in seeds(0..16) {
         let program = generator::program(seed);
         let expected = run(&program, &PLAIN);
         for way in OTHER_WAYS.iter().filter(|way| seed.is_multiple_of(way.every)) {

@@ -4,4 +4,6 @@ mod differential;
 mod editors;
 mod fmt;
 mod generator;
+mod modded;
+mod playthrough;
 mod slips;

@@ -3,8 +3,12 @@
 //! Each variable has a type that it usually keeps, so that most operations succeed; the rest disrupt and are handled.
 //! A function calls only those written before it, loops count, and texts and arrays are clipped, which bounds the work.
 
+mod deeds;
 mod expressions;
+mod scenes;
 mod statements;
+
+pub use scenes::{FRAMES, Scene, scene};
 
 /// The most work, in expressions evaluated, that one top-level statement is allowed.
 const BUDGET: u64 = 200_000;
@@ -47,7 +51,10 @@ enum Meaning {
     },
 }
 
+#[derive(Default)]
 struct Generator {
+    /// A fuzzer's bytes, which make the first choices. The seed makes the rest.
+    script: std::vec::IntoIter<u8>,
     state: u64,
     names: Vec<(String, Meaning)>,
     names_made: u32,
@@ -60,21 +67,8 @@ struct Generator {
 }
 
 pub fn program(seed: u64) -> String {
-    let mut generator = Generator {
-        state: seed,
-        names: Vec::new(),
-        names_made: 0,
-        passes: 1,
-        cost: 0,
-        in_loop: false,
-        in_function: false,
-        in_coroutine: false,
-    };
-    let mut source = PRELUDE.to_owned();
-    for &kind in TYPES {
-        let value = generator.literal(kind);
-        source += &format!("var {} = {value}\n", generator.declare(Meaning::Variable(kind)));
-    }
+    let mut generator = Generator::new(seed, &[]);
+    let mut source = generator.opening();
     for part in 0..24 {
         generator.cost = 0;
         source += &generator.top_level_part();
@@ -84,8 +78,25 @@ pub fn program(seed: u64) -> String {
 }
 
 impl Generator {
+    fn new(seed: u64, script: &[u8]) -> Self {
+        Self { script: Vec::from(script).into_iter(), state: seed, passes: 1, ..Self::default() }
+    }
+
+    /// What a program begins with: the prelude, and variables of every type.
+    fn opening(&mut self) -> String {
+        let mut source = PRELUDE.to_owned();
+        for &kind in TYPES {
+            let value = self.literal(kind);
+            source += &format!("var {} = {value}\n", self.declare(Meaning::Variable(kind)));
+        }
+        source
+    }
+
     /// SplitMix64, so that a seed means the same program everywhere and always.
     fn below(&mut self, limit: usize) -> usize {
+        if let Some(byte) = self.script.next() {
+            return usize::from(byte) % limit;
+        }
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -34,7 +34,7 @@ impl Generator {
         statements.join("\n")
     }
 
-    fn statement(&mut self, depth: u32) -> String {
+    pub fn statement(&mut self, depth: u32) -> String {
         let kind = self.pick(TYPES);
         match self.below(if depth == 0 || !self.can_afford(100) { 12 } else { 25 }) {
             0..=2 => {
@@ -119,7 +119,7 @@ impl Generator {
         })
     }
 
-    fn function(&mut self, depth: u32) -> String {
+    pub fn function(&mut self, depth: u32) -> String {
         let (parameters, outer) = (self.below(4), (self.passes, self.cost));
         (self.passes, self.cost) = (1, 0);
         let (list, body) = self.inside_function(|generator| {
