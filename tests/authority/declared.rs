@@ -13,7 +13,9 @@ fn use_of(declaration: &Declaration, receiver: &str) -> String {
         "*" => ".anything".to_owned(),
         name => format!(".{name}"),
     };
-    format!("{receiver}{member}{}", if declaration.form == Form::Method { "()" } else { "" })
+    // The compiler insists on this one's literal.
+    let call = if receiver == "$inside" { "(\"main:f\")" } else { "()" };
+    format!("{receiver}{member}{}", if declaration.form == Form::Method { call } else { "" })
 }
 
 #[test]
@@ -23,7 +25,7 @@ fn every_call_of_an_endowment_fails_without_it() {
         let Some(endowment) = declaration.endowment() else { continue };
         covered.push(endowment);
         let mut ways = vec![use_of(declaration, endowment)];
-        if declaration.form == Form::Method || !declaration.member().is_empty() {
+        if endowment != "$inside" && (declaration.form == Form::Method || !declaration.member().is_empty()) {
             ways.push(use_of(declaration, &format!("[{endowment}][0]")));
         }
         for way in ways {

@@ -1,5 +1,6 @@
 //! Endowments, through the real binary. Each rule has a case that it allows and one that it refuses.
 
+mod compiling;
 mod debugging;
 mod declared;
 mod environment;

@@ -1,8 +1,8 @@
 //! Runs every example in the manual and the reference, in a copy of the game in `example-game/`.
 //!
 //! An example is a block fenced as `pit`. Its `// →` comments are lines that it must print, in order. One whose first
-//! line is a comment that names a file is saved as that file, for those after it. One that mentions `$game` runs as a
-//! mod. One fenced as `pit no_run` needs something that a test cannot count on, and is only built.
+//! line is a comment that names a file is saved as that file, for those after it. One that mentions `$game` or
+//! `$inside` runs as a mod. One fenced as `pit no_run` needs something that a test cannot count on, and is only built.
 
 use sandpit_test_support::{Console, console, repository};
 use std::path::Path;
@@ -31,7 +31,7 @@ fn run(console: &Console, note: &str, source: &str) -> Result<(), String> {
         console.write(&format!("host/{file}"), source);
         return Ok(());
     }
-    let (main, command) = match (source.contains("$game"), note) {
+    let (main, command) = match (source.contains("$game") || source.contains("$inside"), note) {
         (_, "no_run") => ("host/main.ce", "build host"),
         (true, _) => ("mod/main.ce", "run game --mod mod --headless --frames 2"),
         (false, _) => ("host/main.ce", "run host --headless --frames 2"),
@@ -55,7 +55,7 @@ fn run_page(page: &str) {
         copy_folder(&console, &repository("tests/language/example-game"), copy);
         copy_folder(&console, &repository("tests/drawing/assets"), &format!("{copy}/assets"));
     }
-    console.write("mod/pit.toml", MOD_MANIFEST);
+    console.write("mod/pit.toml", MOD_MANIFEST).run("policy grant mod $inside").exits(0);
     let page = std::fs::read_to_string(repository(page)).unwrap();
     let examples = page.split("```pit").skip(1).map(|rest| rest.split_once("```").unwrap().0.split_once('\n').unwrap());
     let verdicts: Vec<_> = examples.map(|(note, source)| run(&console, note.trim(), source)).collect();

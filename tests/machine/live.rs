@@ -287,3 +287,33 @@ fn a_mod_of_data_needs_a_restart_and_a_restart_can_leave_mods_out() {
         assert_eq!(play(&mut session, 1, false)[0][0], count);
     }
 }
+
+#[test]
+fn a_mod_inside_the_game_reloads_rewinds_and_needs_a_restart_only_for_new_names() {
+    let console = game(
+        "var x = 0, gain = 1\ndef speed = () => 1
+        $frame({update() { x += speed() * gain }, draw() { $screen.clear($screen.rgb(x, 0, 0)) }})",
+    );
+    console.run("policy grant mod $inside").exits(0);
+    let faster = |by| format!("$inside.hook(\"main:speed\", next => next() + {by})");
+    write_mod(&console, "fast", "", &faster(1));
+    write_mod(&console, "same", "", &faster(1));
+    write_mod(&console, "other", "", "$inside.view(\"main\").gain = 2");
+    let mut session = start(&console, &["fast"]);
+    play(&mut session, 10, false);
+    assert_eq!(rewind(&mut session, 5).pop(), Some([10, 0, 0]));
+
+    // What is open already is swapped in place, so the first five frames stand.
+    save(&console, &mut session, "fast/main.ce", faster(2));
+    assert_eq!(play(&mut session, 1, false), [[13, 0, 0]]);
+    session.unload_mod("fast");
+    assert_eq!(play(&mut session, 1, false), [[14, 0, 0]]);
+    assert_eq!(session.add_mod(&console.path("same")).unwrap(), Applied::Live);
+    assert_eq!(play(&mut session, 1, false), [[18, 0, 0]]);
+    assert_eq!(session.add_mod(&console.path("other")).unwrap(), Applied::NeedsRestart);
+
+    // A save that names more starts the game again, and plays back to here.
+    save(&console, &mut session, "fast/main.ce", faster(2) + "\n$inside.hook(\"main:draw\", next => next())");
+    let before = shown(&session)[0];
+    assert_eq!(play(&mut session, 1, false), [[before + 8, 0, 0]]);
+}

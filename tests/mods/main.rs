@@ -6,6 +6,7 @@ mod caretaker;
 mod containment;
 mod corruption;
 mod hooks;
+mod inside;
 mod rescue;
 mod saves;
 mod scene;

@@ -11,6 +11,7 @@ mod exports;
 mod faults;
 mod gate;
 mod host;
+mod inside;
 mod installing;
 #[cfg(target_os = "linux")]
 mod limits;

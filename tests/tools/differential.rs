@@ -54,6 +54,22 @@ fn random_programs_print_the_same_however_they_are_run() {
     }
 }
 
+/// A mod starts after the first turn, in which the program has done all its work with no wrapper in the way.
+#[test]
+fn random_programs_print_the_same_when_a_mod_names_all_of_them() {
+    for seed in seeds(0..6) {
+        let program = generator::program(seed);
+        let functions = sandpit_compiler::named_functions(&sandpit_syntax::parse("main.ce", &program));
+        let hooks = functions.iter().map(|function| format!("$inside.hook(\"main:{}\", print)\n", function.name));
+        let console = console!();
+        console.write("game/main.ce", &program).write("game/pit.toml", "package = 'game'\nversion = '1.0.0'");
+        console.write("all/main.ce", hooks.collect::<String>() + "$inside.view(\"main\")");
+        console.write("all/pit.toml", "package = 'all'\nversion = '1.0.0'\n[mod]\ngame = 'game'");
+        console.run("policy grant mod $inside").exits(0);
+        console.run("run game --mod all --form mach").exits(0).prints(&run(&program, &PLAIN).stdout);
+    }
+}
+
 #[test]
 fn a_call_stack_is_the_same_through_inlined_calls() {
     let program = "function area(box) { return box.w * box.h }

@@ -22,6 +22,29 @@ pub struct Facts {
     pub starts_game: bool,
     /// The keys of the record literal that a module returns, if it surely returns just those.
     pub exports: Option<Vec<Mention>>,
+    pub reaches: Vec<Reach>,
+}
+
+/// Something in its game that a mod names with `$inside`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reach {
+    /// As `use` names it.
+    pub file: String,
+    /// A function or a top-level name; empty for the view itself.
+    pub name: String,
+    pub wish: Wish,
+    pub span: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Wish {
+    Wrap,
+    /// To hook with a wrapper that never calls `next`.
+    Replace,
+    View,
+    /// This and the next are done through a view.
+    Read,
+    Assign,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

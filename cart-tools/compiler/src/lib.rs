@@ -7,13 +7,17 @@
 pub mod builtins;
 mod check;
 mod facts;
+mod game_names;
+mod interior;
 mod lower;
 mod mcode;
 mod problems;
 pub mod resolve;
 
 pub use check::{imported_name, origin};
-pub use facts::{Endowment, Facts, FieldMention, Import, Mention};
+pub use facts::{Endowment, Facts, FieldMention, Import, Mention, Reach, Wish};
+pub use game_names::GameNames;
+pub use interior::{NamedFunction, Opening, TopLevelName, named_functions, top_level_names};
 
 use problems::Problems;
 use resolve::Resolution;
@@ -79,21 +83,30 @@ pub fn optimizer_is_wanted() -> bool {
 }
 
 pub fn compile(file: &str, source: &str, options: &Options) -> Compiled {
-    translate(file, source, options, None)
+    translate(file, source, options, &Opening::default(), None)
+}
+
+/// Compiles a file of a game so that mods can reach what they have named in it. Its imports stay the same.
+pub fn compile_opened(file: &str, source: &str, options: &Options, opening: &Opening) -> Compiled {
+    translate(file, source, options, opening, None)
 }
 
 /// Compiles, and gives the mcode of every function as text too.
 pub fn compile_with_listing(file: &str, source: &str, options: &Options) -> (Compiled, String) {
     let mut listing = String::new();
-    (translate(file, source, options, Some(&mut listing)), listing)
+    (translate(file, source, options, &Opening::default(), Some(&mut listing)), listing)
 }
 
 /// Resolves and checks a tree, even one with syntax errors. Those are then all that is reported, since whatever else
 /// is wrong may only follow from them.
 pub fn analyze(tree: &mut Tree, options: &Options) -> Analysis {
+    analyze_opened(tree, options, &Opening::default())
+}
+
+fn analyze_opened(tree: &mut Tree, options: &Options, opening: &Opening) -> Analysis {
     with_stack_for(tree, |tree| {
         let mut problems = Problems::new(&tree.file);
-        let (resolution, sites) = resolve::resolve(tree, &mut problems);
+        let (resolution, sites) = resolve::resolve(tree, opening, &mut problems);
         let facts = check::check(tree, &resolution, &sites, options, &mut problems);
         let diagnostics = if tree.errors.is_empty() { problems.finish() } else { tree.errors.clone() };
         Analysis { resolution, facts, diagnostics }
@@ -102,12 +115,12 @@ pub fn analyze(tree: &mut Tree, options: &Options) -> Analysis {
 
 /// Finds what each name means, and reports nothing.
 pub fn resolve_names(tree: &mut Tree) -> Resolution {
-    with_stack_for(tree, |tree| resolve::resolve(tree, &mut Problems::new(&tree.file)).0)
+    with_stack_for(tree, |tree| resolve::resolve(tree, &Opening::default(), &mut Problems::new(&tree.file)).0)
 }
 
-fn translate(file: &str, source: &str, options: &Options, listing: Option<&mut String>) -> Compiled {
+fn translate(file: &str, source: &str, options: &Options, opening: &Opening, listing: Option<&mut String>) -> Compiled {
     let mut tree = sandpit_syntax::parse(file, source);
-    let Analysis { resolution, facts, mut diagnostics } = analyze(&mut tree, options);
+    let Analysis { resolution, facts, mut diagnostics } = analyze_opened(&mut tree, options, opening);
     let mut pool = None;
     if !diagnostics.iter().any(Diagnostic::is_error) {
         let lowered = with_stack_for(&mut tree, |tree| lower::lower(tree, &resolution, &facts, options, listing));

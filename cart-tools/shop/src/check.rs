@@ -2,7 +2,7 @@
 //! leaves the catalog's verdicts as they are.
 
 use crate::authoring::text_of;
-use crate::build::{Builder, Draft, Loose, Reach, Refusal, Roots, Source, Summary};
+use crate::build::{Builder, Ceiling, Draft, Loose, Reach, Refusal, Roots, Source, Summary};
 use crate::build::{is_source, tests_in, warnings_in};
 use crate::failure::{Failure, Result, fail, one_line};
 use crate::grants::Written;
@@ -93,16 +93,20 @@ impl Authoring<'_> {
             }
         };
         checked.add_slips(inferring?.slips(self.shop, &draft));
-        let ceiling = game.as_ref().and_then(|game| game.ceiling(self.shop)).filter(|_| checked.role == Role::Mod);
+        let ceiling = game.as_ref().map(|game| Ceiling::of(self.shop, game)).filter(|_| checked.role == Role::Mod);
         let linked = draft.link(&Builder::new(self.shop).verdicts(checked.role, &own.identity)?, ceiling.as_ref())?;
         checked.diagnostics.extend(linked.summary.discrepancies().into_iter().map(Diagnostic::warning));
         let verdict = linked.verdict();
         (checked.summary, checked.refusals) = (Some(linked.summary), linked.refusals);
         if let Some(game) = game {
+            if game.is_sealed {
+                return verdict.and(game.must_take_mods());
+            }
             let combined = self.shop.mods().try_out(&game, &library, Some(own));
             combined.check_edits(&name)?;
             // Which other mods are here is this machine's accident, and no fault of the mod's.
-            checked.diagnostics.extend(combined.cause_for(&name).map(|out| Diagnostic::warning(out.to_string())));
+            let cause = combined.cause_for(&name).filter(|_| verdict.is_ok());
+            checked.diagnostics.extend(cause.map(|out| Diagnostic::warning(out.to_string())));
         }
         verdict.and(tests)
     }

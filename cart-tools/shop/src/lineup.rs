@@ -1,13 +1,14 @@
 //! Gets a game and its mods ready to boot.
 
-use crate::build::{Builder, Draft, Loose, MAIN, Reach, Realization, Reuse, Roots, Source, shell_word};
+use crate::build::{Builder, Ceiling, Draft, Loose, MAIN, Reach, Realization, Reuse, Roots, Source, shell_word};
 use crate::dropped::Dropped;
 use crate::failure::{Failure, Result, fail};
+use crate::inside::Reached;
 use crate::jobs::Builds;
 use crate::library::Library;
 use crate::manifest::{self, Manifest};
 use crate::mods::{AssetChange, Candidate, Party};
-use sandpit_cart::{Bytes, Hash, ModSet, Profile, Role};
+use sandpit_cart::{Bytes, Hash, ModSet, Role};
 use sandpit_report::Diagnostic;
 use std::path::{Path, PathBuf};
 
@@ -48,9 +49,20 @@ pub struct Lineup {
 pub struct Explanation {
     pub lineup: Lineup,
     pub changes: Vec<AssetChange>,
+    /// What the mods name with `$inside`.
+    pub reached: Vec<Reached>,
+    /// Whether the game lets them.
+    pub allows_inside: bool,
     /// The version of what the game lets mods rely on.
     pub api: Option<String>,
     pub disabled: Vec<String>,
+}
+
+/// What a lineup's mods do to its game.
+#[derive(Default)]
+struct Changes {
+    assets: Vec<AssetChange>,
+    reached: Vec<Reached>,
 }
 
 impl ModChoice {
@@ -85,7 +97,7 @@ impl Builds<'_> {
         let source = self.shop.source_at(path, reach_of(role))?;
         let (library, manifest) = (self.shop.library_or_empty(), self.shop.root_package(&source)?.0.manifest);
         let game = self.shop.mods().game_for(&library, &manifest);
-        let ceiling = game.as_ref().and_then(|game| game.ceiling(self.shop)).filter(|_| role == Role::Mod);
+        let ceiling = game.as_ref().map(|game| Ceiling::of(self.shop, game)).filter(|_| role == Role::Mod);
         let built = Builder::new(self.shop).build(
             &source,
             role,
@@ -93,7 +105,11 @@ impl Builds<'_> {
             ceiling.as_ref(),
         )?;
         if let Some(game) = game {
-            self.shop.mods().try_out(&game, &library, Some(Party::of(&built)?)).check_edits(&manifest.name)?;
+            game.must_take_mods()?;
+            self.shop
+                .mods()
+                .try_out(&game, &library, Some(Party::of(self.shop, &built)?))
+                .check_edits(&manifest.name)?;
         }
         Ok(built)
     }
@@ -181,10 +197,19 @@ impl Builds<'_> {
             .map(|found| found.about)
             .filter(|about| about.game.as_ref() == Some(&game.name));
         let disabled = mods.map(|about| about.name).filter(|name| !library.enabled.contains(name)).collect();
-        Ok(Explanation { lineup, changes, api: game.mods.api.map(|api| api.to_string()), disabled })
+        let allows_inside = Ceiling::of(self.shop, &Party::of(self.shop, &lineup.game)?).closed_to_inside().is_none();
+        let Changes { assets: changes, reached } = changes;
+        Ok(Explanation {
+            lineup,
+            changes,
+            reached,
+            allows_inside,
+            api: game.mods.api.map(|api| api.to_string()),
+            disabled,
+        })
     }
 
-    fn prepare_with_changes(&self, target: &Target, choice: &ModChoice) -> Result<(Lineup, Vec<AssetChange>)> {
+    fn prepare_with_changes(&self, target: &Target, choice: &ModChoice) -> Result<(Lineup, Changes)> {
         let needs_library =
             choice.installed || choice.only.is_some() || !choice.extra.is_empty() || matches!(target, Target::Play(_));
         let (builder, library) =
@@ -209,12 +234,8 @@ impl Builds<'_> {
         game: Realization,
         choice: &ModChoice,
         beside: &[Dropped],
-    ) -> Result<(Lineup, Vec<AssetChange>)> {
+    ) -> Result<(Lineup, Changes)> {
         let name = game.cart.plan()?.root().identity.name.clone();
-        let is_sealed = game.cart.profile() == Profile::Sealed;
-        if is_sealed && !choice.extra.is_empty() {
-            fail!("{name} is sealed, and takes no mods");
-        }
         let installed = match &choice.only {
             Some(only) => self.shop.mods().mods_among(library, &name, only),
             None => self.shop.mods().mods_among(library, &name, library.enabled.iter().filter(|_| choice.installed)),
@@ -224,13 +245,13 @@ impl Builds<'_> {
         lineup.warnings.extend(lineup.game.unkept.as_ref().map(|why| {
             Diagnostic::warning(format!("{name} will be built again at its next start: {}", why.summary()))
         }));
-        if is_sealed || installed.is_empty() && choice.extra.is_empty() && beside.is_empty() {
-            return Ok((lineup, Vec::new()));
+        if installed.is_empty() && choice.extra.is_empty() && beside.is_empty() {
+            return Ok((lineup, Changes::default()));
         }
 
-        let party = Party::of(&lineup.game)?;
-        let ceiling = party.ceiling(self.shop);
-        let build = |source: &Source| builder.build_mod(source, choice.reuse(Reuse::SamePolicy), ceiling.as_ref());
+        let party = Party::of(self.shop, &lineup.game)?;
+        let ceiling = Ceiling::of(self.shop, &party);
+        let build = |source: &Source| builder.build_mod(source, choice.reuse(Reuse::SamePolicy), &ceiling);
         let mut candidates: Vec<Candidate> = Vec::new();
         for path in &choice.extra {
             let source = self.shop.source_at(path, Reach::Confined)?;
@@ -244,19 +265,25 @@ impl Builds<'_> {
                 ))));
             }
             let built = build(&source)?;
+            party.must_take_mods()?;
             lineup.warnings.extend(built.warnings.iter().chain(&built.doubts).cloned());
             lineup.folders.extend(built.folders.iter().cloned());
-            candidates.push(Candidate { in_development: true, ..Candidate::built(manifest.name, Ok(built)) });
+            candidates
+                .push(Candidate { in_development: true, ..Candidate::built(self.shop, manifest.name, Ok(built)) });
         }
         for Dropped { name, source, .. } in beside {
             if candidates.iter().all(|other| other.name != *name) {
-                candidates.push(Candidate::built(name.clone(), source.clone().and_then(|source| build(&source))));
+                candidates.push(Candidate::built(
+                    self.shop,
+                    name.clone(),
+                    source.clone().and_then(|source| build(&source)),
+                ));
             }
         }
         let given = candidates.len();
         for found in installed {
             if candidates[..given].iter().all(|other| other.name != found.about.name) {
-                candidates.push(Candidate::built(found.about.name, build(&found.source)));
+                candidates.push(Candidate::built(self.shop, found.about.name, build(&found.source)));
             }
         }
         let combined = self.shop.mods().combine(&party, &candidates, library, library.order_of(&name));
@@ -264,16 +291,21 @@ impl Builds<'_> {
             .iter()
             .filter(|candidate| candidate.in_development)
             .try_for_each(|candidate| combined.insist_on(&candidate.name))?;
-        Ok((Lineup { mods: combined.set, ..lineup }, combined.changes))
+        Ok((Lineup { mods: combined.set, ..lineup }, Changes { assets: combined.changes, reached: combined.reached }))
     }
 
     /// Combines mods that are already built, in the order given. Those that cannot load are left out.
     pub fn mod_set(&self, game: &Realization, mods: Vec<Realization>) -> Result<ModSet> {
-        let named =
-            |built: Realization| Ok(Candidate::built(built.cart.plan()?.root().identity.name.clone(), Ok(built)));
+        let named = |built: Realization| {
+            Ok(Candidate::built(self.shop, built.cart.plan()?.root().identity.name.clone(), Ok(built)))
+        };
         let candidates = mods.into_iter().map(named).collect::<Result<Vec<_>>>()?;
         let order: Vec<String> = candidates.iter().map(|candidate| candidate.name.clone()).collect();
-        Ok(self.shop.mods().combine(&Party::of(game)?, &candidates, &self.shop.library_or_empty(), &order).set)
+        Ok(self
+            .shop
+            .mods()
+            .combine(&Party::of(self.shop, game)?, &candidates, &self.shop.library_or_empty(), &order)
+            .set)
     }
 
     /// Builds one installed or bundled mod for this game.
@@ -281,7 +313,7 @@ impl Builds<'_> {
         Builder::new(self.shop).build_mod(
             &self.shop.installed(name)?.source,
             Reuse::SamePolicy,
-            Party::of(game)?.ceiling(self.shop).as_ref(),
+            &Ceiling::of(self.shop, &Party::of(self.shop, game)?),
         )
     }
 }

@@ -99,6 +99,8 @@ pub struct ModsTable {
     #[serde(default, deserialize_with = "api_version")]
     pub api: Option<Version>,
     pub allow: Option<Vec<Written>>,
+    /// `false` keeps `$inside` from its mods.
+    pub inside: Option<bool>,
     /// Where its mods are to be found. It is contacted only once the player has added it.
     #[serde(default, deserialize_with = "web_address")]
     pub index: Option<String>,

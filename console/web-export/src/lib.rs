@@ -18,13 +18,14 @@ use std::io::Write;
 const MAX_CART_BYTES: usize = 256 << 20;
 
 /// What a page cannot give, and why.
-const UNAVAILABLE: [(&[&str], &str); 6] = [
+const UNAVAILABLE: [(&[&str], &str); 7] = [
     (&["$fs"], "a page cannot reach the player's files"),
     (&["$net"], "a page may reach only the hosts that opt in, and an exported one reaches none"),
     (&["$exec"], "a page cannot start programs"),
     (&["$env"], "a page has no environment variables"),
     (&["$device"], "a page cannot open a serial port by its path"),
     (&["$inspect", "$trace", "$profile", "$pause"], "the web console has no debugger"),
+    (&["$compile"], "the web console has no compiler"),
 ];
 
 /// The parts of the page's one script, each after those that it uses.

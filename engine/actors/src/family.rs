@@ -4,6 +4,7 @@ use sandpit_kernel::{Kind, Rights};
 use sandpit_vm::{Cx, ErrorKind, Function, Handle, Result, Text, Value};
 
 use crate::child::CHILD_BYTES;
+use crate::compiling;
 use crate::datum::Datum;
 use crate::directory::ActorId;
 use crate::mail::Mail;
@@ -40,21 +41,30 @@ pub(crate) fn start_guest<'v>(
     cx: &mut Cx<'v>,
     this: Handle,
     on_event: Option<Function<'v>>,
-    name: Text<'v>,
+    program: Value<'v>,
 ) -> Result<()> {
-    cx.charge(name.steps())?;
-    let program = find(cx, this, name, false)?;
+    let program = match (program.as_text(), compiling::source_of(cx, program)?) {
+        (Some(name), _) => cx.charge(name.steps()).and_then(|()| find(cx, this, name, false))?,
+        (_, Some(source)) => compiling::load(cx, this, source)?,
+        _ => return Err(cx.wrong_argument("$start", 1, "a text, or a program from $compile", program)),
+    };
     start_program(cx, on_event, program)
 }
 
 /// A program, or why it cannot be started.
-type Found = std::result::Result<Program, String>;
+pub(crate) type Found = std::result::Result<Program, String>;
 
 /// Looks among the programs of the package that the handle was minted for, whoever holds it now.
 fn find<'v>(cx: &mut Cx<'v>, handle: Handle, name: Text<'v>, is_literal: bool) -> Result<Found> {
-    let permit = cx.world().kernel.invoke(handle, Kind::Start, Rights::USE, cx.mark());
+    let instance = instance_of(cx, handle, Kind::Start)?;
+    Ok(cx.host::<State>()?.system.host.program(instance, name.as_str(), is_literal))
+}
+
+/// The package instance that a handle was minted for.
+pub(crate) fn instance_of(cx: &mut Cx, handle: Handle, kind: Kind) -> Result<u32> {
+    let permit = cx.world().kernel.invoke(handle, kind, Rights::USE, cx.mark());
     let holder = permit.and_then(|permit| permit.holder()).map_err(|refusal| cx.refuse(&refusal))?;
-    Ok(cx.host::<State>()?.system.host.program(holder.instance, name.as_str(), is_literal))
+    Ok(holder.instance)
 }
 
 fn start_program<'v>(cx: &mut Cx<'v>, on_event: Option<Function<'v>>, program: Found) -> Result<()> {

@@ -5,6 +5,7 @@
 
 mod account;
 mod child;
+mod compiling;
 mod datum;
 mod directory;
 mod family;

@@ -89,10 +89,20 @@ impl Request {
 
     /// Fails a request that could not begin. Like any answer, the reason comes in a later turn. Gives its ticket.
     pub fn fail<'v>(cx: &mut Cx<'v>, callback: Function<'v>, reason: Value<'v>) -> Result<f64> {
-        let (parcel, callback) = (Box::new(Parcel::pack(cx, reason, u64::MAX)?), Some(cx.root(callback)));
+        Self::settle(cx, callback, Err(reason))
+    }
+
+    /// The same for any outcome that is known already.
+    pub(crate) fn settle<'v>(
+        cx: &mut Cx<'v>,
+        callback: Function<'v>,
+        outcome: std::result::Result<Value<'v>, Value<'v>>,
+    ) -> Result<f64> {
+        let (Ok(value) | Err(value)) = outcome;
+        let (parcel, callback) = (Box::new(Parcel::pack(cx, value, u64::MAX)?), Some(cx.root(callback)));
         let resident = current(cx)?;
         let ticket = resident.awaited.issue(Awaited { callback, source: Source::Request(None) });
-        let (own, mail) = (resident.id.address, Mail::Outcome { ticket, parcel, failed: true });
+        let (own, mail) = (resident.id.address, Mail::Outcome { ticket, parcel, failed: outcome.is_err() });
         let bytes = mail.weight();
         enqueue(cx, Outgoing::Mail(own, mail), bytes)?;
         Ok(ticket.to_number())

@@ -10,6 +10,7 @@ use sandpit_vm::{Cx, ErrorKind, UnitId, Vm};
 
 use crate::account::Limits;
 use crate::child::Child;
+use crate::datum::Datum;
 use crate::directory::{Address, Directory};
 use crate::mail::{Asker, Mail};
 use crate::mailbox::Posted;
@@ -32,6 +33,10 @@ pub trait Host: Send + Sync {
     fn spawn(&self, work: Box<dyn FnOnce() + Send>) -> bool;
     /// The program that the package instance whose `Holder::instance` this is starts by `name`, or why it may not.
     fn program(&self, instance: u32, name: &str, is_literal: bool) -> Result<Program, String>;
+    /// Whether that instance may run a text as a guest, or else the reason that `$compile` gives.
+    fn check_source(&self, instance: u32, source: &str) -> Result<(), Datum>;
+    /// The program that such a text builds.
+    fn load_source(&self, instance: u32, source: &str) -> Result<Program, String>;
     fn new_vm(&self) -> Vm;
     /// Gives a child's VM the host's state. If a child has used it before, nothing of that one may be left.
     fn equip(&self, vm: &mut Vm);

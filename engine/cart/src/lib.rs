@@ -14,7 +14,7 @@ mod writer;
 pub use bytes::Bytes;
 pub use hash::{Hash, Hasher};
 pub use layout::{FORMAT_VERSION, Header, Key, MAGIC, Profile, Section};
-pub use mod_set::{AssetName, EditedEntry, Edits, LeftOut, LoadedMod, ModSet};
+pub use mod_set::{AssetName, EditedEntry, Edits, LeftOut, LoadedMod, ModSet, OpenedFile, OpenedFiles};
 pub use plan::*;
 pub use reader::{Cart, CartError, Entry};
 pub use writer::CartWriter;

@@ -1,7 +1,7 @@
 //! The mods that boot beside a game, as the shop resolved them.
 
-use crate::{AssetKind, Bytes, Cart, Hash};
-use std::collections::BTreeMap;
+use crate::{AssetKind, Bytes, Cart, Hash, PackageId};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,28 @@ pub struct ModSet {
     pub clashes: Vec<String>,
     /// Present if anything is `changed`.
     pub edits: Option<Arc<dyn Edits>>,
+    pub opened: OpenedFiles,
+}
+
+/// The files of a game that its mods name with `$inside`, by package and path.
+pub type OpenedFiles = BTreeMap<(PackageId, String), OpenedFile>;
+
+#[derive(Clone, Debug)]
+pub struct OpenedFile {
+    /// It takes the place of the game's own.
+    pub pool: Bytes,
+    /// The functions that can be wrapped.
+    pub hooks: BTreeSet<String>,
+    pub is_viewed: bool,
+}
+
+impl ModSet {
+    /// Whether these mods can run in a game that began with `opened`.
+    pub fn fits(&self, opened: &OpenedFiles) -> bool {
+        self.opened.iter().all(|(file, wanted)| {
+            opened.get(file).is_some_and(|it| it.hooks.is_superset(&wanted.hooks) && it.is_viewed >= wanted.is_viewed)
+        })
+    }
 }
 
 /// What the mods did to assets, for a console that has to find a fault in that and do without it.

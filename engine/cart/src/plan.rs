@@ -155,6 +155,16 @@ pub struct Instance {
     /// What a computed name picks among: the package's own `.ce` files without extension, each with its guest or with
     /// why the gate refused it. Empty unless the instance holds `$start` and uses it with a computed name.
     pub guests: BTreeMap<String, Result<Guest, String>>,
+    /// Present if it holds `$compile`.
+    pub compiling: Option<Compiling>,
+}
+
+/// How the programs that `$compile` builds are run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compiling {
+    /// It has no units, and holds all that they may claim.
+    pub guest: InstanceId,
+    pub terms: Terms,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

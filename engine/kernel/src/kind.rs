@@ -40,6 +40,9 @@ kinds! {
         Random "$random", Settings "$settings", Mods "$mods", Game "$game";
     Outside: Fs "$fs", Net "$net", Exec "$exec", Env "$env", Device "$device";
     Debugging: Inspect "$inspect", Trace "$trace", Profile "$profile", Pause "$pause";
+    // Replays hold these numbers, so a new kind goes at the end.
+    Console: Inside "$inside";
+    Actor: Compile "$compile";
 }
 
 impl Kind {
@@ -64,6 +67,11 @@ impl Kind {
     /// Whether a call can carry data off this machine, and so is subject to the flow check.
     pub const fn lets_data_out(self) -> bool {
         matches!(self, Kind::Net | Kind::Exec)
+    }
+
+    /// Whether it reaches anything but its own game: the outside, or the game's mods.
+    pub const fn looks_beyond_its_game(self) -> bool {
+        matches!(self.group(), Group::Outside | Group::Debugging)
     }
 
     pub const fn takes_scope(self) -> bool {

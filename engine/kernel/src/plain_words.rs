@@ -24,6 +24,8 @@ pub const PLAIN_WORDS: &[(&str, &str)] = &[
     ("$settings", "read and change its own settings"),
     ("$mods", "take mods"),
     ("$game", "change the game, as far as the game allows"),
+    ("$inside", "change anything in this game, its saves included, and nothing else"),
+    ("$compile", "build and run new code as a guest, within its limits"),
     ("$fs", "read, change and delete your files"),
     ("$fs:read", "read your files"),
     ("$fs:write", "create, change and delete your files"),

@@ -150,7 +150,8 @@ impl Machine {
             self.now.vm.measure_realms();
         }
         let mut hooks = BTreeMap::<String, Vec<String>>::new();
-        for (hook, wrappers) in self.openings().hooks {
+        let Openings { hooks: opened, functions, .. } = self.openings();
+        for (hook, wrappers) in opened.into_iter().chain(functions) {
             wrappers.into_iter().for_each(|name| hooks.entry(name).or_default().push(hook.clone()));
         }
         let mut statuses = Vec::new();
@@ -189,7 +190,7 @@ impl Machine {
         let (realms, exposed) =
             (&self.recording.replay.realms, self.now.slot::<Stage>().seats.get(&0).map(|seat| seat.exposed));
         self.now.vm.enter(|cx| {
-            let [hooks, events] = ["hooks", "events"].map(|part| Stage::part(cx, part));
+            let [hooks, functions, events] = ["hooks", "functions", "events"].map(|part| Stage::part(cx, part));
             let wrappers = |chain: Value| {
                 let links = chain.as_array().and_then(|chain| chain.get(0)?.as_array());
                 let mut owners: Vec<_> =
@@ -203,6 +204,7 @@ impl Machine {
             };
             Openings {
                 hooks: fields(hooks).map(|(name, chain)| (name, wrappers(chain))).collect(),
+                functions: fields(functions).map(|(name, chain)| (name, wrappers(chain))).collect(),
                 events: fields(events).map(|(name, _)| name).collect(),
                 exposed: exposed.into_iter().flat_map(|root| fields(cx.rooted(root))).map(|(name, _)| name).collect(),
             }

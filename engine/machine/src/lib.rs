@@ -14,6 +14,7 @@
 mod calls;
 mod changes;
 mod checkpoint;
+mod compiling;
 mod costs;
 mod exports;
 mod going_back;
@@ -35,6 +36,7 @@ mod swap;
 mod turns;
 
 pub use checkpoint::Checkpoint;
+pub use compiling::Rejection;
 pub use exports::{Errand, Stop};
 pub use lineup::Lineup;
 pub use machine::Machine;

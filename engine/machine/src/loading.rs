@@ -4,7 +4,7 @@ use crate::Extension;
 use crate::lineup::plan_of;
 use parking_lot::Mutex;
 use sandpit_actors::Limits;
-use sandpit_cart::{self as cart, Cart, Plan, Role};
+use sandpit_cart::{self as cart, Cart, OpenedFiles, Plan, Role};
 use sandpit_kernel::{Allowance, Clearance, Handle, Holder, Kind, Rights, Scope, Terms, Trust};
 use sandpit_report::Diagnostic;
 use sandpit_vm::{Import, Spender, UnitId, UnitSource, World};
@@ -22,7 +22,9 @@ pub(crate) struct Loaded {
     /// The number by which handles name its first package instance.
     pub first_instance: u32,
     /// All that was granted to its instances.
-    pub handles: Vec<Handle>,
+    pub handles: Arc<[Handle]>,
+    instances: Arc<[Arc<Instance>]>,
+    pub spender: Spender,
 }
 
 impl Loaded {
@@ -37,6 +39,12 @@ impl Loaded {
     /// The program that starts, if there is one.
     pub fn entry(&self) -> Option<UnitId> {
         self.plan().entry.map(|entry| self.unit(entry))
+    }
+
+    /// Gives the handle that an instance has for each endowment.
+    pub fn handles_of(&self, instance: cart::InstanceId) -> Arc<dyn Fn(Kind) -> Handle + Send + Sync> {
+        let instance = self.instances[instance.0 as usize].clone();
+        Arc::new(move |kind| instance.handle(kind))
     }
 
     pub fn end_instance(&self) -> u32 {
@@ -96,10 +104,11 @@ pub(crate) struct Loader {
 }
 
 impl Loader {
-    pub fn load(&mut self, cart: &Cart) -> Result<Loaded, Diagnostic> {
+    /// `opened` has the pools that take the place of the cart's own.
+    pub fn load(&mut self, cart: &Cart, opened: &OpenedFiles) -> Result<Loaded, Diagnostic> {
         let (plan, first_instance) = (plan_of(cart), self.next_instance);
         let instances = (0..).map(|at| Arc::new(Instance::mint(&self.world, plan, at, first_instance)));
-        let instances: Vec<_> = instances.take(plan.instances.len()).collect();
+        let instances: Arc<[_]> = instances.take(plan.instances.len()).collect();
         let providers = plan.providers.iter().map(|provider| self.provide(provider)).collect::<Result<Vec<_>, _>>()?;
         let import = |import: &cart::Import| match import {
             cart::Import::Unit(unit) => Import::Unit(unit.0),
@@ -109,10 +118,11 @@ impl Loader {
         let source = |unit: &cart::Unit| {
             let (package, instance) = (&plan[unit.package].identity.name, instances[unit.instance.0 as usize].clone());
             let is_the_games = unit.package == cart::PackageId::ROOT && first_instance == 0;
+            let opened = opened.get(&(unit.package, unit.path.clone())).map(|file| file.pool.clone());
             Ok(UnitSource {
                 path: if is_the_games { unit.path.clone() } else { format!("{package}/{}", unit.path) },
                 package: package.clone(),
-                pool: Arc::new(cart.pool(unit).map_err(cannot_boot)?),
+                pool: Arc::new(opened.map_or_else(|| cart.pool(unit), Ok).map_err(cannot_boot)?),
                 text: Arc::new(cart.source(unit).unwrap_or_else(|| Vec::new().into())),
                 imports: unit.imports.iter().map(import).collect(),
                 handles: Arc::new(move |kind| instance.handle(kind)),
@@ -124,8 +134,8 @@ impl Loader {
         let units = self.world.add_units(sources).map_err(cannot_boot)?;
         let first_unit = units.first().map_or(0, |unit| unit.0);
         let handles = instances.iter().flat_map(|instance| instance.granted.values().copied()).collect();
-        let loaded =
-            Loaded { cart: cart.clone(), units: first_unit..first_unit + units.len() as u32, first_instance, handles };
+        let units = first_unit..first_unit + units.len() as u32;
+        let loaded = Loaded { cart: cart.clone(), units, first_instance, handles, instances, spender };
         self.next_instance = loaded.end_instance();
         Ok(loaded)
     }

@@ -119,7 +119,7 @@ impl Machine {
         let first_actor =
             load_image(&world, &lineup.game, !interprets && lineup.plan().terms.form == sandpit_cart::Form::Native)?;
         let mut loader = Loader { world: world.clone(), extensions: extensions.clone(), interprets, next_instance: 0 };
-        let game = loader.load(&lineup.game)?;
+        let game = loader.load(&lineup.game, &lineup.mods.opened)?;
 
         let mut devices = Devices::new(replay.start.seed, lineup.actions());
         devices.set_changed_assets(lineup.mods.changed.clone());
@@ -134,6 +134,8 @@ impl Machine {
             gc_stress,
             workers: AtomicU64::new(0),
             loaded: vec![game.clone()].into(),
+            compiled: Default::default(),
+            interprets,
         });
         let mut vm = sandpit_actors::Host::new_vm(&*surroundings);
         let actors = Hosted::new(surroundings.clone(), steps.apply(game.plan().terms.limits), &mut vm);

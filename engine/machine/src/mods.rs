@@ -95,7 +95,7 @@ impl Machine {
         if recorded_realm.is_none() && realms.len() == MAX_REALMS {
             return Err(Diagnostic::error(format!("mods can be loaded only {MAX_REALMS} times in one run")));
         }
-        let loaded = self.programs.loader.load(&entry.cart)?;
+        let loaded = self.programs.loader.load(&entry.cart, &Default::default())?;
         let realm = recorded_realm.unwrap_or_else(|| {
             realms.push(entry.name.clone());
             realms.len() as u32

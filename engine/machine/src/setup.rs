@@ -1,8 +1,8 @@
 //! What a machine is given by whoever runs it.
 
-use crate::{Lineup, Replay, Start, Terminal};
+use crate::{Lineup, Rejection, Replay, Start, Terminal};
 use sandpit_actors::Hosted;
-use sandpit_cart::{Provider, SettingValue};
+use sandpit_cart::{Cart, Grant, Provider, SettingValue};
 use sandpit_devices::save::{MemorySaves, SaveStore};
 use sandpit_report::Diagnostic;
 use sandpit_vm::{Binding, Import, Vm};
@@ -43,6 +43,11 @@ pub trait Extension: Send + Sync {
 
     /// What `use("native:…")` gives or why it cannot be loaded, if this extension loads providers.
     fn provide(&self, _provider: &Provider) -> Option<Result<Import, String>> {
+        None
+    }
+
+    /// Builds a text for `$compile`, if this extension has a compiler. The cart's first unit is the program.
+    fn compile(&self, _source: &str, _grants: &[Grant]) -> Option<Result<Cart, Rejection>> {
         None
     }
 }

@@ -136,6 +136,8 @@ pub struct ModCost {
 pub struct Openings {
     /// Each hook, with the mods that wrap it from innermost to outermost.
     pub hooks: Vec<(String, Vec<String>)>,
+    /// The same for the functions that mods name with `$inside`.
+    pub functions: Vec<(String, Vec<String>)>,
     pub events: Vec<String>,
     pub exposed: Vec<String>,
 }

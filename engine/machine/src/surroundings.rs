@@ -1,9 +1,10 @@
 //! What every actor of a machine shares: the host, the programs that can be started, and how a VM is equipped.
 
+use crate::compiling::{Compiled, Rejection};
 use crate::loading::{Loaded, StepLimit};
 use crate::{Extension, Host, Notice, Saves, Terminal};
 use parking_lot::{Mutex, RwLock};
-use sandpit_actors::{Equipment, Program};
+use sandpit_actors::{Datum, Equipment, Program};
 use sandpit_devices::Packages;
 use sandpit_library::Output;
 use sandpit_report::Diagnostic;
@@ -27,6 +28,16 @@ pub(crate) struct Surroundings {
     pub workers: AtomicU64,
     /// In order of their instances.
     pub loaded: RwLock<Vec<Loaded>>,
+    pub compiled: Mutex<Compiled>,
+    pub interprets: bool,
+}
+
+impl Surroundings {
+    /// The game or mod that an instance is part of.
+    pub fn owner_of(&self, instance: u32) -> Option<Loaded> {
+        let all = self.loaded.read();
+        all.get(all.partition_point(|loaded| loaded.end_instance() <= instance)).cloned()
+    }
 }
 
 /// The ways out of a machine.
@@ -145,15 +156,22 @@ impl sandpit_actors::Host for Surroundings {
     }
 
     fn program(&self, instance: u32, name: &str, is_literal: bool) -> Result<Program, String> {
-        let all = self.loaded.read();
         let absent = || format!("there is no program `{name}` to start");
-        let loaded = all.get(all.partition_point(|loaded| loaded.end_instance() <= instance)).ok_or_else(absent)?;
+        let loaded = self.owner_of(instance).ok_or_else(absent)?;
         let instance = &loaded.plan().instances[(instance - loaded.first_instance) as usize];
         if is_literal {
             return Ok(Program { unit: loaded.unit(*instance.programs.get(name).ok_or_else(absent)?), limits: None });
         }
         let guest = instance.guests.get(name).ok_or_else(absent)?.as_ref().map_err(String::clone)?;
         Ok(Program { unit: loaded.unit(guest.unit), limits: Some(self.steps.apply(guest.terms.limits)) })
+    }
+
+    fn check_source(&self, instance: u32, source: &str) -> Result<(), Datum> {
+        self.build_source(instance, source).map(drop).map_err(Rejection::reason)
+    }
+
+    fn load_source(&self, instance: u32, source: &str) -> Result<Program, String> {
+        self.load_compiled(instance, source).map_err(|rejection| rejection.report.message.into())
     }
 
     fn new_vm(&self) -> Vm {

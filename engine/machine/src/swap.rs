@@ -51,6 +51,8 @@ impl Machine {
         }
 
         let old = std::mem::replace(&mut self.programs.lineup, lineup.clone());
+        // The game's code stays as it was loaded.
+        self.programs.lineup.mods.opened = old.mods.opened.clone();
         let remarks = |lineup: &Lineup| (lineup.mods.left_out.len(), lineup.mods.clashes.len());
         if remarks(&old) != remarks(lineup) {
             self.tell_of_mod_set();
@@ -79,6 +81,7 @@ impl Machine {
             root(new).is_some() && root(new) != root(old)
         };
         has_same_code(&old.game, &new.game)
+            && new.mods.fits(&old.mods.opened)
             && old.actions() == new.actions()
             && old.mods.mods.iter().filter_map(|loaded| new.position_of(&loaded.name)).is_sorted()
             && !only_in(old, new)

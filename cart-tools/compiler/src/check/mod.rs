@@ -1,5 +1,6 @@
 //! Gathers a file's facts, and reports what is wrong with its imports, endowments and patterns.
 
+mod inside;
 mod patterns;
 mod warnings;
 
@@ -44,6 +45,7 @@ pub fn check(tree: &Tree, resolution: &Resolution, sites: &Sites, options: &Opti
             _ => {}
         }
     }
+    checker.inside(sites);
     checker.unused_variables();
     if options.kind == crate::Kind::Module {
         checker.exports(&sites.returns);

@@ -30,12 +30,25 @@ impl Lowering<'_, '_> {
         let Some(Kind::DeclareFunction(source)) = variable.value.map(|value| self.tree[value].kind) else { return };
         if variable.is_root {
             let index = self.plan(Planned { source, name: Some(variable.name), top_level: true, captures: Vec::new() });
-            return self.settle(id, Home::Value(Operand::Known(Known::Function(index))));
+            return self.settle_root_function(id, source, Operand::Known(Known::Function(index)));
         }
         let slot = self.allocate();
         let function = self.function_for(id, source, slot);
         self.initialize(id, function, slot);
         self.release_unclaimed(slot);
+    }
+
+    fn settle_root_function(&mut self, id: VariableId, source: FunctionId, function: Operand) {
+        if !self.resolution.hooks.contains_key(&source) {
+            self.show_in_view(id, function);
+            return self.settle(id, Home::Value(function));
+        }
+        let slot = self.allocate();
+        let hook = self.hooked(source, function, slot);
+        self.show_in_view(id, hook);
+        self.settle(id, Home::Global { copy: None });
+        self.write(id, hook);
+        self.release(slot);
     }
 
     /// Makes the function that a variable starts with.
@@ -72,12 +85,12 @@ impl Lowering<'_, '_> {
             if let Some(id) = facts.itself.filter(|&id| !resolution[id].early) {
                 self.settle(id, Home::Value(function));
             }
-            return function;
+            return self.hooked(source, function, destination);
         }
         let d = self.register_list(&values);
         self.emit(Instruction { a: destination, k, d, ..Instruction::new(Op::Closure) });
         self.release(mark);
-        destination.into()
+        self.hooked(source, destination.into(), destination)
     }
 
     /// Leaves the mcode of the pool's function `index` in `self.function`.
@@ -91,7 +104,10 @@ impl Lowering<'_, '_> {
         let name = name.unwrap_or_else(|| self.symbols.intern(""));
         self.function.name = self.name(name);
         match index.checked_sub(1) {
-            None => self.statements(&self.tree[self.tree.root]),
+            None => {
+                self.open_file();
+                self.statements(&self.tree[self.tree.root]);
+            }
             Some(planned) => self.lower_planned(planned),
         }
         self.here = Span { start: self.here.end, ..self.here };

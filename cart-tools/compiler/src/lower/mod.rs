@@ -12,6 +12,7 @@ mod expressions;
 mod fold;
 mod functions;
 mod inline;
+mod opening;
 mod pins;
 mod statements;
 mod variables;
@@ -71,6 +72,8 @@ enum Home {
     CapturedCell(u32),
     /// It holds the running function.
     Running,
+    /// In the record of a file that mods view.
+    Viewed,
 }
 
 /// A function that has its index in the pool, and perhaps not yet its code.

@@ -28,7 +28,9 @@ impl Lowering<'_, '_> {
 
     /// Makes room for a variable that is captured before it is set.
     pub(super) fn reserve(&mut self, id: VariableId) {
-        if self.resolution[id].is_root {
+        if self.homes[id.index()] == Home::Viewed {
+            return;
+        } else if self.resolution[id].is_root {
             return self.settle(id, Home::Global { copy: None });
         }
         let a = self.allocate();
@@ -39,9 +41,11 @@ impl Lowering<'_, '_> {
 
     /// Gives a variable its first value. `slot` is the register set aside for it, which it claims if it needs one.
     pub(super) fn initialize(&mut self, id: VariableId, value: Operand, slot: Register) {
+        self.show_in_view(id, value);
         let variable = &self.resolution[id];
         let is_fixed = self.optimize && !variable.assigned;
         let home = match value {
+            _ if self.homes[id.index()] == Home::Viewed => return,
             _ if variable.early => return self.write(id, value),
             Operand::Known(_) if is_fixed => Home::Value(value),
             _ if variable.is_root && (variable.captured || slot >= ROOT_REGISTERS) => {
@@ -135,6 +139,7 @@ impl Lowering<'_, '_> {
             Home::Capture(index) => (Op::GetCapture, UNUSED, index, true),
             Home::CapturedCell(index) => (Op::GetCapturedCell, UNUSED, index, false),
             Home::Running => (Op::LoadSelf, UNUSED, 0, true),
+            Home::Viewed => return self.read_viewed(id, destination),
         };
         let load = Instruction { b, k, ..Instruction::new(op) };
         if is_invariant
@@ -154,6 +159,7 @@ impl Lowering<'_, '_> {
             Home::Global { .. } => {
                 Instruction { k: id.index() as u32, ..self.instruction(Op::SetGlobal, UNUSED, value, UNUSED) }
             }
+            Home::Viewed => return self.write_viewed(id, value),
             Home::Cell(cell) => self.instruction(Op::SetCell, UNUSED, cell, value),
             Home::CapturedCell(k) => Instruction { k, ..self.instruction(Op::SetCapturedCell, UNUSED, value, UNUSED) },
             Home::Value(Operand::Known(_)) | Home::Capture(_) | Home::Running => {
@@ -167,7 +173,7 @@ impl Lowering<'_, '_> {
     /// What a closure is given for a variable, and whether that is a cell; nothing if the value is known.
     pub(super) fn capture(&mut self, id: VariableId) -> Option<(Operand, bool)> {
         let (op, k, is_cell) = match self.homes[id.index()] {
-            Home::Value(Operand::Known(_)) | Home::Global { .. } => return None,
+            Home::Value(Operand::Known(_)) | Home::Global { .. } | Home::Viewed => return None,
             Home::Value(value) => return Some((value, false)),
             Home::Cell(cell) => return Some((cell.into(), true)),
             Home::Capture(index) => (Op::GetCapture, index, false),

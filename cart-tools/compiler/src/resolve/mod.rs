@@ -4,6 +4,7 @@ mod scopes;
 mod walk;
 
 use crate::problems::Problems;
+use crate::{Opening, named_functions};
 use foldhash::HashMap;
 use sandpit_syntax::{FunctionId, NodeId, Role, Span, Symbol, Tree};
 use std::num::NonZeroU32;
@@ -87,6 +88,10 @@ pub struct Resolution {
     preparations: HashMap<NodeId, Vec<Preparation>>,
     /// Where each assignment in the middle of an expression ends; sorted.
     midway_assignments: Vec<(VariableId, u32)>,
+    /// The functions that mods wrap, each with its name as they write it.
+    pub(crate) hooks: HashMap<FunctionId, String>,
+    /// The file's name, if mods view it.
+    pub(crate) viewed_as: Option<String>,
 }
 
 impl Resolution {
@@ -102,6 +107,12 @@ impl Resolution {
 
     pub(crate) fn preparations(&self, statement: NodeId) -> &[Preparation] {
         self.preparations.get(&statement).map_or(&[], Vec::as_slice)
+    }
+
+    /// The variables that mods can assign.
+    pub(crate) fn viewed_vars(&self) -> impl Iterator<Item = VariableId> {
+        let all = (0..self.variables.len()).map(VariableId::from_index);
+        all.filter(|&id| self.viewed_as.is_some() && self[id].is_root && self[id].role == Role::Var)
     }
 
     /// Whether an expression that lies in `span` assigns the variable.
@@ -124,6 +135,7 @@ impl Index<VariableId> for Resolution {
 #[derive(Default)]
 pub(crate) struct Sites {
     pub fields: Vec<FieldSite>,
+    pub assigned_fields: Vec<FieldSite>,
     /// Each `$name`, with the member or call that it is the head of.
     pub endowments: Vec<(NodeId, Option<NodeId>)>,
     /// The argument of each `use`.
@@ -134,7 +146,7 @@ pub(crate) struct Sites {
     pub returns: Vec<NodeId>,
 }
 
-/// A field that is read by name, with a dot or by unpacking.
+/// A field that is read or assigned by name, with a dot or by unpacking.
 pub(crate) struct FieldSite {
     pub object: NodeId,
     pub name: Symbol,
@@ -143,8 +155,13 @@ pub(crate) struct FieldSite {
     pub guarded: bool,
 }
 
-pub(crate) fn resolve(tree: &Tree, problems: &mut Problems) -> (Resolution, Sites) {
+pub(crate) fn resolve(tree: &Tree, opening: &Opening, problems: &mut Problems) -> (Resolution, Sites) {
     let mut resolver = scopes::Resolver::new(tree, problems);
+    resolver.resolution.viewed_as = opening.is_viewed.then(|| opening.file.clone());
+    if !opening.hooks.is_empty() {
+        let hooked = named_functions(tree).into_iter().filter(|named| opening.hooks.contains(&named.name));
+        resolver.resolution.hooks = hooked.map(|it| (it.function, format!("{}:{}", opening.file, it.name))).collect();
+    }
     resolver.block(&tree[tree.root], Span::new(0, tree.file.text.len()));
     resolver.resolution.midway_assignments.sort_unstable();
     (resolver.resolution, resolver.sites)

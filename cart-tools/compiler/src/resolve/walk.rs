@@ -102,7 +102,7 @@ impl Resolver<'_, '_> {
             Kind::Declare(declarators) => tree[declarators].iter().for_each(|&it| self.declarator(it)),
             Kind::DeclareFunction(function) => {
                 let variable = tree[function].name.and_then(|name| self.resolution.variable_of(name));
-                self.function(function, variable);
+                self.declared_function(function, variable);
             }
             Kind::If { test, then, otherwise } => {
                 self.expression(test, Usage::Tested);
@@ -138,7 +138,7 @@ impl Resolver<'_, '_> {
         let Kind::Declarator { target, value } = tree[node].kind else { return };
         match (tree[target].kind, tree[value].kind) {
             (Kind::Binding { role: Role::Def, .. }, Kind::Function(function)) if tree[function].name.is_none() => {
-                self.function(function, self.resolution.variable_of(target));
+                self.declared_function(function, self.resolution.variable_of(target));
             }
             _ => self.expression(value, Usage::Value),
         }
@@ -206,6 +206,11 @@ impl Resolver<'_, '_> {
         if let Some(function) = self.functions.last_mut() {
             function.facts.is_plain = false;
         }
+    }
+
+    /// The variable of a function that mods wrap holds a hook, through which even its own calls of itself must go.
+    fn declared_function(&mut self, id: FunctionId, variable: Option<VariableId>) {
+        self.function(id, variable.filter(|_| !self.resolution.hooks.contains_key(&id)));
     }
 
     /// `holder` is the variable that can hold nothing but this function.
@@ -330,7 +335,11 @@ impl Resolver<'_, '_> {
                     self.variable(id).used |= is_midway;
                 }
             }
-            Kind::Member { object, .. } => self.head(object, target, Usage::Value),
+            Kind::Member { object, name } => {
+                self.head(object, target, Usage::Value);
+                let (span, guarded) = (tree.name_span(target), self.context.guarded);
+                self.sites.assigned_fields.push(FieldSite { object, name, span, called: false, guarded });
+            }
             _ => self.expression(target, Usage::Value),
         }
     }

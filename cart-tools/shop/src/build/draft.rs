@@ -7,10 +7,11 @@ use super::memo::Memo;
 use super::{Realization, Resolved, Source, Summary, Work, borrowing, layout, relabelled};
 use crate::disk::{BUFFER_BYTES, Worth};
 use crate::failure::{Context, Failure, Result, fail};
+use crate::inside::{self, ListedFile};
 use crate::policy::Verdicts;
 use crate::store::Product;
 use crate::{Shop, manifest};
-use sandpit_cart::{CartWriter, Hash, Hasher, Key, Plan, Profile, Section};
+use sandpit_cart::{CartWriter, Hash, Hasher, Key, Profile, Section};
 use sandpit_report::Diagnostic;
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufWriter, Seek, Write};
@@ -133,13 +134,19 @@ impl Draft {
         })
     }
 
-    fn write(&self, shop: &Shop, plan: &Plan, summary: &Summary, out: impl Write + Seek) -> io::Result<()> {
+    fn write(&self, shop: &Shop, linked: &Linked, out: impl Write + Seek) -> io::Result<()> {
+        let Linked { plan, summary, visit, .. } = linked;
         let mut writer = CartWriter::new(out, if summary.sealed { Profile::Sealed } else { Profile::Console })?;
         if let Some(image) = shop.stock.image().filter(|_| summary.game.is_none()) {
             writer.add_hashed(Section::Image, Key::default(), &image.bytes, image.hash)?;
         }
         writer.add_plan(plan)?;
         writer.add(Section::Manifest, Key::default(), &serde_json::to_vec(summary)?[..])?;
+        if summary.game.is_none() && !summary.sealed {
+            inside::write_note(&mut writer, inside::FILES, &ListedFile::all_in(&self.resolved, &self.closure))?;
+        } else if !visit.claimants.is_empty() {
+            inside::write_note(&mut writer, inside::VISIT, visit)?;
+        }
         self.add_pools(&mut writer)?;
         let linked: HashSet<(u32, &str)> = plan.units.iter().map(|unit| (unit.package.0, unit.path.as_str())).collect();
         for file in self.closure.files.iter().filter(|file| linked.contains(&(file.package as u32, &file.path))) {
@@ -152,11 +159,11 @@ impl Draft {
     }
 
     /// Makes a realization of a linked draft, and puts it in the store if that can be written.
-    pub(super) fn realize(&mut self, shop: &Shop, Linked { mut plan, summary, .. }: Linked) -> Result<Realization> {
+    pub(super) fn realize(&mut self, shop: &Shop, mut linked: Linked) -> Result<Realization> {
         let assets = self.asset_pack(shop)?;
-        plan.detached_assets = assets.as_ref().map(|pack| pack.hash);
+        linked.plan.detached_assets = assets.as_ref().map(|pack| pack.hash);
         // A library can be loaded only from a file.
-        for provider in plan.providers.iter().filter(|provider| shop.store.get(provider.library).is_none()) {
+        for provider in linked.plan.providers.iter().filter(|provider| shop.store.get(provider.library).is_none()) {
             let package = &self.resolved.packages[provider.package.0 as usize];
             let path = package.manifest.library_here(&provider.name).unwrap_or_default();
             if shop.store.put(&package.files.read(path, MAX_LIBRARY_BYTES)?, Worth::Rebuildable)? != provider.library {
@@ -165,8 +172,8 @@ impl Draft {
         }
         self.memo.work.linked = true;
         let mut spool = shop.store.spool();
-        self.write(shop, &plan, &summary, BufWriter::with_capacity(BUFFER_BYTES, &mut spool))
-            .cannot("link", &summary.package)?;
+        self.write(shop, &linked, BufWriter::with_capacity(BUFFER_BYTES, &mut spool))
+            .cannot("link", &linked.summary.package)?;
         let Product { hash, mut cart, mut unkept } = shop.store.keep(spool)?;
         if let Some(pack) = assets {
             (cart, unkept) = (cart.with_assets(pack.cart), pack.unkept.or(unkept));

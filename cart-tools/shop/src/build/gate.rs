@@ -1,12 +1,13 @@
 //! The gate: one verdict on a whole closure, and for each thing refused, where it was asked for and what would
 //! grant it.
 
+use super::Ceiling;
 use super::closure::{Closure, Link};
 use super::holders::{Holders, Node, Walk};
 use super::resolve::Resolved;
-use crate::grants::{Capability, Grants, READ, WRITE, Written, capabilities_of};
+use crate::grants::{Capability, READ, WRITE, Written, capabilities_of};
 use crate::policy::Rules;
-use sandpit_cart::{Hash, Role};
+use sandpit_cart::{Hash, Identity, Role};
 use sandpit_kernel::{Group, Kind};
 use sandpit_report::Diagnostic;
 use serde::Serialize;
@@ -17,14 +18,6 @@ use std::path::Path;
 /// A refusal shows its first place in full, and names this many others.
 const MAX_OTHER_PLACES: usize = 8;
 const MAX_REFUSALS: usize = 200;
-
-/// A game's `allow`.
-#[derive(Clone, Debug)]
-pub struct Ceiling {
-    pub game: String,
-    pub grants: Grants,
-    pub native: bool,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Refusal {
@@ -48,7 +41,8 @@ enum Objection {
     NotAllowed(Kind),
     NotGatekeeper(Kind, Hash),
     NotSealable(Kind),
-    ComputedStart,
+    /// `$start` with no literal, or `$compile`.
+    GuestCode(Kind),
     Provider(String, Obstacle),
 }
 
@@ -108,7 +102,7 @@ impl Gate<'_> {
                 }
             }
             if (rules.literal_starts || self.resolved.sealed) && self.computes_starts(holders, node) {
-                object(Objection::ComputedStart, &file.compiled.facts.computed_starts[0], Vec::new());
+                object(Objection::GuestCode(Kind::Start), &file.compiled.facts.computed_starts[0], Vec::new());
             }
             for (link, import) in file.imports.iter().zip(&file.compiled.facts.imports) {
                 let Link::Provider(name) = link else { continue };
@@ -130,10 +124,12 @@ impl Gate<'_> {
     }
 
     fn objection_to(&self, kind: Kind, module: Hash, rules: &Rules) -> Option<Objection> {
-        if self.resolved.sealed && kind.group() == Group::Debugging {
+        if self.resolved.sealed && (kind.group() == Group::Debugging || kind == Kind::Compile) {
             Some(Objection::NotSealable(kind))
         } else if self.ceiling.is_some_and(|ceiling| !ceiling.grants.holds(kind)) {
             Some(Objection::NotAllowed(kind))
+        } else if kind == Kind::Compile && rules.literal_starts {
+            Some(Objection::GuestCode(kind))
         } else if !rules.grants.holds(kind) {
             Some(Objection::NotGranted(kind))
         } else {
@@ -166,13 +162,8 @@ impl Gate<'_> {
                 (kind.name(), why, self.least_grants(*kind, &places.needed), None)
             }
             Objection::NotAllowed(kind) => {
-                let help = format!("only the author of {game} can change that, in `allow` under [mods]");
-                (
-                    kind.name(),
-                    format!("asks for {}, which {game} does not allow its mods", kind.name()),
-                    Vec::new(),
-                    Some(help),
-                )
+                let (why, help) = self.ceiling.map(|ceiling| ceiling.objection_to(*kind)).unwrap_or_default();
+                (kind.name(), format!("asks for {}, {why}", kind.name()), Vec::new(), Some(help))
             }
             Objection::NotGatekeeper(kind, gatekeeper) => {
                 let help = format!("`only_through` names the module {gatekeeper}, and this one is {}", file.hash);
@@ -186,7 +177,16 @@ impl Gate<'_> {
             Objection::NotSealable(kind) => {
                 (kind.name(), format!("asks for {}, which a sealed cart cannot have", kind.name()), Vec::new(), None)
             }
-            Objection::ComputedStart => {
+            Objection::GuestCode(Kind::Compile) => {
+                let help = format!("write `literal_starts = false` under {own_entry} in the policy");
+                (
+                    "$compile",
+                    "asks for $compile, and the policy has `literal_starts`".to_owned(),
+                    Vec::new(),
+                    Some(help),
+                )
+            }
+            Objection::GuestCode(_) => {
                 let (rule, other_way) = match self.resolved.sealed {
                     true => ("a sealed cart has literal starts only", "do not seal it".to_owned()),
                     false => (
@@ -225,24 +225,7 @@ impl Gate<'_> {
         if !others.is_empty() {
             diagnostic = diagnostic.note(format!("also at {}", others.join(", ")));
         }
-        for words in grants.iter().filter_map(|grant| sandpit_kernel::plain_words(grant)) {
-            diagnostic = diagnostic.note(format!("this would let it {words}"));
-        }
-        let mut scopes = grants.iter().filter_map(|grant| Some(grant.parse::<Written>().ok()?.scope()?.to_owned()));
-        if scopes.any(|scope| Path::new(&scope).is_relative()) {
-            diagnostic = diagnostic.note("in the policy, a relative scope starts at the console's home");
-        }
-        if !grants.is_empty() {
-            let list = grants.iter().map(|grant| shell_word(grant)).collect::<Vec<_>>().join(" ");
-            diagnostic = diagnostic.help(match role {
-                Role::Developer => format!("to allow it: sandpit policy grant {role} {list}"),
-                _ => format!(
-                    "to allow it: sandpit policy grant {role} --name {} {list} --origin {}",
-                    identity.name,
-                    shell_word(&identity.origin)
-                ),
-            });
-        }
+        diagnostic = advise_grants(diagnostic, role, identity, &grants);
         Refusal {
             endowment: endowment.to_owned(),
             package: name.clone(),
@@ -253,6 +236,29 @@ impl Gate<'_> {
             diagnostic,
         }
     }
+}
+
+/// Adds to a refusal what these grants would allow, and the command that gives them.
+pub fn advise_grants(mut diagnostic: Diagnostic, role: Role, identity: &Identity, grants: &[String]) -> Diagnostic {
+    for words in grants.iter().filter_map(|grant| sandpit_kernel::plain_words(grant)) {
+        diagnostic = diagnostic.note(format!("this would let it {words}"));
+    }
+    let mut scopes = grants.iter().filter_map(|grant| Some(grant.parse::<Written>().ok()?.scope()?.to_owned()));
+    if scopes.any(|scope| Path::new(&scope).is_relative()) {
+        diagnostic = diagnostic.note("in the policy, a relative scope starts at the console's home");
+    }
+    if !grants.is_empty() {
+        let list = grants.iter().map(|grant| shell_word(grant)).collect::<Vec<_>>().join(" ");
+        diagnostic = diagnostic.help(match role {
+            Role::Developer => format!("to allow it: sandpit policy grant {role} {list}"),
+            _ => format!(
+                "to allow it: sandpit policy grant {role} --name {} {list} --origin {}",
+                identity.name,
+                shell_word(&identity.origin)
+            ),
+        });
+    }
+    diagnostic
 }
 
 /// Which halves of `$fs` a mention of one of its members needs.

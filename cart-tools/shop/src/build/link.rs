@@ -1,15 +1,16 @@
 //! Puts a closure through the gate, and links what passes into a plan.
 
-use super::Draft;
 use super::closure::{FileId, Link};
-use super::gate::{Ceiling, Gate, Refusal};
+use super::gate::{Gate, Refusal};
 use super::holders::{Holder, HolderId, Holders, Node, Walk};
+use super::{Ceiling, Draft};
 use crate::failure::{Failure, Result, one_line};
 use crate::grants::{Grants, Written, capabilities_of};
+use crate::inside::Visit;
 use crate::policy::{Rules, Verdicts};
 use sandpit_cart::{
-    Guest, Hash, Identity, Import, Instance, InstanceId, Package, PackageId, Plan, Provider, ProviderId, Terms, Unit,
-    UnitId,
+    Compiling, Guest, Hash, Identity, Import, Instance, InstanceId, Package, PackageId, Plan, Provider, ProviderId,
+    Terms, Unit, UnitId,
 };
 use sandpit_kernel::Kind;
 use sandpit_report::Diagnostic;
@@ -47,8 +48,9 @@ pub struct Linked {
     pub plan: Plan,
     pub summary: Summary,
     pub refusals: Vec<Refusal>,
-    /// Scopes that a manifest names and its package lacks.
+    /// Scopes that a manifest names and its package lacks, and names that its game lacks.
     pub errors: Vec<Diagnostic>,
+    pub visit: Visit,
 }
 
 impl Linked {
@@ -101,8 +103,15 @@ impl Draft {
             guest: false,
         })?;
         let walk = linker.holders.walk(root, &self.closure.roots)?;
-        let refusals = linker.gate.judge(&linker.holders, &walk, &verdicts.own);
-        let errors = linker.holders.lacking_scopes(&walk);
+        let mut refusals = linker.gate.judge(&linker.holders, &walk, &verdicts.own);
+        let mut errors = linker.holders.lacking_scopes(&walk);
+        let visit = linker.gate.visit(&linker.holders, &walk, &verdicts.own)?;
+        // The gate has refused `$inside` already, if the game does.
+        if let Some(game) = ceiling.filter(|game| game.grants.holds(Kind::Inside)) {
+            let label = self.resolved.root().files.label("");
+            refusals.extend(visit.refusals(&self.resolved.identity, &label, game));
+            errors.extend(visit.errors(&label, game));
+        }
         linker.admit(&walk);
         let mut next = 0;
         while let Some(&node) = linker.nodes.get(next) {
@@ -113,7 +122,7 @@ impl Draft {
             next += 1;
         }
         let summary = linker.summary();
-        Ok(Linked { plan: linker.plan(root, summary.claims.clone())?, summary, refusals, errors })
+        Ok(Linked { plan: linker.plan(root, summary.claims.clone())?, summary, refusals, errors, visit })
     }
 }
 
@@ -137,13 +146,28 @@ impl Linker<'_> {
         }
     }
 
+    /// What the guests of a holder may have.
+    fn held_by_guests(&self, starter: HolderId) -> Grants {
+        let mut held = self.verdicts.guest.grants.cut_to(&self.holders[starter].held);
+        // The starter holds these only for its gatekeeper, which a guest would get around.
+        self.verdicts.own.only_through.keys().for_each(|&kind| held.remove(&capabilities_of(kind)));
+        held
+    }
+
+    /// The instance in which a holder's programs from `$compile` run. They have no others to start, and are no gatekeeper.
+    fn instance_for_compiled(&self, holder: HolderId) -> Instance {
+        let is_open = |kind: &Kind| {
+            !matches!(kind, Kind::Start | Kind::Compile) && !self.verdicts.guest.only_through.contains_key(kind)
+        };
+        let grants = self.held_by_guests(holder).for_plan(Kind::ALL.iter().copied().filter(is_open));
+        Instance { package: PackageId(self.holders[holder].package as u32), grants, ..Instance::default() }
+    }
+
     fn gate_guests(&mut self, starter: HolderId) -> Result<BTreeMap<String, Result<Guest, String>>> {
         let (closure, own) = (&self.draft.closure, &self.verdicts.own);
         let rules = Rules { deny_c: own.deny_c || self.verdicts.guest.deny_c, ..self.verdicts.guest.clone() };
-        let Holder { package, native, held, .. } = self.holders[starter].clone();
-        let mut held = rules.grants.cut_to(&held);
-        // The starter holds these only for its gatekeeper, which a guest would get around.
-        own.only_through.keys().for_each(|&kind| held.remove(&capabilities_of(kind)));
+        let Holder { package, native, .. } = self.holders[starter];
+        let held = self.held_by_guests(starter);
         let holder =
             self.holders.intern(Holder { package, passed_down: Grants::everything(), native, held, guest: true })?;
         let mut guests = BTreeMap::new();
@@ -187,22 +211,22 @@ impl Linker<'_> {
         let total = |part: fn(&UnitSummary) -> &BTreeSet<String>| {
             units.values().flat_map(part).collect::<BTreeSet<_>>().into_iter().cloned().collect()
         };
-        let manifest = &resolved.root().manifest;
+        let (manifest, claims): (_, Vec<String>) = (&resolved.root().manifest, total(|unit| &unit.claims));
         Summary {
             package: manifest.name.clone(),
             version: manifest.version.to_string(),
             title: manifest.title.clone(),
             game: manifest.modifies.as_ref().map(|table| table.game.clone()),
             sealed: resolved.sealed,
-            claims: total(|unit| &unit.claims),
             capabilities: manifest.capabilities.as_ref().map(|advice| advice.iter().map(Written::to_string).collect()),
             native_providers: total(|unit| &unit.native_providers),
-            admits_guest_code: !self.guests.is_empty(),
+            admits_guest_code: !self.guests.is_empty() || claims.iter().any(|claim| claim == Kind::Compile.name()),
+            claims,
             units: units.into_values().collect(),
         }
     }
 
-    fn plan(mut self, root: HolderId, claims: Vec<String>) -> Result<Plan> {
+    fn plan(mut self, root: HolderId, mut claims: Vec<String>) -> Result<Plan> {
         let Draft { resolved, closure, libraries, contents, .. } = self.draft;
         let (mut holders, mut instance_of) = (vec![root], HashMap::from([(root, 0)]));
         let mut instances = vec![(Instance::default(), BTreeSet::new())];
@@ -238,7 +262,7 @@ impl Linker<'_> {
                 if self.holders[node.holder].guest { self.guest_terms().form } else { self.verdicts.own.terms.form };
             units.push(Unit { instance: InstanceId(position as u32), package, path: file.path.clone(), imports, form });
         }
-        let instances = instances.into_iter().zip(holders).map(|((instance, mut mentioned), holder)| {
+        let instances = instances.into_iter().zip(&holders).map(|((instance, mut mentioned), &holder)| {
             // Which variables `$env.set` may change depends on whether its holder also has `$exec`.
             if mentioned.contains(&Kind::Env) {
                 mentioned.insert(Kind::Exec);
@@ -246,7 +270,20 @@ impl Linker<'_> {
             let guests = self.guests.remove(&holder).unwrap_or_default();
             Instance { grants: self.holders[holder].held.for_plan(mentioned), guests, ..instance }
         });
-        let instances = instances.collect();
+        let mut instances: Vec<Instance> = instances.collect();
+        for (position, holder) in holders.into_iter().enumerate() {
+            if instances[position].grants.iter().any(|grant| grant.capability == Kind::Compile.name()) {
+                let guest = InstanceId(instances.len() as u32);
+                instances[position].compiling = Some(Compiling { guest, terms: self.guest_terms() });
+                let instance = self.instance_for_compiled(holder);
+                // Replays and rewinding must know of every way out, and no source shows these yet.
+                let kinds = instance.grants.iter().filter_map(|grant| Kind::from_name(grant.endowment()));
+                claims.extend(kinds.filter(|kind| kind.looks_beyond_its_game()).map(|kind| kind.name().to_owned()));
+                instances.push(instance);
+            }
+        }
+        claims.sort();
+        claims.dedup();
         let uses_standard = units.iter().any(|unit| unit.package.0 as usize == resolved.standard());
         let packages = resolved.packages.iter().zip(contents).take(resolved.standard() + usize::from(uses_standard));
         let packages = packages.map(|(package, &contents)| Package {

@@ -5,6 +5,7 @@
 
 mod assets;
 mod borrowing;
+mod ceiling;
 mod closure;
 mod draft;
 mod gate;
@@ -18,13 +19,16 @@ mod names;
 mod pixels;
 mod resolve;
 mod source;
+mod text;
+mod visiting;
 
 pub(crate) use assets::{
     EDIT_FOLDERS, EDIT_PATHS, EDIT_TEXTS, EDITS, MAX_FILE_BYTES, asset_folders, importable_paths, warnings_in,
 };
-pub(crate) use closure::{MAIN, MAX_SOURCE_BYTES};
+pub(crate) use ceiling::Ceiling;
+pub(crate) use closure::{Closure, FileId, MAIN, MAX_SOURCE_BYTES};
 pub(crate) use draft::Draft;
-pub(crate) use gate::Ceiling;
+pub(crate) use gate::advise_grants;
 pub use gate::{Refusal, shell_word};
 pub(crate) use importing::Importer;
 pub use link::{Summary, UnitSummary};
@@ -34,6 +38,7 @@ pub(crate) use resolve::{MAX_PACKAGES, Package, Resolved};
 pub(crate) use source::{BUNDLED, Loose, Reach, Roots, Source, has_extension, is_source, tests_in};
 
 use crate::failure::{Context, Failure, Result};
+use crate::inside::Visit;
 use crate::jobs::Builds;
 use crate::policy::{Policy, Verdicts};
 use crate::store::{Note, Row};
@@ -102,6 +107,15 @@ impl<'a> Builder<'a> {
     }
 
     pub fn build(&self, source: &Source, role: Role, reuse: Reuse, ceiling: Option<&Ceiling>) -> Result<Realization> {
+        let built = self.realize(source, role, reuse, ceiling)?;
+        // An earlier build may have met another version of its game.
+        if let Some(game) = ceiling {
+            Visit::of_realization(&built.cart).verdict(&built.cart.plan()?.root().identity, &built.label()?, game)?;
+        }
+        Ok(built)
+    }
+
+    fn realize(&self, source: &Source, role: Role, reuse: Reuse, ceiling: Option<&Ceiling>) -> Result<Realization> {
         // What cannot have changed is known by its hash, so playing it again reads none of its files.
         let (identity, contents) = match source {
             Source::Held { identity, cart } => (identity.clone(), *cart),
@@ -150,7 +164,7 @@ impl<'a> Builder<'a> {
 
     fn key(&self, role: Role, identity: &Identity, contents: Hash, ceiling: Option<&Ceiling>) -> Hash {
         let tools = Hasher::default().part(self.shop.stock.toolchain().0).part([u8::from(self.shop.optimize)]);
-        let allow = ceiling.map(|ceiling| format!("{ceiling:?}")).unwrap_or_default();
+        let allow = ceiling.map(Ceiling::key).unwrap_or_default();
         tools.part(role.name()).part(&identity.name).part(&identity.origin).part(contents.0).part(allow).finish()
     }
 
@@ -221,6 +235,11 @@ impl Realization {
             work: Work::default(),
             unkept: None,
         }
+    }
+
+    /// What messages put before the path of one of its files.
+    pub(crate) fn label(&self) -> Result<String> {
+        Ok(self.label.clone().unwrap_or(format!("{}/", self.cart.plan()?.root().identity.name)))
     }
 
     pub(crate) fn manifest(&self) -> Result<manifest::Manifest> {

@@ -79,6 +79,16 @@ impl Resolved {
         })
     }
 
+    /// What the root package would give to `use` or `$start` for a file, if it can reach that package.
+    pub fn name_in_root(&self, package: usize, path: &str) -> Option<String> {
+        let (name, _) = path.rsplit_once('.')?;
+        if package == 0 || package == self.standard() {
+            return Some(name.to_owned());
+        }
+        let (alias, _) = self.root().dependencies.iter().find(|&(_, &dependency)| dependency == package)?;
+        Some(if name == "main" { alias.clone() } else { format!("{alias}/{name}") })
+    }
+
     /// The names of the modules or programs that lie up to `depth` folders deep, as a package would write them.
     pub fn names(&self, package: usize, extension: &str, depth: usize) -> Vec<String> {
         let names_in = |package: usize| {

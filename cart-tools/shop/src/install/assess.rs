@@ -2,7 +2,7 @@
 
 use super::{Move, Provenance, Step};
 use crate::Shop;
-use crate::build::{BUNDLED, Draft, MAIN, Source, Summary};
+use crate::build::{BUNDLED, Ceiling, Draft, MAIN, Source, Summary};
 use crate::failure::{Failure, Result, fail};
 use crate::library::{About, Entry, Library, Shelved};
 use crate::mods::{Combined, Party};
@@ -182,10 +182,18 @@ impl<'a> Assessor<'a> {
         let Drafted { pick, draft, summary, party } = drafted;
         let (about, kind) = (&pick.found.about, self.kind_of(pick));
         let name = &about.name;
-        let ceiling = game.filter(|_| about.game.is_some()).and_then(|game| game.ceiling(self.shop));
+        let ceiling = game.filter(|_| about.game.is_some()).map(|game| Ceiling::of(self.shop, game));
         let linked = draft.link(&policy.verdicts(about.role(), &about.identity()), ceiling.as_ref())?;
         if let Some(refusal) = linked.refusals.iter().find(|refusal| refusal.grants.is_empty()) {
             assessed.refused.push((name.clone(), refusal.diagnostic.message.to_string()));
+        }
+        let is_new_mod = about.game.is_some() && matches!(kind, Move::Install | Move::Replace);
+        if let Some(game) = game.filter(|game| is_new_mod && game.is_sealed) {
+            // `$inside` is the gate's to refuse.
+            if !linked.visit.claimants.is_empty() {
+                linked.verdict()?;
+            }
+            game.must_take_mods()?;
         }
         let installed = self.library.packages.get(name);
         if kind != Move::Keep || pick.needed_by.is_none() {
@@ -231,7 +239,7 @@ impl<'a> Assessor<'a> {
         let About { name, origin, .. } = &pick.found.about;
         let mut remarks = Vec::new();
         if summary.admits_guest_code {
-            remarks.push(format!("{name} starts programs by computed names, as guests"));
+            remarks.push(format!("{name} runs guest code: programs that it picks by a computed name, or compiles"));
         }
         if kind == Move::Install && origin != BUNDLED && self.shop.stock.bundled(name).is_some() {
             remarks.push(format!(

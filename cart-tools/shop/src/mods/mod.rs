@@ -15,16 +15,19 @@ pub(crate) use patch::patch;
 pub(crate) use settings::Values;
 
 use crate::Shop;
-use crate::build::{Builder, Ceiling, Draft, Realization, Reuse, Source};
+use crate::build::{Builder, Ceiling, Draft, Reach, Realization, Reuse, Source};
 use crate::failure::{Failure, Result, fail};
-use crate::grants::{Grants, Written};
+use crate::inside::{self, Interior, Reached, Visit};
 use crate::jobs::Mods;
 use crate::library::{Library, Shelved};
 use crate::manifest::Manifest;
+use crate::policy::Verdicts;
 use order::{Wanted, Web};
-use sandpit_cart::{Cart, Identity, LeftOut, LoadedMod, ModSet, Role};
+use sandpit_cart::{Cart, Identity, LeftOut, LoadedMod, ModSet, Profile, Role};
 use sandpit_report::Diagnostic;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
 
 /// A game or a mod, as far as combining them needs to know it.
 #[derive(Clone)]
@@ -34,29 +37,53 @@ pub(crate) struct Party {
     pub assets: Option<Cart>,
     /// What messages put before the path of one of its files.
     pub label: String,
+    pub is_sealed: bool,
+    /// A game's.
+    pub interior: Arc<Interior>,
+    /// A mod's.
+    pub visit: Visit,
 }
 
 impl Party {
-    pub fn of(realization: &Realization) -> Result<Self> {
-        let identity = realization.cart.plan()?.root().identity.clone();
-        let label = realization.label.clone().unwrap_or_else(|| format!("{}/", identity.name));
-        Ok(Self { manifest: realization.manifest()?, identity, assets: Some(realization.cart.clone()), label })
+    pub fn of(shop: &Shop, realization: &Realization) -> Result<Self> {
+        let cart = &realization.cart;
+        Ok(Self {
+            manifest: realization.manifest()?,
+            identity: cart.plan()?.root().identity.clone(),
+            assets: Some(cart.clone()),
+            label: realization.label()?,
+            is_sealed: cart.profile() == Profile::Sealed,
+            interior: Arc::new(Interior::of_realization(shop, cart)?),
+            visit: Visit::of_realization(cart),
+        })
     }
 
-    /// For a package that has not been through the gate, and may never be.
+    /// For a package that has not been through the gate, and may never be. It is taken to hold whatever it needs.
     pub fn of_draft(shop: &Shop, draft: &mut Draft) -> Result<Self> {
         let _hold = shop.store.hold();
         let assets = draft.asset_pack(shop)?.map(|pack| pack.cart);
         draft.remember(shop);
-        let (root, identity) = (draft.resolved.root(), draft.resolved.identity.clone());
-        Ok(Self { manifest: root.manifest.clone(), identity, assets, label: root.files.label("") })
+        let root = draft.resolved.root();
+        let verdicts = shop.policy().map(|policy| policy.verdicts(Role::Cart, &draft.resolved.identity));
+        let linked = draft.link(&verdicts.unwrap_or_else(|_| Verdicts::permissive()), None)?;
+        Ok(Self {
+            manifest: root.manifest.clone(),
+            identity: draft.resolved.identity.clone(),
+            assets,
+            label: root.files.label(""),
+            is_sealed: draft.resolved.sealed,
+            interior: Arc::new(Interior::of_draft(shop, draft, &linked.plan)),
+            visit: Visit { claimants: Vec::new(), ..linked.visit },
+        })
     }
 
-    pub fn ceiling(&self, shop: &Shop) -> Option<Ceiling> {
-        let allow = self.manifest.mods.allow.as_ref()?;
-        let grants = Grants::of_manifest(allow, &shop.scope_base(&self.identity));
-        Some(Ceiling { game: self.manifest.name.clone(), grants, native: allow.contains(&Written::Native) })
+    pub fn must_take_mods(&self) -> Result<()> {
+        if self.is_sealed { Err(sealed(&self.manifest.name)) } else { Ok(()) }
     }
+}
+
+fn sealed(game: &str) -> Failure {
+    Diagnostic::error(format!("{game} is sealed, and takes no mods")).into()
 }
 
 /// A mod that is meant to load.
@@ -69,8 +96,8 @@ pub(crate) struct Candidate {
 }
 
 impl Candidate {
-    pub fn built(name: String, built: Result<Realization>) -> Self {
-        let party = built.as_ref().map_err(Clone::clone).and_then(Party::of);
+    pub fn built(shop: &Shop, name: String, built: Result<Realization>) -> Self {
+        let party = built.as_ref().map_err(Clone::clone).and_then(|built| Party::of(shop, built));
         Self { name, party, realization: built.ok(), in_development: false }
     }
 
@@ -82,6 +109,7 @@ impl Candidate {
 pub(crate) struct Combined {
     pub set: ModSet,
     pub changes: Vec<AssetChange>,
+    pub reached: Vec<Reached>,
     /// By mod, the edit of its own that could not be applied.
     pub failed_edits: HashMap<String, String>,
 }
@@ -143,12 +171,14 @@ impl Mods<'_> {
         });
         let wanted: Vec<Wanted> = wanted.collect();
         let web = Web::new(&wanted);
-        let mut faults = BTreeMap::new();
+        let (ceiling, mut faults) = (Ceiling::of(self.shop, game), BTreeMap::new());
         for (at, candidate) in candidates.iter().enumerate() {
             let fault = match &candidate.party {
+                _ if let Err(sealed) = game.must_take_mods() => Some(sealed.summary()),
                 Err(failure) => Some(failure.summary()),
                 Ok(_) if wanted[at].manifest.is_none() => Some("it is not a mod".to_owned()),
-                Ok(_) => (candidate.name == game.manifest.name).then(|| "it has the same name as its game".to_owned()),
+                Ok(_) if candidate.name == game.manifest.name => Some("it has the same name as its game".to_owned()),
+                Ok(party) => party.visit.verdict(&party.identity, &party.label, &ceiling).err().map(|it| it.summary()),
             };
             faults.extend(fault.map(|fault| (at, fault)));
         }
@@ -158,12 +188,13 @@ impl Mods<'_> {
             None => "not installed",
         };
         let mut failed_edits = HashMap::new();
-        let (verdict, edited) = loop {
+        let (verdict, loading, edited, opened) = loop {
             let verdict =
                 web.judge((&game.manifest.name, game.manifest.mods.api.as_ref()), preferred, &faults, absence);
             let loading: Vec<&Party> = verdict.order.iter().filter_map(|&at| parties[at]).collect();
-            match edits::apply(game, &loading) {
-                Ok(edited) => break (verdict, edited),
+            let open = || inside::open(&game.interior, &loading, self.shop.optimize);
+            match edits::apply(game, &loading).and_then(|edited| Ok((edited, open()?))) {
+                Ok((edited, opened)) => break (verdict, loading, edited, opened),
                 Err(failed) => failed.into_iter().for_each(|(place, why)| {
                     failed_edits.insert(loading[place].manifest.name.clone(), why.clone());
                     faults.insert(verdict.order[place], why);
@@ -189,9 +220,17 @@ impl Mods<'_> {
                 in_development: *in_development,
             });
         }
-        let clashes = [edited.clashes, verdict.remarks].concat();
+        let clashes = [edited.clashes, inside::clashes(&loading), verdict.remarks].concat();
         Combined {
-            set: ModSet { mods, changed: edited.changed, left_out: verdict.left_out, clashes, edits: edited.edits },
+            set: ModSet {
+                mods,
+                changed: edited.changed,
+                left_out: verdict.left_out,
+                clashes,
+                edits: edited.edits,
+                opened,
+            },
+            reached: inside::reached(&loading),
             changes: edited.changes,
             failed_edits,
         }
@@ -204,13 +243,13 @@ impl Mods<'_> {
         library: &Library,
         newcomers: impl IntoIterator<Item = Party>,
     ) -> Combined {
-        let (builder, ceiling) = (Builder::new(self.shop), game.ceiling(self.shop));
+        let (builder, ceiling) = (Builder::new(self.shop), Ceiling::of(self.shop, game));
         let newcomers: Vec<Candidate> = newcomers.into_iter().map(Candidate::on_trial).collect();
         let replaced: HashSet<&String> = newcomers.iter().map(|newcomer| &newcomer.name).collect();
         let others = library.enabled.iter().filter(|name| !replaced.contains(name));
         let others = self.mods_among(library, &game.manifest.name, others).into_iter();
         let others = others.map(|found| {
-            Candidate::built(found.about.name, builder.build_mod(&found.source, Reuse::SamePolicy, ceiling.as_ref()))
+            Candidate::built(self.shop, found.about.name, builder.build_mod(&found.source, Reuse::SamePolicy, &ceiling))
         });
         let mut candidates: Vec<Candidate> = others.collect();
         candidates.extend(newcomers);
@@ -222,6 +261,20 @@ impl Mods<'_> {
         self.game_named(library, &manifest.modifies.as_ref()?.game)
     }
 
+    /// Fails if the game in this folder, or else the installed one of this name, is sealed.
+    pub fn must_be_moddable(&self, game: &str) -> Result<()> {
+        let in_folder = Path::new(game).join(crate::manifest::FILE).is_file();
+        let source = match self.shop.find(&self.shop.library_or_empty(), game) {
+            _ if in_folder => self.shop.source_at(Path::new(game), Reach::Offline)?,
+            Some(found) => found.source,
+            None => return Ok(()),
+        };
+        match self.shop.resolve(&source) {
+            Ok(resolved) if resolved.sealed => Err(sealed(&resolved.identity.name)),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn game_named(&self, library: &Library, name: &str) -> Option<Party> {
         let game = self.shop.find(library, name).filter(|found| found.about.game.is_none())?;
         Party::of_draft(self.shop, &mut Draft::new(self.shop, &game.source).ok()?).ok()
@@ -229,8 +282,8 @@ impl Mods<'_> {
 }
 
 impl Builder<'_> {
-    pub fn build_mod(&self, source: &Source, reuse: Reuse, ceiling: Option<&Ceiling>) -> Result<Realization> {
-        self.build(source, Role::Mod, reuse, ceiling)
+    pub fn build_mod(&self, source: &Source, reuse: Reuse, ceiling: &Ceiling) -> Result<Realization> {
+        self.build(source, Role::Mod, reuse, Some(ceiling))
     }
 }
 

@@ -112,6 +112,8 @@ impl Publishing<'_> {
         staged.place(out, Worth::Rebuildable).cannot("write", out)?;
         let mut warnings = draft.warnings();
         warnings.extend(summary.discrepancies().into_iter().map(Diagnostic::warning));
+        let sealed_game = summary.game.as_ref().and_then(|game| self.shop.mods().must_be_moddable(game).err());
+        warnings.extend(sealed_game.map(|sealed| Diagnostic::warning(sealed.summary())));
         for package in &draft.resolved.packages[..draft.resolved.standard()] {
             warnings.extend(packed_paths(package)?.iter().filter_map(|path| shipped_from_outside(package, path)));
         }

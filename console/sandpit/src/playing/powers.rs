@@ -1,7 +1,10 @@
 //! The powers that cargo features link into this console, and that `sandpit-player` never has.
 
+use sandpit_cart::{Cart, Grant};
+use sandpit_machine::Rejection;
+use sandpit_report::Diagnostic;
 use sandpit_session::Extension;
-use sandpit_shop::Shop;
+use sandpit_shop::{Failure, Shop};
 use std::sync::Arc;
 
 pub fn extensions(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
@@ -16,6 +19,7 @@ pub fn extensions(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
 #[cfg_attr(not(feature = "providers"), expect(unused_variables))]
 pub fn bindings(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
     vec![
+        Arc::new(Compiler(shop.clone())),
         #[cfg(target_os = "linux")]
         Arc::new(crate::memory::SmallPages),
         #[cfg(feature = "debugging")]
@@ -23,6 +27,18 @@ pub fn bindings(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
         #[cfg(feature = "providers")]
         Arc::new(Providers { shop: shop.clone(), is_replay }),
     ]
+}
+
+struct Compiler(Shop);
+
+impl Extension for Compiler {
+    fn compile(&self, source: &str, grants: &[Grant]) -> Option<Result<Cart, Rejection>> {
+        Some(self.0.builds().build_text(source, grants).map_err(|Failure { status, diagnostics }| {
+            let first = diagnostics.into_iter().find(Diagnostic::is_error);
+            let report = first.unwrap_or_else(|| Diagnostic::error("it does not build"));
+            Rejection { is_refusal: status == Failure::REFUSED, report }
+        }))
+    }
 }
 
 #[cfg(feature = "debugging")]

@@ -2,7 +2,7 @@
 
 use super::terminal::{print_table, say};
 use crate::playing;
-use sandpit_cart::{AssetKind, PackageId};
+use sandpit_cart::{AssetKind, PackageId, Profile};
 use sandpit_machine::{ModState, Openings, State};
 use sandpit_report::Diagnostic;
 use sandpit_session::{RunOptions, Session};
@@ -37,6 +37,11 @@ fn wrap<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<String> {
     lines
 }
 
+/// As in "painted by luna, then replaced by salt".
+fn in_turn(deeds: &[(&str, String)]) -> String {
+    Vec::from_iter(deeds.iter().map(|(deed, by)| format!("{deed} by {by}"))).join(", then ")
+}
+
 /// Hooks are made by running code, so the game and its mods have their first turns, with no real saves and no outside.
 fn first_turns(shop: &Shop, lineup: &Lineup) -> Result<Session> {
     let options = RunOptions { headless: true, ..RunOptions::default() };
@@ -57,7 +62,8 @@ fn report(session: &Session, failed: &BTreeMap<String, Diagnostic>) -> bool {
 }
 
 pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<ExitCode> {
-    let Explanation { lineup, changes, api, disabled } = shop.builds().explain(&game, &choice)?;
+    let Explanation { lineup, changes, reached, allows_inside, api, disabled } =
+        shop.builds().explain(&game, &choice)?;
     let mut session = first_turns(shop, &lineup)?;
     let failed = session.mods().into_iter().filter_map(|status| match status.state {
         ModState::Failed(report) if lineup.mods.mods.iter().any(|loaded| loaded.name == status.name) => {
@@ -67,9 +73,14 @@ pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<ExitCode>
     });
     let failed: BTreeMap<_, _> = failed.collect();
     let has_crashed = report(&session, &failed);
-    let Openings { hooks, events, exposed } = session.openings();
+    let Openings { hooks, events, exposed, .. } = session.openings();
     let (game, mods) = (lineup.game.cart.plan()?.root(), &lineup.mods);
     say!("{} {}{}", game.identity.name, game.version, api.map(|api| format!(", api {api}")).unwrap_or_default());
+    if lineup.game.cart.profile() == Profile::Sealed {
+        say!("{} is sealed, and takes no mods", game.identity.name);
+        lines("left out", mods.left_out.iter().map(ToString::to_string));
+        return Ok(ExitCode::SUCCESS);
+    }
     let wrapped =
         |by: Vec<String>| if by.is_empty() { String::new() } else { format!("wrapped by {}", by.join(", then ")) };
     section("hooks", hooks.into_iter().map(|(name, by)| vec![name, wrapped(by)]));
@@ -100,10 +111,14 @@ pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<ExitCode>
         } else {
             format!("{}:{}", change.owner, change.asset)
         };
-        let edits: Vec<_> = change.edits.iter().map(|(action, by)| format!("{action} by {by}")).collect();
-        vec![asset, change.kind.to_owned(), edits.join(", then ")]
+        vec![asset, change.kind.to_owned(), in_turn(&change.edits)]
     });
     section("changed assets", changed);
+    if allows_inside {
+        section("reached inside", reached.into_iter().map(|it| vec![it.name, in_turn(&it.deeds)]));
+    } else {
+        say!("reached inside: the game does not allow $inside");
+    }
     lines("clashes", mods.clashes.clone());
     lines("left out", mods.left_out.iter().map(ToString::to_string));
     lines("disabled", wrap(&disabled));

@@ -37,6 +37,9 @@ fn start(folder: &Path, game: Option<&str>) -> Result<(), Vec<Diagnostic>> {
     let about = game_folder.map(|path| crate::shop::open()?.packages().about(Path::new(path))).transpose();
     let about = about.map_err(|failure| failure.diagnostics)?;
     let game_name = about.as_ref().map(|about| about.name.as_str()).or(game);
+    if let Some(game) = game {
+        crate::shop::open().and_then(|shop| shop.mods().must_be_moddable(game)).map_err(|it| it.diagnostics)?;
+    }
     let name = sandpit_starter::write(folder, game_name).map_err(|error| vec![error])?;
 
     let folder = typed(&folder.to_string_lossy());

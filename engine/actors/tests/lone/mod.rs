@@ -62,6 +62,14 @@ impl Host for LoneHost {
         Ok(Program { unit: *unit, limits: None })
     }
 
+    fn check_source(&self, _: u32, _: &str) -> Result<(), sandpit_actors::Datum> {
+        Err(sandpit_actors::Datum::Null)
+    }
+
+    fn load_source(&self, _: u32, _: &str) -> Result<Program, String> {
+        Err("there is no compiler".into())
+    }
+
     fn new_vm(&self) -> Vm {
         Vm::new(self.world.clone())
     }

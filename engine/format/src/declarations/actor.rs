@@ -51,13 +51,21 @@ macro_rules! actor_calls {
             method "$receiver" = messaging::receiver(this: Handle, on_message: Function), cost 8;
             /// Starts `program.ce` as a child, which stops when this actor does. `on_event` gets `{type: "greet",
             /// actor}`, and later `{type: "stop"}` or `{type: "disrupt", reason}`. A name that is not written as a
-            /// literal runs as a guest.
+            /// literal runs as a guest, and so does a program from `$compile`.
             /// ```
             /// $start(event => {
             ///   if (event.type == "greet") send(event.actor, {text: "hello"}, reply => print(reply.text))
             /// }, "worker")
             /// ```
-            method "$start" = family::start_guest(this: Handle, on_event: Option<Function>, program: Text), cost 400;
+            method "$start" = family::start_guest(this: Handle, on_event: Option<Function>, program: Value), cost 400;
+            /// A requestor that builds pit text as a guest, and answers a program for `$start`. Without `source` it
+            /// builds the value that it is run with. A reason has `kind`, `message`, `line` and `column`.
+            /// ```
+            /// $compile("print(6 * 7)")((program, reason) => program ? $start(null, program) : print(reason.message))
+            /// ```
+            method "$compile" = pit compile(this: Handle, source: Option<Text>), cost 0;
+            /// Builds a text for `$compile`, and has the callback hear of it in a later turn. Gives a ticket.
+            function "engine.compile" = compiling::compile(handle: Handle, source: Value, callback: Value), cost 2000;
             /// What a direct call of `$start` with a literal name compiles to.
             function "engine.start" = family::start(handle: Handle, on_event: Option<Function>, program: Text), cost 400;
             /// Stops this actor, or one of its children, when this turn ends.

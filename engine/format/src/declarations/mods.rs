@@ -1,4 +1,4 @@
-//! `$frame`, `$mods`, `$game` and `caretaker`.
+//! `$frame`, `$mods`, `$game`, `$inside` and `caretaker`.
 
 #[macro_export]
 macro_rules! mod_calls {
@@ -85,6 +85,20 @@ macro_rules! mod_calls {
             /// ```
             method "$game.mod" = realms::other_mod(this: Handle, name: Text), cost 8;
 
+            /// Wraps any named function of the game, as `$game.hook` wraps a hook. The name is a literal: a file as
+            /// `use` names it, a colon, and the function, with dots to reach a method or a nested one.
+            /// ```
+            /// $inside.hook("main:heal", (next, amount) => next(amount * 2))
+            /// ```
+            method "$inside.hook" = pit inside_hook(this: Handle, name: Text, wrapper: Function), cost 8;
+            /// A live view of the top-level names of one of the game's files, which a literal names. Its functions
+            /// can be called, and its `var`s assigned.
+            /// ```
+            /// def main = $inside.view("main")
+            /// main.lives = 9
+            /// ```
+            method "$inside.view" = inside::view(this: Handle, file: Text), cost 20;
+
             /// Gives `{view, revoke}`. Whatever is read, returned, thrown or passed through the view becomes a view
             /// too, and after `revoke()` they all disrupt with kind `revoked`.
             /// ```
@@ -108,6 +122,10 @@ macro_rules! mod_calls {
             function "engine.expose" = realms::expose(members: Value), cost 2;
             /// A function that runs the wrappers in `chain[0]` around `original`.
             function "engine.hook" = views::hook(original: Function, chain: Array), cost 4;
+            /// What stands for a function of the game that some mod names with `$inside.hook`.
+            function "engine.open_function" = inside::open_function(name: Text, original: Function), cost 20;
+            /// The record for the top-level names of a file that some mod views. Spaces part the names of its `var`s.
+            function "engine.open_file" = inside::open_file(file: Text, vars: Text), cost 200;
             /// A function that calls each listener in `chain[0]`.
             function "engine.event" = views::event(chain: Array), cost 4;
             /// A function of a mod, the running one unless told, as the game holds it.

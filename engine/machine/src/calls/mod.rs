@@ -1,5 +1,6 @@
-//! The Rust side of `$frame`, `$mods`, `$game` and `caretaker`. The rest is pit, in the engine image's `mods.cm`.
+//! The Rust side of `$frame`, `$mods`, `$game`, `$inside` and `caretaker`. The rest is pit, in the engine image's `mods.cm`.
 
+mod inside;
 mod realms;
 mod stage;
 mod views;

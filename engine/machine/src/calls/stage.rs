@@ -35,8 +35,10 @@ impl Stage {
             return Err(cx.raise(ErrorKind::Capability, format!("only the first actor can use {asker}")));
         }
         // Policy can grant these to anyone, but each acts for the one side of the boundary.
-        match (asker == "$game", cx.realm() != 0) {
-            (true, false) => Err(cx.raise(ErrorKind::Capability, "only a mod can use $game: load this with --mod")),
+        match (matches!(asker, "$game" | "$inside"), cx.realm() != 0) {
+            (true, false) => {
+                Err(cx.raise(ErrorKind::Capability, format!("only a mod can use {asker}: load this with --mod")))
+            }
             (false, true) => Err(cx.raise(ErrorKind::Capability, format!("only the game can use {asker}"))),
             _ => cx.host(),
         }

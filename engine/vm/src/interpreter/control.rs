@@ -84,7 +84,7 @@ impl Vm {
 
     /// The continuation in a frame that has one, and its saved values.
     #[inline]
-    pub(super) fn continuation<'v>(frame: Slot) -> (&'static Continuation, [Value<'v>; 4]) {
+    pub(crate) fn continuation<'v>(frame: Slot) -> (&'static Continuation, [Value<'v>; 4]) {
         (Object::at(frame.0).referent(0), [1, 2, 3, 4].map(|at| Value::of(frame.plus(at).get())))
     }
 

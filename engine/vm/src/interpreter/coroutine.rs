@@ -128,6 +128,7 @@ impl Vm {
             Some((base, (then, [coroutine, ..]))) if std::ptr::eq(then, &RESUMED) => (base, Coroutine(coroutine)),
             _ => {
                 self.hot.fuel -= self.frame.words_from(first) as i64 / 4;
+                self.end_wrapper_in_the_way(&RESUMED);
                 let message =
                     "cannot yield here: no coroutine is running on this side of the last mod or module boundary";
                 return Err(self.cx().raise(ErrorKind::Type, message));

@@ -82,6 +82,7 @@ pub(crate) fn get<'v>(cx: &mut Cx<'v>, view: View<'v>, key: Value<'v>) -> Result
 }
 
 pub(crate) fn set<'v>(cx: &mut Cx<'v>, view: View<'v>, key: Value<'v>, value: Value<'v>) -> Result<()> {
+    view.require_var(cx, key)?;
     if view.is_write_undone(
         cx,
         value,
@@ -120,6 +121,7 @@ pub(crate) fn has<'v>(cx: &mut Cx<'v>, view: View<'v>, key: Value<'v>) -> Result
 }
 
 pub(crate) fn delete<'v>(cx: &mut Cx<'v>, view: View<'v>, key: Value<'v>) -> Result<()> {
+    view.require_deletable(cx)?;
     let target = view.open_to_write(cx)?;
     if view.is_write_undone(cx, Value::NULL, |target| member_of(target, key), |_| format!("deleted {}", named(key))) {
         return Ok(());

@@ -22,13 +22,17 @@ const MOST_ARGUMENTS_QUOTED: usize = 5;
 /// It acts as a built-in would, so it usually ends by asking for a call.
 #[inline]
 pub(crate) fn call<'v>(cx: &mut Cx<'v>, view: View<'v>) -> Result<Value<'v>> {
+    // A file's functions are not its methods, and as `this` its names could reach a mod that has no `$inside`.
+    if cx.outgoing.first().is_some_and(|&this| super::variables::are_variables(Value::of(this))) {
+        cx.vm().outgoing[0] = Word::NULL;
+    }
     match view.role() {
         Role::Hook => hooks::call_hook(cx, view),
         Role::Next => hooks::call_next(cx, view),
         Role::Event => hooks::call_event(cx, view),
         Role::Guard => hooks::call_guard(cx, view),
         Role::Foreign | Role::Exposed => call_foreign(cx, view),
-        Role::ReadOnly | Role::Lent | Role::Inner | Role::Outer => call_within_realm(cx, view),
+        Role::ReadOnly | Role::Lent | Role::Inner | Role::Outer | Role::Variables => call_within_realm(cx, view),
     }
 }
 

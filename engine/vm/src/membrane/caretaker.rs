@@ -57,6 +57,7 @@ pub(super) fn revoked(cx: &mut Cx) -> Raised {
 /// Passes a value through a membrane, to the side where it takes on `role`.
 pub(super) fn pass<'v>(cx: &mut Cx<'v>, role: Role, membrane: Value<'v>, value: Value<'v>) -> Result<Value<'v>> {
     match (Sort::of(value), membrane.as_array()) {
+        _ if role == Role::Variables => return Ok(value),
         (Sort::Inert, _) if role == Role::ReadOnly => {
             return Ok(value.as_opaque().map_or(value, |opaque| opaque.read_only(cx).into()));
         }

@@ -95,6 +95,7 @@ impl<'v> Cx<'v> {
         let is_upstream = self.precedes(to, from);
         Some(match Sort::of(value) {
             _ if from == to => value,
+            Sort::Data if super::variables::are_variables(value) => Value::NULL,
             Sort::Data if is_upstream => return None,
             Sort::Data => View::new(self, Role::Foreign, from, value, Value::NULL).into(),
             Sort::Code => {

@@ -6,11 +6,12 @@
 use super::Role;
 use super::calls::{return_of, saved_number};
 use super::deeds::{Act, Crossing};
-use super::realm::Life;
+use super::realm::{Farewell, Life};
 use crate::heap::Object;
 use crate::word::Word;
-use crate::{Array, Continuation, Cx, Failure, Function, Result, Value, View};
+use crate::{Array, Continuation, Cx, Failure, Function, Halt, Result, Value, View, Vm};
 use sandpit_format::layout::{self, Kind};
+use sandpit_report::Diagnostic;
 
 /// A passage is a buffer that describes one call of one wrapper.
 pub(super) const LINKS: usize = 1;
@@ -166,6 +167,31 @@ impl<'v> Cx<'v> {
         self.await_return(&LISTENER, [incoming, link.target(), (place + 1).into(), Value::NULL])?;
         self.enter(link.owner());
         self.proceed(link.target())
+    }
+}
+
+impl Vm {
+    /// For a yield that has failed. If only wrappers stand between it and the `resume`, the fault is the nearest one's.
+    #[cold]
+    pub(crate) fn end_wrapper_in_the_way(&mut self, resume: &'static Continuation) {
+        let first = self.first_frame();
+        let continuations = self.frames().filter(|&(ip, frame)| ip.routine(frame).is_none() && frame != first);
+        let mut barriers =
+            continuations.map(|(_, frame)| Self::continuation(frame)).filter(|(then, _)| !then.yieldable);
+        let Some((_, [wrapper, ..])) = barriers.next().filter(|(then, _)| std::ptr::eq(*then, &NEXT)) else { return };
+        let is_of_a_hook = |then: &Continuation| std::ptr::eq(then, &NEXT) || std::ptr::eq(then, &WRAPPER);
+        let is_in_coroutine =
+            barriers.find(|(then, _)| !is_of_a_hook(then)).is_some_and(|(it, _)| std::ptr::eq(it, resume));
+        drop(barriers);
+        if is_in_coroutine {
+            let realm = saved_number(wrapper);
+            let halt =
+                Halt::Other("it wraps a function that yields, and no coroutine can yield through a wrapper".into());
+            let place = self.frame_in(realm).and_then(|frame| self.place(&frame)).map(Box::new);
+            let report = Diagnostic { place, ..Diagnostic::error(halt.to_string()) };
+            // As for a limit, the frame is then played again without the mod.
+            self.end_realm(realm, Life::Over, |_| Farewell::Failed(Box::new(report), Some(halt), None));
+        }
     }
 }
 

@@ -20,6 +20,7 @@ mod oddity;
 mod output;
 pub(crate) mod quick;
 mod realm;
+mod variables;
 
 pub use access::{assigned, length};
 pub use caretaker::{new_membrane, read_only, revoke, view};
@@ -27,6 +28,7 @@ pub use deeds::{Crossing, Deed, FailedAt, Scrutiny, Site, Suspicion};
 pub use hooks::{event, expose, guard, hook, link};
 pub use output::Chatter;
 pub use realm::{Departure, Farewell, RealmTerms};
+pub use variables::{claim_variables, lend_variables, new_variables};
 
 pub(crate) use access::{delete, get, has, next, pop, push, set};
 pub(crate) use calls::call;
@@ -64,13 +66,15 @@ enum Role {
     Next,
     /// A mod's function. The detail is its fallback.
     Guard,
+    /// The top-level names of a file of the game. The detail says which can be assigned.
+    Variables,
 }
 
 impl Role {
     /// Whether it only says what a call does, and stands for no other value.
     #[inline(always)]
     fn is_function(self) -> bool {
-        self >= Role::Hook
+        (Role::Hook..=Role::Guard).contains(&self)
     }
 }
 
@@ -97,7 +101,7 @@ impl<'v> View<'v> {
     #[inline(always)]
     fn role(self) -> Role {
         use Role::*;
-        const ROLES: [Role; 10] = [Foreign, Exposed, ReadOnly, Lent, Inner, Outer, Hook, Event, Next, Guard];
+        const ROLES: [Role; 11] = [Foreign, Exposed, ReadOnly, Lent, Inner, Outer, Hook, Event, Next, Guard, Variables];
         ROLES[(self.0.object().extra() & 0xff).min(ROLES.len() - 1)]
     }
 
