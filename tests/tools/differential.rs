@@ -6,10 +6,8 @@ use crate::generator;
 use sandpit_test_support::{Outcome, console};
 use std::ops::Range;
 
-const USUAL_SEEDS: Range<u64> = 0..16;
-
-fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("SANDPIT_TEST_SEEDS") else { return USUAL_SEEDS };
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(range) = std::env::var("SANDPIT_TEST_SEEDS") else { return usual };
     let (from, to) = range.split_once("..").expect("seeds are FROM..TO");
     from.parse().expect("a first seed")..to.parse().expect("a last seed")
 }
@@ -42,7 +40,7 @@ fn run(program: &str, way: &Way) -> Outcome {
 
 #[test]
 fn random_programs_print_the_same_however_they_are_run() {
-    for seed in seeds() {
+    for seed in seeds(0..16) {
         let program = generator::program(seed);
         let expected = run(&program, &PLAIN);
         for way in OTHER_WAYS.iter().filter(|way| seed.is_multiple_of(way.every)) {
@@ -53,6 +51,22 @@ fn random_programs_print_the_same_however_they_are_run() {
                 panic!("{kept} differs when run as {way:?}:\n{expected:#?}\n{found:#?}");
             }
         }
+    }
+}
+
+/// A mod starts after the first turn, in which the program has done all its work with no wrapper in the way.
+#[test]
+fn random_programs_print_the_same_when_a_mod_names_all_of_them() {
+    for seed in seeds(0..6) {
+        let program = generator::program(seed);
+        let functions = sandpit_compiler::named_functions(&sandpit_syntax::parse("main.ce", &program));
+        let hooks = functions.iter().map(|function| format!("$inside.hook(\"main:{}\", print)\n", function.name));
+        let console = console!();
+        console.write("game/main.ce", &program).write("game/pit.toml", "package = 'game'\nversion = '1.0.0'");
+        console.write("all/main.ce", hooks.collect::<String>() + "$inside.view(\"main\")");
+        console.write("all/pit.toml", "package = 'all'\nversion = '1.0.0'\n[mod]\ngame = 'game'");
+        console.run("policy grant mod $inside").exits(0);
+        console.run("run game --mod all --form mach").exits(0).prints(&run(&program, &PLAIN).stdout);
     }
 }
 
