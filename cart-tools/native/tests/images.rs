@@ -24,8 +24,7 @@ const PROGRAM: &str = "
 type Prints = Vec<(f64, bool)>;
 
 extern "C" fn print<'v>(cx: &mut Cx<'v>, arguments: Arguments<'v>) -> Outcome<'v> {
-    // Only the interpreter keeps frames.
-    let entry = (arguments.get(0).as_number().unwrap_or(f64::NAN), cx.call_stack().next().is_none());
+    let entry = (arguments.get(0).as_number().unwrap_or(f64::NAN), cx.is_called_natively());
     Outcome::of(cx.host::<Prints>().map(|prints| prints.push(entry)).map(|()| Value::NULL))
 }
 

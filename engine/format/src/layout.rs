@@ -68,7 +68,10 @@ pub const BUILTIN_BIT: u32 = 1 << 31;
 
 /// Flags in a header.
 pub mod flag {
+    /// Of a container.
     pub const STONE: u64 = 1 << 32;
+    /// Of a text or an opaque value, which cannot be changed anyway: it has crossed a mod's boundary, or is static.
+    pub const HAS_CROSSED: u64 = STONE;
     /// The object has left the nursery, so a value stored in it must be remembered unless that is `REACHED`.
     pub const OLD: u64 = 1 << 33;
     /// The object belongs to no heap, and never moves or changes. Such a text is the only one with its contents.
@@ -96,6 +99,10 @@ pub const fn header(kind: Kind, aux: u32, extra: u16) -> u64 {
 pub const RECORD_SLOTS: usize = 2;
 /// The word at which a closure's captures start.
 pub const CAPTURES: usize = 2;
+/// How many elements an empty array makes room for when it gets its first.
+pub const FIRST_CAPACITY: usize = 4;
+/// How many elements can be copied or filled in for one step.
+pub const ELEMENTS_PER_STEP: usize = 2;
 /// Words below a frame's register 0: where to return to, then the running function.
 pub const FRAME_LINK: usize = 2;
 
@@ -170,6 +177,9 @@ pub mod map {
 pub mod view {
     pub const TARGET: usize = 1;
     pub const DETAIL: usize = 2;
+    /// The roles of a view across a mod's boundary, and of one whose target is an exposed record.
+    pub const FOREIGN: u8 = 0;
+    pub const EXPOSED: u8 = 1;
     /// The role of a hook. Its target is the original, and its detail an array that is empty while no mod wraps it.
     pub const HOOK: u8 = 6;
 }

@@ -1,5 +1,6 @@
 //! What the tools write and the engine reads: opcodes, pools, value layout, built-in declarations.
 
+pub mod boundary;
 pub mod declarations;
 pub mod intrinsic;
 pub mod layout;

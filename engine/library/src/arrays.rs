@@ -3,11 +3,10 @@
 use crate::arguments::{Argument, slice};
 use crate::searching::{self, Target};
 use crate::{maps, records};
+use sandpit_format::layout::ELEMENTS_PER_STEP;
 use sandpit_vm::membrane::{self, original};
 use sandpit_vm::{Array, Cx, ErrorKind, Result, Text, Unpacked, Value};
 
-/// Elements that can be copied in one step.
-const ELEMENTS_PER_STEP: usize = 2;
 /// What it costs to make one short text and put it in an array.
 pub const STEPS_PER_PIECE: usize = 8;
 

@@ -26,7 +26,7 @@ macro_rules! bind {
     ($(
         $(#[doc = $doc:literal])*
         $form:ident $name:literal = $first:ident $($second:ident)? $(:: $path:ident)*
-        ($($parameter:ident: $kind:ty),* $(,)?), cost $cost:literal $(, right $right:literal)? $(, value $value:expr)?;
+        ($($parameter:ident: $kind:ty),* $(,)?), cost $cost:literal $(, effect $effect:ident)? $(, right $right:literal)? $(, value $value:expr)?;
     )*) => {
         &[$($crate::Binding::new($name, {
             #[allow(unused_assignments, unused_mut, unused_variables)]

@@ -50,10 +50,9 @@ impl Vm {
         self.unwound.iter().flat_map(|&(routine, ip)| frames(routine, ip)).collect()
     }
 
-    /// The calls in progress, innermost first. Native code keeps no frames, so ask only between slices, in a
-    /// debugging endowment or at a membrane, none of which it ever runs.
+    /// The calls in progress, innermost first. Under native code, which keeps no frames, only the first is sure to be there.
     pub fn call_stack(&self) -> impl Iterator<Item = Frame> + '_ {
-        self.frames().filter_map(|(ip, frame)| Some(frames(ip.routine(frame)?, ip))).flatten()
+        self.calls().flat_map(|(routine, ip)| frames(routine, ip))
     }
 
     /// The file, line, column and excerpt of a frame.

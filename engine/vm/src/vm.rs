@@ -42,6 +42,7 @@ pub struct Vm {
     pub(crate) hosts: Vec<(TypeId, Box<dyn Any + Send>)>,
     pub(crate) membranes: Membranes,
     pub(crate) left: Option<crate::native::Left>,
+    pub(crate) nesting: crate::native::Nesting,
 }
 
 const _: () = assert!(size_of::<Vm>() <= 768, "an idle actor has 2 KiB for everything");
@@ -80,6 +81,7 @@ impl Vm {
             hosts: Vec::new(),
             membranes: Membranes::default(),
             left: None,
+            nesting: Default::default(),
         }
     }
 

@@ -5,11 +5,9 @@
 
 use super::Reader;
 use super::paths::Others;
-use crate::ir::{Access, Class, Ended, Flow, Op, Sort, Tag, Type, Value, Width};
+use crate::ir::{Access, Class, Ended, Flow, Op, Sort, Tag, Type, Value};
 use sandpit_format::boundary::{self, crossed};
 use sandpit_format::layout::{NULL, flag, view};
-use sandpit_format::native::Hot;
-use std::mem::offset_of;
 
 /// Where a path goes when a shortcut does not apply. With nowhere, that is a failed guard.
 pub type Fallback<'o> = Option<&'o mut Others>;
@@ -105,7 +103,6 @@ impl Reader<'_, '_> {
     /// A mod's value as the game gets it in place of `usual`, where that is no deed to be noted: see
     /// [`boundary::is_plainly_alike`].
     pub(super) fn hand_to_game(&mut self, usual: Value, given: Value, fallback: &mut Fallback) -> Flow<Value> {
-        self.require_unwatched()?;
         let sorts = self.crossings() & !crossed::NOTHING;
         let (crossed, sort) = match self.kind(given) {
             Type::Whole | Type::Float => (given, Sort::Number),
@@ -130,13 +127,6 @@ impl Reader<'_, '_> {
     fn require_sort(&mut self, value: Value, sort: Sort, fallback: &mut Fallback) -> Flow<Value> {
         let matches = self.add(Op::Is(sort), &[value]);
         self.require(matches, fallback).map(|_| value)
-    }
-
-    /// A trial notes every deed, which only the interpreter does.
-    pub(super) fn require_unwatched(&mut self) -> Flow {
-        let vm = self.graph.constant(Op::Vm);
-        let is_watching = self.load(Access::new(Class::Fixed, Width::Flag(1), offset_of!(Hot, is_watching) as i32), vm);
-        self.leave_if(is_watching).map(drop)
     }
 
     /// Ends a test of equality where both operands are views of the game's records, and goes on where they are not.

@@ -233,7 +233,7 @@ impl Policy {
         let (form, max_steps, max_memory) = match role {
             Role::Developer => (Form::Native, None, 4096 * MIB),
             Role::Cart => (Form::Native, Some(10 * STEPS_A_SECOND), 1024 * MIB),
-            Role::Mod | Role::Guest => (Form::Mach, Some(STEPS_A_SECOND / 4), 128 * MIB),
+            Role::Mod | Role::Guest => (Form::Native, Some(STEPS_A_SECOND / 4), 128 * MIB),
         };
         let last_word = || entries.iter().rev();
         let limits = Limits {

@@ -6,6 +6,7 @@ use sandpit_native::Generator;
 use sandpit_session::{Extension, Hosted, Lineup};
 use sandpit_shop::Shop;
 use sandpit_vm::{NativeForm, Pace, Vm, World};
+use std::io::Write;
 use std::sync::Arc;
 
 pub struct Native(pub Shop);
@@ -44,6 +45,15 @@ fn pace() -> Pace {
     }
 }
 
+/// `SANDPIT_NATIVE_LISTING` names a file to which the IR of each region is added, after each step.
+fn generator(target: Target) -> Generator {
+    let open = |path| std::fs::File::options().create(true).append(true).open(path).ok();
+    let Some(file) = std::env::var_os("SANDPIT_NATIVE_LISTING").and_then(open) else { return Generator::new(target) };
+    Generator::new(target).listing_to(Box::new(move |region, step, graph| {
+        _ = (&file).write_all(format!("== {step} {region:?}\n{graph}").as_bytes());
+    }))
+}
+
 /// Names the code for this lineup from this very executable, whose helpers and layouts the code depends on.
 fn image_key(lineup: &Lineup, target: Target) -> Option<Hash> {
     let executable = std::env::current_exe().and_then(std::fs::metadata).ok()?;
@@ -59,7 +69,7 @@ impl Extension for Native {
         let pace = pace();
         let key = image_key(lineup, target).filter(|_| pace == Pace::Background);
         let image = key.and_then(|key| self.0.upkeep().derived(key)).and_then(|kept| undamaged(&kept));
-        vm.world().set_native_form(NativeForm { generator: Some(Box::new(Generator::new(target))), pace, image });
+        vm.world().set_native_form(NativeForm { generator: Some(Box::new(generator(target))), pace, image });
         if let Some(key) = key {
             vm.set_host(Keeper {
                 shop: self.0.clone(),

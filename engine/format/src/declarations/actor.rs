@@ -103,7 +103,7 @@ macro_rules! actor_calls {
             /// def began = $clock.now()
             /// print($clock.now() >= began)
             /// ```
-            method "$clock.now" = timing::now(this: Handle), cost 25;
+            method "$clock.now" = timing::now(this: Handle), cost 25, effect Elsewhere;
             /// Seconds since the start of 1970, UTC.
             /// ```
             /// print($clock.date() > 0)

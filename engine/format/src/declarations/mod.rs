@@ -5,7 +5,7 @@
 //!
 //! ```text
 //! /// Says what it does. A fenced block in the doc is its example.
-//! function "math.sqrt" = math::sqrt(n: Number), cost 2;
+//! function "math.sqrt" = math::sqrt(n: Number), cost 2, effect None;
 //! function "filter" = pit filter(items: Array, keep: Function), cost 0;
 //! method "$screen|image.rect" = shapes::rect(this: Target, x: Number, options: Option<Record>), cost 4;
 //! method "$fs.write" = files::write(this: Handle, path: Text, data: Value), cost 50, right "write";
@@ -22,6 +22,7 @@
 //! - The member `*` stands for any name, and gets that name after the receiver: `$settings.*`, `log.*`.
 //! - `pit name` is implemented by the engine image's top-level function `name`, which gets a receiver as `this`.
 //! - A type is any Rust type in the implementer's scope that converts from a value. Manuals show it as written.
+//! - The [`Effect`] says what a call may change. With none stated, that is anything.
 //! - The cost is in steps, each about a nanosecond. A call charges for work that grows with its input itself.
 
 mod actor;
@@ -48,6 +49,19 @@ pub enum Form {
     Constant(f64),
 }
 
+/// What a call may change. Native code keeps in registers whatever this spares, so a claim that is too small is unsafe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing, not even the count of steps beyond its cost.
+    None,
+    /// Only what is no variable, and no record or array that existed before: a map, a blob, a device.
+    Elsewhere,
+    /// Records and arrays too.
+    Containers,
+    /// It may have pit code called.
+    Anything,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub name: &'static str,
@@ -64,6 +78,7 @@ pub struct Declaration {
     /// The doc comment's lines, each with its leading space and its newline.
     pub doc: &'static str,
     pub cost: u32,
+    pub effect: Effect,
     /// The right that the receiver must hold; empty if holding the endowment is enough.
     pub right: &'static str,
     /// The engine image's function that implements this, if Rust does not.
@@ -103,7 +118,7 @@ macro_rules! describe {
     ($(
         $(#[doc = $doc:literal])*
         $form:ident $name:literal = $first:ident $($second:ident)? $(:: $path:ident)*
-        ($($parameter:ident: $kind:ty),* $(,)?), cost $cost:literal $(, right $right:literal)? $(, value $value:expr)?;
+        ($($parameter:ident: $kind:ty),* $(,)?), cost $cost:literal $(, effect $effect:ident)? $(, right $right:literal)? $(, value $value:expr)?;
     )*) => {
         &[$(Declaration {
             name: $name,
@@ -111,10 +126,13 @@ macro_rules! describe {
             parameters: &[$(Parameter { name: stringify!($parameter), kind: stringify!($kind) }),*],
             doc: concat!($($doc, "\n"),*),
             cost: $cost,
+            effect: describe!(@effect $($effect)?),
             right: concat!($($right)?),
             pit_function: describe!(@pit $first $($second)?),
         }),*]
     };
+    (@effect $effect:ident) => { Effect::$effect };
+    (@effect) => { Effect::Anything };
     (@form function) => { Form::Function };
     (@form method) => { Form::Method };
     (@form property) => { Form::Property };

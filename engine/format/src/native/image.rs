@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Image {
-    /// [`crate::ABI_STAMP`], which is also this format's version.
+    /// [`super::IMAGE_STAMP`], which is also this format's version.
     pub stamp: u64,
     pub target: String,
     pub artifacts: Vec<Artifact>,
@@ -67,6 +67,8 @@ impl Target {
 pub struct Artifact {
     pub region: RegionId,
     pub code: Vec<u8>,
+    /// Where [`Symbol::Gate`] is in the code.
+    pub gate_at: u32,
     /// An offset into the code, and the symbol whose 64 bits go there.
     pub relocations: Vec<(u32, u32)>,
     pub symbols: Vec<Symbol>,
@@ -89,6 +91,8 @@ pub enum Symbol {
     Helper(Helper),
     /// The VM's record of this artifact.
     Region,
+    /// A stub in the artifact's own code, through which it calls helpers that it seldom needs.
+    Gate,
     /// The address of the VM's record of a function.
     Routine(FunctionId),
     /// The address of a built-in's binding.
@@ -133,7 +137,7 @@ pub struct ExitFrame {
 
 /// What the interpreter does at the last frame's instruction. The first of an exit's values is the fuel for the first
 /// two, and otherwise the result of a call, with the fuel back in the VM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ending {
     /// It runs it, because a guard has failed or for the reason in `excuse`.
     Guard,
@@ -143,7 +147,7 @@ pub enum Ending {
     Declined,
     /// It ends it with the result or, for a hole, with whatever was raised.
     Helped,
-    /// It ends it with the result or, for a hole, goes on in the callee, which has left too.
+    /// It ends it as `Helped` does or, if the callee has left too, goes on there.
     Called,
 }
 

@@ -3,7 +3,7 @@
 //! Native code is made a **region** at a time: a whole function, or one loop that is entered while it runs. A region
 //! is `extern "C" fn(vm, frame) -> word`. It gives the function's result, or a hole if it has left: then it has
 //! written the interpreter's frames for all that it had inlined, and each native caller does the same on its way out.
-//! It leaves whenever a guard fails, the fuel or the nursery runs out, or something has to be interpreted. So the
+//! It leaves whenever a guard fails, the fuel runs out, a collection is due or an instruction has to be interpreted. So the
 //! collector, the scheduler, handlers and coroutines only ever meet the interpreter's frames.
 
 mod image;
@@ -37,13 +37,31 @@ pub struct Hot {
     pub excuse: u32,
     /// Decides which guards fail on purpose, under [`Options::failing`].
     pub dice: u32,
+    /// The innermost instruction in progress that is not the engine's, as a [`site_word`], for a helper that has to say
+    /// where it was called. It is 0 outside native code.
+    pub site: u64,
+    /// What a helper that was called through the gate gave.
+    pub answer: u64,
+    /// Set by a helper that cannot ask for attention through the fuel.
+    pub is_collection_due: bool,
 }
 
 pub mod excuse {
     pub const NONE: u32 = 0;
-    pub const NURSERY: u32 = 1;
+    /// The thread's own stack is nearly full.
+    pub const DEPTH: u32 = 1;
     pub const ROUTINE: u32 = 2;
+    /// From here on, an excuse is a number of words.
+    pub const FEWEST_WORDS: u32 = 3;
 }
+
+/// A function's number above that of one of its instructions.
+pub const fn site_word(function: FunctionId, instruction: u32) -> u64 {
+    (function as u64) << 32 | instruction as u64
+}
+
+/// Names all that an image assumes of the engine.
+pub const IMAGE_STAMP: u64 = crate::fold(crate::ABI_STAMP, b"image 2");
 
 /// Native code counts steps but tests the fuel only at loops and calls. It is given this much less than the limit
 /// allows, which is more than any region spends between tests. So only the interpreter ever reaches the limit, and a
@@ -77,8 +95,14 @@ pub enum Helper {
     Find,
     /// `(arguments)`
     Template,
-    /// `(callee, arguments)`: calls anything but a pit function, with `this` as the first argument.
-    CallOther,
+    /// `(callee, arguments)`: calls anything, with `this` as the first argument. It ends as a call of a region does.
+    Call,
+    /// `(binding, arguments)`: calls a built-in, and then whatever that asks to have called. It ends likewise.
+    Invoke,
+    /// `(words)`: gives the address of that many, for which the nursery has no room.
+    Allocate,
+    /// Empties the write barrier's room.
+    Remember,
 }
 
 /// A function's number in a running console. The same cart gives the same numbers each time.
@@ -98,9 +122,13 @@ pub struct Profiled<'p> {
     /// What to add to the pool's own numbers of functions and top-level variables.
     pub first_function: FunctionId,
     pub first_global: u32,
-    pub is_library: bool,
+    /// Whether it is part of the engine, and so in no call stack.
+    pub is_engine: bool,
+    pub is_mods: bool,
     /// One for each instruction: see [`crate::profile::seen`].
     pub seen: Vec<u8>,
+    /// Likewise: see [`crate::boundary::crossed`].
+    pub crossings: Vec<u8>,
     /// In order of instruction.
     pub sites: Vec<SiteProfile>,
 }
@@ -113,6 +141,10 @@ pub struct SiteProfile {
     pub callees: Vec<u32>,
     /// For a record literal, the header of what it makes, or 0 if that has no shape.
     pub header: u64,
+}
+
+impl SiteProfile {
+    pub const EMPTY: SiteProfile = SiteProfile { instruction: 0, paths: Vec::new(), callees: Vec::new(), header: 0 };
 }
 
 /// How a built-in is called.

@@ -175,9 +175,8 @@ impl Vm {
     }
 
     /// Native code needs more than the nursery has left. It is hot, so it gets a nursery that lasts.
-    pub(crate) fn give_up_nursery(&mut self) {
+    pub(crate) fn note_hot_allocation(&mut self) {
         self.heap.collections_this_turn = self.heap.collections_this_turn.max(2);
-        self.request_collection();
     }
 
     fn empty_nursery(&mut self) {

@@ -5,7 +5,8 @@
 //! | opcode | `x` | `y` |
 //! |---|---|---|
 //! | with a constant operand | the constant | for arithmetic, the constant as a double |
-//! | jumps | | the distance in bytes, under the cost |
+//! | jumps | for `First` and `Next`, what has crossed | the distance in bytes, under the cost |
+//! | `GetIndex`, `SetIndex` | | what has crossed |
 //! | variables and imports | the index | |
 //! | `Closure`, `NewArray`, `Template` | | the site |
 //! | `NewRecord`, `NewChild` | the header, or 0 if there is no shape | the site |
@@ -58,14 +59,20 @@ pub(crate) enum Ending {
     Wrapper,
     Next,
     Foreign,
+    /// Native code waits for the result. There is no frame: the result goes where the callee's link was.
+    Native,
 }
 
 /// The code of each [`Ending`]: a call, and then what Rust does with its result.
-static CONTINUATIONS: [[Cell; 2]; 4] = [
+static CONTINUATIONS: [[Cell; 2]; 5] = [
     ending(handlers::resume),
     ending(handlers::end_wrapper),
     ending(handlers::end_next),
     ending(handlers::end_foreign),
+    [
+        Cell::new(handlers::pause, Op::Call, [0, 0, FRAME_LINK as u16], 0, 0),
+        Cell::new(handlers::pause, Op::Return, [0; 3], 0, 0),
+    ],
 ];
 
 const fn ending(handler: Handler) -> [Cell; 2] {
@@ -125,6 +132,28 @@ impl Cell {
         unsafe { &*(self.y() as usize as *const Site) }
     }
 
+    #[inline(always)]
+    fn crossings_word(&self) -> Option<&AtomicU64> {
+        match self.op {
+            Op::GetIndex | Op::SetIndex => Some(&self.y),
+            Op::First | Op::Next => Some(&self.x),
+            Op::GetField | Op::SetField | Op::Call | Op::CallWith | Op::CallMethod | Op::CallBuiltin => Some(&self.site().crossings),
+            _ => None,
+        }
+    }
+
+    /// See [`sandpit_format::boundary::crossed`].
+    pub fn crossings(&self) -> u8 {
+        self.crossings_word().map_or(0, |word| word.load(Relaxed) as u8)
+    }
+
+    #[inline(always)]
+    pub fn add_crossings(&self, bits: u8) {
+        if let Some(word) = self.crossings_word().filter(|word| word.load(Relaxed) as u8 & bits != bits) {
+            word.fetch_or(bits.into(), Relaxed);
+        }
+    }
+
     pub fn has_site(&self) -> bool {
         matches!(self.op.operands()[4], Operand::Registers | Operand::Fields | Operand::Name)
     }
@@ -171,6 +200,12 @@ impl Ip {
     #[inline(always)]
     pub fn next(self) -> Ip {
         Ip(self.0 + size_of::<Cell>())
+    }
+
+    /// Whether this is where a call through a membrane returns to.
+    #[inline(always)]
+    pub fn is_membranes(self) -> bool {
+        (Ip::continuation(Ending::Wrapper).0..=Ip::continuation(Ending::Foreign).0).contains(&self.0)
     }
 
     /// A jump's target and cost.

@@ -35,6 +35,10 @@ impl Vm {
     pub(super) fn settle(&mut self, mut progress: Progress) {
         let mut relays = 0;
         while progress.is_err() {
+            let is_failure = !matches!(self.pending, Pending::Call { .. } | Pending::Resume { .. } | Pending::Yield(_));
+            if is_failure && self.is_nested() {
+                return self.surface_to_raise();
+            }
             progress = match std::mem::replace(&mut self.pending, Pending::None) {
                 Pending::Call { .. } | Pending::Resume { .. } | Pending::Yield(_) if !self.ip.makes_calls() => {
                     Err(self.cx().raise(ErrorKind::Type, "this member can only be used directly"))
@@ -96,6 +100,12 @@ impl Vm {
         (self.ip, self.frame) = Ip::caller(frame);
         let outcome = (then.returned)(self.cx(), saved, Value::of(value));
         self.conclude(outcome.map(Value::word));
+    }
+
+    /// As [`Self::call`], and does whatever that raises.
+    pub(crate) fn begin_call(&mut self, callee: Word) {
+        let progress = self.call(callee);
+        self.settle(progress);
     }
 
     /// Calls anything, from the cell in hand. `outgoing` holds `this` and the arguments.

@@ -123,9 +123,15 @@ impl Vm {
     pub(super) fn suspend_coroutine(&mut self, value: Word) -> Progress {
         let first = self.first_frame();
         let continuations = self.frames().filter(|&(ip, frame)| ip.routine(frame).is_none() && frame != first);
-        let mut barriers = continuations.map(|(_, frame)| (frame, Self::continuation(frame)));
-        let (base, coroutine) = match barriers.find(|(_, (then, _))| !then.yieldable) {
-            Some((base, (then, [coroutine, ..]))) if std::ptr::eq(then, &RESUMED) => (base, Coroutine(coroutine)),
+        let is_native = |ip: Ip| ip == Ip::continuation(super::Ending::Native);
+        let mut barriers = continuations.filter(|&(ip, frame)| is_native(ip) || !Self::continuation(frame).0.yieldable);
+        let (base, coroutine) = match barriers.next() {
+            Some((ip, _)) if is_native(ip) => {
+                self.pending = Pending::Yield(value);
+                self.surface_to_raise();
+                return Ok(None);
+            }
+            Some((_, base)) if std::ptr::eq(Self::continuation(base).0, &RESUMED) => (base, Coroutine(Self::continuation(base).1[0])),
             _ => {
                 self.hot.fuel -= self.frame.words_from(first) as i64 / 4;
                 self.end_wrapper_in_the_way(&RESUMED);

@@ -50,17 +50,29 @@ impl Vm {
     /// Does whatever the fuel ran out for. Says whether the slice goes on.
     #[inline(never)]
     fn attend(&mut self) -> bool {
-        let collect = self.heap.wants_collection || (self.heap.stress && self.nursery_words() > 0);
-        if collect && !self.collect_as_needed() {
+        if self.is_collection_due() && !self.collect_as_needed() {
             self.stop(Halt::Memory);
         } else if self.now() > self.meter.limit {
             self.stop(Halt::Steps);
         } else if self.now() >= self.meter.pause_at {
             return false;
         } else {
-            self.set_fuel(self.tank(TANK).min(self.meter.limit - self.now()));
+            self.refuel();
         }
         true
+    }
+
+    fn is_collection_due(&self) -> bool {
+        self.heap.wants_collection || (self.heap.stress && self.nursery_words() > 0)
+    }
+
+    /// Whether [`Self::attend`] would do more than refuel.
+    pub(crate) fn needs_attention(&self) -> bool {
+        self.is_collection_due() || self.now() > self.meter.limit || self.now() >= self.meter.pause_at
+    }
+
+    pub(crate) fn refuel(&mut self) {
+        self.set_fuel(self.tank(TANK).min(self.meter.limit - self.now()));
     }
 
     /// The fuel to take on, at most `wanted`. Under stress it is as little as keeps the total time linear.

@@ -221,6 +221,7 @@ fn builtin(ip: Ip) -> Handler {
         (Some(Intrinsic::IsFunction), 1) => calls::intrinsic::<calls::IsFunction, 1>,
         (Some(Intrinsic::IsBuiltIn), 1) => calls::intrinsic::<calls::IsBuiltIn, 1>,
         (Some(Intrinsic::Sign), 1) => calls::intrinsic::<calls::Sign, 1>,
+        (_, 2..) if builtin.id == calls::CALL => calls::call_as,
         (_, 0) if builtin.id == coroutines::YIELD => coroutines::suspend::<0>,
         (_, 1) if builtin.id == coroutines::YIELD => coroutines::suspend::<1>,
         _ if site.constant == Word::HOLE => by_count!(ip, calls::call_builtin, false),

@@ -7,7 +7,7 @@ use crate::{Class, Key, World};
 use sandpit_format::layout::{self, RECORD_SLOTS};
 use sandpit_format::profile::{MAX_WAYS, Path, Place};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 #[repr(C)]
 pub(crate) struct Site {
@@ -25,6 +25,7 @@ pub(crate) struct Site {
     pub keys: Box<[Key]>,
     /// The function that the last call through a view led to.
     pub last_routine: super::cell::Foreseen,
+    pub crossings: AtomicU64,
 }
 
 impl Site {
@@ -39,6 +40,7 @@ impl Site {
             members: Default::default(),
             keys: Box::default(),
             last_routine: Default::default(),
+            crossings: AtomicU64::new(0),
         }
     }
 

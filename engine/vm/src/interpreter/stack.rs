@@ -68,7 +68,8 @@ impl Vm {
         stack.start.copy_from(self.stack.start, kept.min(stack.words));
         self.frame = Slot(self.frame.0.wrapping_sub(self.stack.start.0).wrapping_add(stack.start.0));
         self.hot.stack_end = stack.start.plus(words).0;
-        self.stack = stack;
+        let outgrown = std::mem::replace(&mut self.stack, stack);
+        self.dispose_of_stack(outgrown);
     }
 
     /// Clears what lies above the frames, gives back some of a stack that has grown large, and counts the words in use.
@@ -88,9 +89,16 @@ impl Vm {
         used
     }
 
-    /// Each frame and where it is, innermost first.
+    /// Each frame and where it is, innermost first, as far as any that native code has not written.
     pub(crate) fn frames(&self) -> impl Iterator<Item = (Ip, Slot)> + use<> {
         let (innermost, first) = ((self.state == Run::Paused).then_some((self.ip, self.frame)), self.first_frame());
-        std::iter::successors(innermost, move |&(_, frame)| (frame != first).then(|| Ip::caller(frame)))
+        let has_caller = move |ip: Ip, frame: Slot| frame != first && ip != Ip::continuation(Ending::Native);
+        std::iter::successors(innermost, move |&(ip, frame)| has_caller(ip, frame).then(|| Ip::caller(frame)))
+    }
+
+    /// The pit functions in progress and where each is, innermost first. Of native code, there is only the innermost.
+    pub(crate) fn calls(&self) -> impl Iterator<Item = (&'static crate::world::Routine, Ip)> + '_ {
+        let interpreted = self.frames().filter_map(|(ip, frame)| Some((ip.routine(frame)?, ip)));
+        interpreted.chain(std::iter::once_with(|| self.native_site()).flatten())
     }
 }

@@ -1,6 +1,6 @@
 //! The slow path: carries out any instruction on any operands, and notes what it met.
 
-use super::cell::{CONSTANT, Ending, Ip};
+use super::cell::{CONSTANT, Ip};
 use super::control::Progress;
 use super::select;
 use crate::failure::Culprit;
@@ -10,6 +10,7 @@ use crate::value::Cursor;
 use crate::word::Word;
 use crate::world::Routine;
 use crate::{Array, Cx, ErrorKind, Record, Result, Value, Vm};
+use sandpit_format::boundary::crossed;
 use sandpit_format::layout::{self, CAPTURES, Kind};
 use sandpit_format::opcode::Op;
 use sandpit_format::profile::{Path, Place, seen};
@@ -150,6 +151,7 @@ impl<'v> Step<'_, 'v> {
             Op::First | Op::Next => {
                 self.expect(self.get(ip.b).as_array().is_some());
                 let more = advance(self.cx, ip, self.frame)?;
+                self.note_crossing(self.get(ip.b), layout::ARRAY, more.then(|| self.get(ip.a)));
                 return self.jump_if(more == (op == Op::Next));
             }
 
@@ -162,22 +164,28 @@ impl<'v> Step<'_, 'v> {
             Op::Template => self.cx.template(self.listed())?.into(),
             Op::GetField => {
                 self.seen |= quick::of_the_games(self.get(ip.b).word()).map_or(0, |_| seen::VIEW);
-                self.field(self.get(ip.b))?
+                let value = self.field(self.get(ip.b))?;
+                self.note_crossing(self.get(ip.b), layout::RECORD, Some(value));
+                value
             }
             Op::SetField => {
                 let (subject, key, value) = (self.get(ip.b), ip.site().key, self.get(ip.c));
                 self.expect(subject.as_record().is_some());
                 let original = crate::membrane::original(subject).as_record();
                 self.learn(|vm| original.filter(|_| !subject.is_stone())?.path_to_write(vm, key));
+                self.note_crossing(subject, layout::RECORD, Some(value));
                 self.cx.set_field(subject, key, value)?;
                 return self.done();
             }
             Op::GetIndex => {
                 let (subject, key) = self.indexed();
-                self.cx.get(subject, key)?
+                let value = self.cx.get(subject, key)?;
+                self.note_crossing(subject, layout::ARRAY, Some(value));
+                value
             }
             Op::SetIndex => {
                 let ((subject, key), value) = (self.indexed(), self.get(ip.a));
+                self.note_crossing(subject, layout::ARRAY, Some(value));
                 self.cx.set(subject, key, value)?;
                 return self.done();
             }
@@ -205,7 +213,7 @@ impl<'v> Step<'_, 'v> {
                 let value = self.get(ip.b);
                 let ((link, outer), vm) = (Ip::caller(self.frame), self.cx.vm());
                 (vm.ip, vm.frame) = (link, outer);
-                if link.routine(outer).is_none() && link != Ip::continuation(Ending::Any) {
+                if link.is_membranes() {
                     quick::note_return(outer, ip);
                     self.seen |= seen::VIEW;
                 }
@@ -218,6 +226,13 @@ impl<'v> Step<'_, 'v> {
 
     fn expect(&mut self, usual: bool) {
         self.seen |= if usual { 0 } else { seen::OTHER };
+    }
+
+    /// For an instruction that has a shortcut through views of the game's objects with this tag.
+    fn note_crossing(&self, subject: Value<'v>, tag: u64, value: Option<Value<'v>>) {
+        let is_shortcut = quick::of_the_games(subject.word()).is_some_and(|target| target.has_tag(tag));
+        let sort = |value: Value| crossed::sort_of(quick::of_the_games(value.word()).unwrap_or(value.word()).0);
+        self.ip.add_crossings(if is_shortcut { value.map_or(0, sort) } else { crossed::NOTHING });
     }
 
     fn variable(&mut self, word: Word) -> Result<Value<'v>> {
@@ -356,12 +371,16 @@ impl<'v> Step<'_, 'v> {
             Some(_) => seen::VIEW,
             None => 0,
         };
-        let function = original.unwrap_or(callee.word()).tagged(layout::FUNCTION);
-        if !function.is_some_and(|function| self.ip.site().add_callee(function.aux())) {
-            self.seen |= seen::MANY_CALLEES;
-        }
+        self.ip.add_crossings(if view.is_none() { crossed::NOTHING } else { 0 });
+        self.learn_callee(original.unwrap_or(callee.word()));
         self.gather(this);
         self.cx.vm().call(callee.word())
+    }
+
+    fn learn_callee(&mut self, callee: Word) {
+        if !callee.tagged(layout::FUNCTION).is_some_and(|function| self.ip.site().add_callee(function.aux())) {
+            self.seen |= seen::MANY_CALLEES;
+        }
     }
 
     fn call_method(&mut self) -> Progress {
@@ -380,7 +399,10 @@ impl<'v> Step<'_, 'v> {
     fn call_builtin(&mut self) -> Progress {
         let site = self.ip.site();
         let Some(builtin) = site.builtin else { return Ok(Some(Word::NULL)) };
-        if builtin.intrinsic.is_some() {
+        if let Some(callee) = self.listed().next().filter(|_| builtin.id == super::handlers::calls::CALL) {
+            self.learn_callee(callee.word());
+        } else if builtin.intrinsic.is_some() {
+            self.listed().take(1).for_each(|first| self.note_crossing(first, layout::ARRAY, Some(0.into())));
             self.seen |= self.listed().map(sort_of).fold(0, |all, sort| all | sort);
             // For `length`, this tells arrays from the other things that are not texts.
             if self.listed().any(|argument| sort_of(argument) == seen::OTHER && argument.as_array().is_none()) {

@@ -134,6 +134,7 @@ impl Translator<'_> {
             Op::GetGlobal | Op::SetGlobal => x = (unit.first_global + 1 + k).into(),
             Op::GetCapture | Op::GetCapturedCell | Op::SetCapturedCell => x = CAPTURES as u64 + u64::from(k),
             Op::Import => x = k.into(),
+            Op::GetIndex | Op::SetIndex => y = 0,
             _ if op.jumps() => {
                 let region = self.loops.binary_search_by_key(&d, |(first, _)| *first).ok().filter(|_| d <= pc);
                 let target = region.map_or(d, |index| self.routine.outline.instructions + 1 + index as u32);

@@ -155,9 +155,8 @@ impl Vm {
     }
 
     /// The innermost instruction in progress that is not the engine's.
-    pub(super) fn own_instruction(&self) -> Option<(&'static Routine, Ip)> {
-        let mut calls = self.frames().filter_map(|(ip, frame)| Some((ip.routine(frame)?, ip)));
-        calls.find(|(routine, _)| !routine.unit.is_engine())
+    pub(crate) fn own_instruction(&self) -> Option<(&'static Routine, Ip)> {
+        self.calls().find(|(routine, _)| !routine.unit.is_engine())
     }
 }
 

@@ -48,9 +48,9 @@ pub const MAX_VIEW_DEPTH: usize = 64;
 #[repr(u8)]
 enum Role {
     /// Something of the realm that the header names, as any other realm sees it.
-    Foreign,
+    Foreign = layout::view::FOREIGN,
     /// The same, for an exposed record: its direct members may be handles.
-    Exposed,
+    Exposed = layout::view::EXPOSED,
     ReadOnly,
     /// Something that was passed in through a read-only view. Whatever is passed to it becomes read-only.
     Lent,

@@ -1,7 +1,6 @@
 //! How a value that a mod hands over differs from the one that the game had in its place.
 
 use super::original;
-use crate::word::Word;
 use crate::{Record, Value};
 use sandpit_format::layout;
 
@@ -29,14 +28,6 @@ pub(super) enum Oddity<'v> {
         given: Value<'v>,
         usual: Value<'v>,
     },
-}
-
-/// Whether one word in place of another is plainly nothing odd. The shortcuts ask this, and leave the rest to [`Oddity`].
-#[inline(always)]
-pub(crate) fn is_plainly_alike(usual: Word, given: Word) -> bool {
-    let tag = |word: Word| word.0.max(layout::INT) >> 48;
-    let is_logical_lost = given == Word::NULL && usual != Word::NULL;
-    tag(usual) == tag(given) && !is_logical_lost || usual == Word::NULL
 }
 
 fn is_of_same_type<'v>(one: Value<'v>, other: Value<'v>) -> bool {

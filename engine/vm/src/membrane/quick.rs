@@ -5,7 +5,6 @@
 
 use super::calls::{FOREIGN, MAX_CALLER_WORDS, mark};
 use super::hooks::{INCOMING, LINKS, NEXT, NOT_CALLED, OUTCOME, PLACE, RETURNED, STATE, WRAPPER};
-use super::oddity::is_plainly_alike;
 use super::realm::{Life, Realms};
 use super::{DETAIL, Role, TARGET};
 use crate::heap::{Object, Slot};
@@ -13,6 +12,7 @@ use crate::interpreter::{CONTINUATION_WORDS, Ending, Ip};
 use crate::word::Word;
 use crate::world::Routine;
 use crate::{Continuation, Value, View, Vm};
+use sandpit_format::boundary::{self, Loan};
 use sandpit_format::layout::{self, BUILTIN_BIT, FRAME_LINK, Kind, flag};
 
 /// From a continuation's frame to its callee's.
@@ -59,11 +59,21 @@ pub(crate) enum Callee {
 /// An object's kind, and its role if it is a view.
 #[inline(always)]
 fn sort_of(object: Object) -> u16 {
-    (object.header() >> 40) as u16
+    (object.header() >> boundary::SORT_SHIFT) as u16
 }
 
 const fn sort(role: Role) -> u16 {
-    u16::from_le_bytes([Kind::View as u8, role as u8])
+    boundary::sort_of_view(role as u8)
+}
+
+#[inline(always)]
+fn is_foreign(object: Object) -> bool {
+    sort_of(object) & boundary::FOREIGN_MASK == boundary::FOREIGN
+}
+
+#[inline(always)]
+fn is_plainly_alike(usual: Word, given: Word) -> bool {
+    boundary::is_plainly_alike(usual.0, given.0)
 }
 
 #[inline(always)]
@@ -102,41 +112,38 @@ pub(crate) fn callee(object: Object) -> Callee {
 /// What lies under a mod's view of something of the game's.
 #[inline(always)]
 pub(crate) fn of_the_games(word: Word) -> Option<Word> {
-    // This leaves the owner, the kind and all of the role but what tells `Exposed` from `Foreign`.
-    const MASK: u64 = 0xfe_ff00_ffff_ffff;
     let view = word.tagged(layout::OTHER)?;
-    (view.header() & MASK == View::header(Role::Foreign, 0, 0)).then(|| view.get(TARGET))
+    (is_foreign(view) && view.aux() == 0).then(|| view.get(TARGET))
 }
 
-/// A value of the game's as a mod gets it, unless it is a text, a view or opaque.
+/// A value of the game's as a mod gets it, unless the membrane has to see it.
 #[inline(always)]
 pub(crate) fn lend(vm: &mut Vm, word: Word) -> Option<Word> {
-    if word.0 < layout::TEXT {
-        return Some(word);
+    match Loan::of(word.0) {
+        Loan::Itself => Some(word),
+        Loan::Text => word.object().is(flag::HAS_CROSSED).then_some(word),
+        Loan::View => {
+            let view = vm.try_allocate(boundary::GAMES_VIEW, 3)?;
+            put(view.slot(TARGET), [word, Word::NULL]);
+            Some(view.word_with(layout::OTHER))
+        }
+        Loan::Other => None,
     }
-    (layout::ARRAY..layout::OTHER).contains(&word.0).then_some(())?;
-    let view = vm.try_allocate(View::header(Role::Foreign, 0, 1), 3)?;
-    put(view.slot(TARGET), [word, Word::NULL]);
-    Some(view.word_with(layout::OTHER))
 }
 
 /// A value of the realm `from`, as another realm, `to`, gets it.
 #[inline(always)]
 pub(crate) fn cross(vm: &mut Vm, from: u32, to: u32, word: Word) -> Option<Word> {
-    if word.0 < layout::TEXT {
-        return Some(word);
-    }
     let object = word.object();
-    if word.0 >= layout::OTHER {
-        if sort_of(object) & !0x100 == sort(Role::Foreign) {
-            return (object.aux() == to).then(|| object.get(TARGET));
+    match Loan::of(word.0) {
+        Loan::View if from != 0 => None,
+        Loan::Itself | Loan::Text | Loan::View => lend(vm, word),
+        Loan::Other if is_foreign(object) => (object.aux() == to).then(|| object.get(TARGET)),
+        // A static opaque value is born with the flag, and may be a handle.
+        Loan::Other => {
+            let has_crossed = object.header() & (flag::HAS_CROSSED | flag::STATIC) == flag::HAS_CROSSED;
+            (has_crossed && object.kind() == Kind::Opaque).then_some(word)
         }
-        // An opaque value is flagged once it has crossed, but the static ones are born so, and those may be handles.
-        (object.header() & (flag::STONE | flag::STATIC) == flag::STONE && object.kind() == Kind::Opaque).then_some(word)
-    } else if word.0 < layout::ARRAY {
-        object.is(flag::STONE | flag::STATIC).then_some(word)
-    } else {
-        if from == 0 { lend(vm, word) } else { None }
     }
 }
 

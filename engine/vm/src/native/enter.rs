@@ -3,14 +3,15 @@
 
 use super::link::Loaded;
 use super::{Region, program};
-use crate::heap::{Object, Slot};
+use crate::heap::Slot;
 use crate::interpreter::{Ip, TANK};
+use crate::membrane::quick;
 use crate::word::Word;
 use crate::world::Routine;
-use crate::{Halt, Raised, Value, Vm};
+use crate::{Halt, Raised, Vm};
 use sandpit_format::layout::FRAME_LINK;
-use sandpit_format::native::{Ending, Exit, FUEL_MARGIN, Source, excuse};
-use sandpit_format::opcode::{Op, Operand};
+use sandpit_format::native::{FUEL_MARGIN, excuse, site_word};
+use sandpit_format::opcode::Operand;
 use sandpit_format::profile::seen;
 use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::Relaxed;
@@ -23,26 +24,14 @@ const PATIENCE: u32 = 32;
 /// Going in and out costs about this many steps in the interpreter, so a shorter visit is a loss.
 const WORTHWHILE_STEPS: i64 = 120;
 
-/// Where the innermost native frame has left off.
-pub(crate) struct Left {
-    ip: Ip,
-    frame: Slot,
-    /// How the instruction there ends, if native code has done its work already.
-    result: Option<Word>,
-    /// Whether it is at a callee that will never be compiled, such as a mod's callback.
-    is_at_mach: bool,
-    /// The exit, if a guard failed.
-    failure: Option<(&'static Loaded, usize)>,
-}
-
 type Entry = extern "C" fn(&mut Vm, Slot) -> Word;
 
 /// Stands in for the code of a function that has none.
 pub(crate) extern "C" fn not_native(vm: &mut Vm, frame: Slot) -> Word {
-    let routine = Routine::of(frame.minus(1).get().object());
-    let (ip, is_at_mach) = (routine.entry.get(), !routine.unit.source.native);
-    vm.left = Some(Left { ip, frame, is_at_mach, result: None, failure: None });
-    Word::HOLE
+    vm.interpret_call(frame, |vm| {
+        frame.minus(FRAME_LINK).set(vm.ip.word());
+        (vm.ip, vm.frame) = (Routine::of(frame.minus(1).get().object()).entry.get(), frame);
+    })
 }
 
 impl Vm {
@@ -54,55 +43,118 @@ impl Vm {
         if let (None, Some(natives)) = (region.loaded(), self.world.natives.get()) {
             region.count(self, natives, &self.world);
         }
-        let fuel = self.tank(self.meter.limit - self.now() - FUEL_MARGIN);
+        // A trial notes each of a mod's deeds, which only the interpreter does.
+        let is_forbidden = self.must_interpret() || (self.realm() != 0 && self.is_watching());
+        let fuel = self.native_fuel();
         match region.loaded() {
-            Some(loaded) if fuel > 0 && !self.must_interpret() => self.run_native(loaded, fuel),
+            Some(loaded) if fuel > 0 && !is_forbidden && self.is_nested() => self.run_native(loaded, fuel),
+            Some(loaded) if fuel > 0 && !is_forbidden => self.run_outermost(loaded, fuel),
             _ => self.ip = code.ip(region.first_instruction()),
         }
     }
 
-    #[inline]
-    fn run_native(&mut self, loaded: &'static Loaded, fuel: i64) {
-        let (frame, started) = (self.frame, self.now());
-        self.set_fuel(fuel);
+    #[inline(always)]
+    pub(super) fn native_fuel(&self) -> i64 {
+        self.tank(self.meter.limit - self.now() - FUEL_MARGIN)
+    }
+
+    /// Until native code leaves, there are no frames that a built-in could walk.
+    #[inline(always)]
+    pub(super) fn hide_frames(&mut self) {
+        (self.ip, self.frame) = (Ip::resume(), self.first_frame());
+    }
+
+    /// Whether the built-in that asks was called by native code.
+    pub fn is_called_natively(&self) -> bool {
+        self.ip == Ip::resume()
+    }
+
+    /// The instruction at which native code has called out, if it is running.
+    pub(crate) fn native_site(&self) -> Option<(&'static Routine, Ip)> {
+        let routine = self.world.routine(Some((self.hot.site >> 32) as u32).filter(|function| *function != 0)?)?;
+        Some((routine, routine.code.get()?.ip(self.hot.site as u32)))
+    }
+
+    #[inline(never)]
+    fn run_outermost(&mut self, loaded: &'static Loaded, fuel: i64) {
         let mut remembered = [const { MaybeUninit::<Slot>::uninit() }; REMEMBERED_SLOTS];
         let room = Slot(remembered.as_mut_ptr() as usize);
         (self.hot.remembered, self.hot.remembered_end) = (room.0, room.plus(REMEMBERED_SLOTS).0);
         self.hot.machine_stack_floor = room.0.saturating_sub(MACHINE_STACK_BYTES);
-        // Until native code leaves, there are no frames that a built-in could walk.
-        (self.ip, self.frame) = (Ip::resume(), self.first_frame());
-        // SAFETY: the generator made this code for this region's frames, and linking has checked what it assumes.
-        let result = unsafe { std::mem::transmute::<*mut (), Entry>(loaded.entry()) }(self, frame);
-        self.set_fuel(self.hot.fuel.min(TANK));
+        self.run_native(loaded, fuel);
+        if self.hot.remembered != room.0 {
+            self.take_remembered();
+        }
+    }
+
+    /// Moves the slots that native code's write barrier has noted to the heap's own list.
+    pub(super) fn take_remembered(&mut self) {
+        let room = Slot(self.hot.remembered_end).minus(REMEMBERED_SLOTS);
         for at in 0..Slot(self.hot.remembered).words_from(room) {
             self.remember(Slot(room.plus(at).get().0 as usize));
         }
+        self.hot.remembered = room.0;
+    }
+
+    #[inline(always)]
+    fn run_native(&mut self, loaded: &'static Loaded, fuel: i64) {
+        let (frame, started, outer_site) = (self.frame, self.now(), self.hot.site);
+        // The engine's code notes no site, so it goes by its caller's.
+        if loaded.is_engine {
+            self.inherit_site();
+        }
+        self.set_fuel(fuel);
+        self.hide_frames();
+        // SAFETY: the generator made this code for this region's frames, and linking has checked what it assumes.
+        let result = unsafe { std::mem::transmute::<*mut (), Entry>(loaded.entry()) }(self, frame);
+        let is_collection_due = std::mem::take(&mut self.hot.is_collection_due);
+        self.set_fuel(if is_collection_due { -1 } else { self.hot.fuel.min(TANK) });
+        let last_site = std::mem::replace(&mut self.hot.site, outer_site);
         if result == Word::HOLE {
             return self.come_back(loaded, started);
         }
-        (self.ip, self.frame) = Ip::caller(frame);
-        self.frame.plus(self.ip.a.into()).set(result);
-        self.ip = self.ip.next();
+        let (link, outer) = Ip::caller(frame);
+        if link.is_membranes() {
+            Self::note_native_return(frame, outer, last_site);
+        }
+        outer.plus(link.a.into()).set(result);
+        (self.ip, self.frame) = (link.next(), outer);
+    }
+
+    #[inline(never)]
+    fn inherit_site(&mut self) {
+        let site = self.own_instruction().and_then(|(routine, ip)| Some(site_word(routine.id(), routine.code.get()?.pc(ip))));
+        self.hot.site = site.unwrap_or(0);
+    }
+
+    fn note_native_return(frame: Slot, continuation: Slot, site: u64) {
+        let routine = Routine::of(frame.minus(1).get().object());
+        if let Some(code) = routine.code.get().filter(|_| (site >> 32) as u32 == routine.id()) {
+            quick::note_return(continuation, code.ip(site as u32));
+        }
     }
 
     #[inline(never)]
     fn come_back(&mut self, entered: &'static Loaded, started: i64) {
+        if !self.is_nested() {
+            self.end_nesting();
+        }
         let Some(left) = self.left.take() else {
             let raised = self.cx().halt(Halt::Other("native code does not fit this program".into()));
             return self.conclude(Err(raised));
         };
         (self.ip, self.frame) = (left.ip, left.frame);
-        let is_stuck =
-            self.hot.excuse == excuse::NONE && left.failure.is_some_and(|(loaded, _)| loaded.is_final.load(Relaxed));
-        let is_at_mod =
-            matches!(left.ip.op, Op::Call | Op::CallWith | Op::CallMethod) && left.ip.seen() & seen::WRAPPED != 0;
-        if is_stuck || is_at_mod || left.is_at_mach || left.result == Some(Word::HOLE) {
+        let excuse = std::mem::replace(&mut self.hot.excuse, excuse::NONE);
+        let failure = left.failure.filter(|_| excuse == excuse::NONE && self.hot.fuel >= 0);
+        let is_stuck = failure.is_some_and(|(loaded, _)| loaded.is_final.load(Relaxed));
+        let is_at_call = left.failure.is_none() && left.result.is_none() && left.ip.makes_calls() && self.hot.fuel >= 0;
+        if is_stuck || is_at_call || left.result == Some(Word::HOLE) {
             entered.weigh(self.now() - started);
         }
-        match (std::mem::replace(&mut self.hot.excuse, excuse::NONE), left.failure) {
-            (excuse::NONE, Some((loaded, exit))) if self.hot.fuel >= 0 => self.note_failure(loaded, exit),
+        match (excuse, failure) {
+            (_, Some((loaded, exit))) => self.note_failure(loaded, exit),
             (excuse::NONE | excuse::ROUTINE, _) => {}
-            (excuse::NURSERY, _) => self.give_up_nursery(),
+            (excuse::DEPTH, _) => self.surface_all_the_way(),
             (words, _) => self.reserve_stack(words as usize),
         }
         if left.result == Some(Word::HOLE) {
@@ -131,61 +183,10 @@ impl Vm {
             natives.request(&self.world, loaded.region);
         }
     }
-
-    /// Writes one native frame as the interpreter's frames. `None` is an image that does not fit its own functions.
-    pub(super) fn leave(&mut self, frame: Slot, loaded: &'static Loaded, index: usize, values: Slot) -> Option<()> {
-        let exit = loaded.artifact.exits.get(index)?;
-        if matches!(exit.ending, Ending::Guard | Ending::Planned) {
-            self.hot.fuel = values.get().0 as i64;
-        }
-        self.hot.fuel -= exit.owed;
-        self.restore_values(frame, loaded, exit, values);
-
-        let mut innermost: Option<(Ip, Slot)> = None;
-        for part in &exit.frames {
-            let code = loaded.routine(part.function)?.code(self.shared()).ok()?;
-            let inner = frame.plus(part.offset as usize);
-            innermost.inspect(|(link, _)| inner.minus(FRAME_LINK).set(link.word()));
-            innermost = Some((code.ip(part.instruction), inner));
-        }
-        let ((ip, frame), result) = (innermost?, values.get());
-        match exit.ending {
-            Ending::Called if result == Word::HOLE => frame.plus(ip.c.into()).minus(FRAME_LINK).set(ip.word()),
-            Ending::Called | Ending::Helped => {
-                self.left = Some(Left { ip, frame, is_at_mach: false, result: Some(result), failure: None })
-            }
-            ending => {
-                let failure = (ending == Ending::Guard).then_some((loaded, index));
-                self.left = Some(Left { ip, frame, is_at_mach: false, result: None, failure });
-            }
-        }
-        Some(())
-    }
-
-    fn restore_values(&mut self, frame: Slot, loaded: &Loaded, exit: &Exit, values: Slot) {
-        let objects: Vec<Object> =
-            exit.objects.iter().map(|(header, words)| self.allocate(*header, 1 + words.len())).collect();
-        let value = |index: u32| values.plus(index as usize).get();
-        let word = |source: &Source| match *source {
-            Source::Bits(bits) => Word(bits),
-            Source::Symbol(index) => Word(loaded.symbols[index as usize]),
-            Source::Object(index) => objects[index as usize].word_with(objects[index as usize].kind().tag()),
-            Source::Word(index) => value(index),
-            Source::Whole(index) => Value::from(value(index).0 as i64).word(),
-            Source::Logical(index) => Word::logical(value(index).0 as u8 != 0),
-            Source::Address(index, tag) => Word(value(index).0 | u64::from(tag) << 48),
-        };
-        for (object, (_, words)) in objects.iter().zip(&exit.objects) {
-            words.iter().enumerate().for_each(|(at, source)| object.init(1 + at, word(source)));
-        }
-        for (slot, source) in &exit.slots {
-            frame.minus(1).plus(*slot as usize).set(word(source));
-        }
-    }
 }
 
 impl Loaded {
-    /// Retires code that keeps handing over to the interpreter (to resume a coroutine, say) before it has paid its way.
+    /// Retires code that keeps handing over to the interpreter (to yield, say) before it has paid its way.
     fn weigh(&self, steps: i64) {
         let gain = (steps - WORTHWHILE_STEPS).min(10_000) as i32;
         let worth = (self.worth.load(Relaxed) + gain).min(1_000_000);

@@ -5,8 +5,8 @@ use crate::failure::Pending;
 use crate::heap::Slot;
 use crate::value::Cursor;
 use crate::word::Word;
-use crate::{Arguments, BuiltinId, Cx, Key, Result, Value, Vm};
-use sandpit_format::layout::{self, BUILTIN_BIT, Kind};
+use crate::{Arguments, Cx, Key, Result, Value, Vm};
+use sandpit_format::layout::{self};
 use sandpit_format::native::Helper;
 use sandpit_format::opcode::Op;
 
@@ -18,7 +18,10 @@ pub(super) fn address(helper: Helper) -> *const () {
         Helper::Advance => advance as *const (),
         Helper::Find => find as *const (),
         Helper::Template => template as *const (),
-        Helper::CallOther => call_other as *const (),
+        Helper::Call => call as *const (),
+        Helper::Invoke => invoke as *const (),
+        Helper::Allocate => allocate as *const (),
+        Helper::Remember => remember as *const (),
     }
 }
 
@@ -112,20 +115,35 @@ extern "C" fn template(vm: &mut Vm, parts: Slot) -> Word {
     word_or_hole(vm.cx().template(Arguments::at(parts).all().iter().copied()).map(Value::from))
 }
 
-/// `arguments` has a free word before it, so that there is room where a bound built-in's own go.
-extern "C" fn call_other(vm: &mut Vm, callee: Word, arguments: Slot) -> Word {
-    let function = callee.tagged(layout::FUNCTION).filter(|function| function.kind() == Kind::Builtin);
-    let builtin = function.and_then(|function| vm.world.builtin(BuiltinId(function.aux() & !BUILTIN_BIT)));
-    let Some((function, builtin)) = function.zip(builtin.filter(|builtin| builtin.routine.is_none())) else {
-        let all = Arguments::at(arguments).all();
-        return word_or_hole(Err(vm.cx().tail_call(Value::of(callee), all[0], &all[1..])));
-    };
-    let (mut start, mut count) = (arguments.plus(1), arguments.get().0 - 1);
-    for bound in [function.get(2), function.get(1)].into_iter().filter(|word| *word != Word::HOLE) {
-        start.set(bound);
-        (start, count) = (start.minus(1), count + 1);
+extern "C" fn call(vm: &mut Vm, callee: Word, arguments: Slot) -> Word {
+    vm.outgoing.clear();
+    vm.outgoing.extend_from_slice(Value::words(Arguments::at(arguments).all()));
+    vm.interpret_call(arguments, |vm| vm.begin_call(callee))
+}
+
+extern "C" fn invoke(vm: &mut Vm, binding: crate::bind::Entry, arguments: Slot) -> Word {
+    match binding(vm.cx(), Arguments::at(arguments)).into_result() {
+        Ok(result) => result,
+        Err(_) if matches!(vm.pending, Pending::Call { .. } | Pending::Resume { .. }) => vm.interpret_call(arguments, Vm::follow_raised),
+        Err(_) => Word::HOLE,
     }
-    start.set(Word(count));
-    vm.hot.fuel -= builtin.cost;
-    (builtin.entry)(vm.cx(), Arguments::at(start)).into_result().unwrap_or(Word::HOLE)
+}
+
+/// Runs `work` for native code that has the fuel in a register, and so would not see a call for attention there.
+fn keeping_fuel<T>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> T) -> T {
+    let fuel = vm.hot.fuel;
+    let result = work(vm);
+    vm.set_fuel(fuel);
+    vm.hot.is_collection_due = vm.heap.wants_collection;
+    result
+}
+
+extern "C" fn allocate(vm: &mut Vm, words: usize) -> usize {
+    vm.note_hot_allocation();
+    keeping_fuel(vm, |vm| vm.allocate(0, words).address())
+}
+
+extern "C" fn remember(vm: &mut Vm) -> Word {
+    keeping_fuel(vm, Vm::take_remembered);
+    Word::NULL
 }

@@ -1,4 +1,5 @@
 //! Checks an artifact against this run, fills in its addresses and maps it. No page is ever both writable and executable.
+#![allow(unsafe_code)]
 
 use super::Region;
 use crate::value::EMPTY_BUFFER;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering::Relaxed};
 pub(crate) struct Loaded {
     pub(super) artifact: Artifact,
     pub(super) region: &'static Region,
+    pub(super) is_engine: bool,
     /// In step with the artifact's `functions`, which are in order.
     pub(super) routines: Vec<&'static Routine>,
     pub(super) symbols: Vec<u64>,
@@ -48,6 +50,7 @@ impl Loaded {
             failures: artifact.exits.iter().map(|_| AtomicU32::new(0)).collect(),
             artifact,
             region,
+            is_engine: root.unit.is_engine(),
             routines,
             symbols: Vec::new(),
             code: OnceLock::new(),
@@ -56,17 +59,20 @@ impl Loaded {
             is_final: AtomicBool::new(false),
             worth: AtomicI32::new(0),
         });
-        let own_address = Word::raw(&*loaded).0;
-        let symbols = loaded.artifact.symbols.iter().map(|symbol| resolve(world, symbol, own_address));
+        let mut code = MmapMut::map_anon(loaded.artifact.code.len()).ok()?;
+        let symbols = loaded.artifact.symbols.iter().map(|symbol| match symbol {
+            Symbol::Region => Some(Word::raw(&*loaded).0),
+            Symbol::Gate => code.get(loaded.artifact.gate_at as usize).map(|gate| Word::raw(gate).0),
+            _ => resolve(world, symbol),
+        });
         loaded.symbols = symbols.collect::<Option<_>>()?;
 
-        let mut code = MmapMut::map_anon(loaded.artifact.code.len()).ok()?;
         code.copy_from_slice(&loaded.artifact.code);
         for &(offset, symbol) in &loaded.artifact.relocations {
             let address = loaded.symbols.get(symbol as usize)?.to_le_bytes();
             code.get_mut(offset as usize..)?.get_mut(..address.len())?.copy_from_slice(&address);
         }
-        loaded.code.set(code.make_exec().ok()?).ok()?;
+        loaded.code.set(make_runnable(code)?).ok()?;
         Some(loaded)
     }
 
@@ -97,10 +103,21 @@ impl Loaded {
     }
 }
 
-fn resolve(world: &World, symbol: &Symbol, own_address: u64) -> Option<u64> {
+/// On ARM, what was written as data is not what gets run until the instruction cache has been flushed.
+fn make_runnable(code: MmapMut) -> Option<Mmap> {
+    let code = code.make_exec().ok()?;
+    #[cfg(not(target_family = "wasm"))]
+    // SAFETY: the range is that of a mapping which is readable, and which outlives the call.
+    if !unsafe { clear_cache::clear_cache(code.as_ptr_range().start, code.as_ptr_range().end) } {
+        return None;
+    }
+    Some(code)
+}
+
+fn resolve(world: &World, symbol: &Symbol) -> Option<u64> {
     Some(match symbol {
         Symbol::Helper(helper) => super::helpers::address(*helper) as u64,
-        Symbol::Region => own_address,
+        Symbol::Region | Symbol::Gate => return None,
         Symbol::Routine(function) => Word::raw(world.routine(*function)?).0,
         Symbol::Binding(builtin) => world.builtin(BuiltinId(*builtin))?.entry as usize as u64,
         Symbol::Ascii => Key::ascii(0).0.object().address() as u64,

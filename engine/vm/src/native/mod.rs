@@ -4,12 +4,16 @@
 //! until there is code to enter. A thread of its own makes that code from the profile. Nothing ever waits for it.
 
 mod enter;
+mod exit;
 mod helpers;
 mod link;
+mod nested;
 mod program;
 mod region;
 
-pub(crate) use enter::{Left, not_native};
+pub(crate) use enter::not_native;
+pub(crate) use exit::Left;
+pub(crate) use nested::Nesting;
 pub(crate) use region::Region;
 
 use crate::World;
@@ -17,8 +21,7 @@ use crate::world::Routine;
 use link::Loaded;
 use parking_lot::Mutex;
 use program::Survey;
-use sandpit_format::ABI_STAMP;
-use sandpit_format::native::{Artifact, Generate, Image, Options, Target};
+use sandpit_format::native::{Artifact, Generate, IMAGE_STAMP, Image, Options, Target};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -96,7 +99,7 @@ impl World {
         let current = work.loaded.iter().filter(|loaded| loaded.is_current()).map(|loaded| &loaded.artifact);
         let artifacts = current.chain(work.stored.values().flatten()).cloned().collect();
         let target = natives.generator.as_ref()?.target().name.to_owned();
-        postcard::to_stdvec(&Image { stamp: ABI_STAMP, target, artifacts }).ok()
+        postcard::to_stdvec(&Image { stamp: IMAGE_STAMP, target, artifacts }).ok()
     }
 
     /// An image of all that has been warm in a run at [`Pace::Counting`], for whichever target the generator has.
@@ -107,7 +110,7 @@ impl World {
         let mut room = MAX_CODE_BYTES;
         let mut fits = |artifact: &Artifact| room.checked_sub(artifact.code.len()).map(|left| room = left).is_some();
         let artifacts = artifacts.map(|(artifact, _)| artifact).take_while(|artifact| fits(artifact)).collect();
-        postcard::to_stdvec(&Image { stamp: ABI_STAMP, target: generator.target().name.to_owned(), artifacts }).ok()
+        postcard::to_stdvec(&Image { stamp: IMAGE_STAMP, target: generator.target().name.to_owned(), artifacts }).ok()
     }
 
     /// A region's code, and a hash of the profile that it was made from.
@@ -122,7 +125,7 @@ impl World {
 /// The target of an image, if it is one that this engine can load at all.
 pub fn native_image_target(image: &[u8]) -> Option<Target> {
     let (stamp, target): (u64, &str) = postcard::from_bytes(image).ok()?;
-    Target::named(target).filter(|_| stamp == ABI_STAMP)
+    Target::named(target).filter(|_| stamp == IMAGE_STAMP)
 }
 
 impl Natives {

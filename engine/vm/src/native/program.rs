@@ -21,7 +21,14 @@ pub(super) struct Survey<'w> {
 }
 
 /// What a function's cells have seen so far.
-fn observe(routine: &Routine) -> Option<(Vec<u8>, Vec<SiteProfile>)> {
+#[derive(Hash)]
+struct Observed {
+    seen: Vec<u8>,
+    crossings: Vec<u8>,
+    sites: Vec<SiteProfile>,
+}
+
+fn observe(routine: &Routine) -> Option<Observed> {
     let cells = routine.code.get()?.instructions();
     // A site learns before its cell says that it has run, so the cells are read first.
     let seen: Vec<u8> = cells.iter().map(|cell| cell.seen()).collect();
@@ -40,7 +47,7 @@ fn observe(routine: &Routine) -> Option<(Vec<u8>, Vec<SiteProfile>)> {
             header: if matches!(cell.op, Op::NewRecord | Op::NewChild) { cell.x() } else { 0 },
         }
     });
-    Some((seen, sites.collect()))
+    Some(Observed { seen, crossings: cells.iter().map(|cell| cell.crossings()).collect(), sites: sites.collect() })
 }
 
 /// Tells whether the interpreter has learned anything about these functions since their code was made.
@@ -75,7 +82,7 @@ impl<'w> Survey<'w> {
 impl Program for Survey<'_> {
     fn profile(&self, function: FunctionId) -> Option<Profiled<'_>> {
         let routine = self.routine(function).filter(|routine| routine.unit.source.native)?;
-        let (seen, sites) = observe(routine)?;
+        let Observed { seen, crossings, sites } = observe(routine)?;
         let mut shapes = self.shapes.borrow_mut();
         for site in &sites {
             let paths = site.paths.iter().filter(|path| !matches!(path.place, Place::Member(_)));
@@ -89,7 +96,9 @@ impl Program for Survey<'_> {
             outline: routine.outline,
             first_function: unit.first_function,
             first_global: unit.first_global + 1,
-            is_library: unit.library,
+            is_engine: unit.is_engine(),
+            is_mods: unit.source.spender != crate::Spender::GAME,
+            crossings,
             seen,
             sites,
         })

@@ -110,7 +110,7 @@ fn get_field_of_other(ip: Ip, frame: Slot, vm: &mut Vm) {
     let target = subject.as_view().and_then(|view| membrane::readable_target(vm, view)?.tagged(layout::RECORD));
     let value = target.and_then(|record| Some(record.get(cached::<false>(ip, record)?)));
     match value {
-        Some(value) if value.0 < layout::ARRAY && ip.seen() & seen::OTHER != 0 => give(ip, frame, vm, value),
+        Some(value) if value.0 < layout::ARRAY && ip.seen() & seen::OTHER != 0 => give(ip, frame, vm, views::noted(ip, value)),
         _ if subject.is_null() && ip.seen() & seen::ABSENT != 0 => give(ip, frame, vm, Word::NULL),
         _ => get_property(ip, frame, vm),
     }
@@ -203,7 +203,7 @@ fn get_any<const C: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
 }
 
 #[inline(always)]
-fn writable_array(word: Word) -> Option<Object> {
+pub(super) fn writable_array(word: Word) -> Option<Object> {
     word.tagged(layout::ARRAY).filter(|array| !array.is(flag::STONE))
 }
 
@@ -220,6 +220,9 @@ pub(crate) fn set_element<const LOOSE: bool, const C: bool>(ip: Ip, frame: Slot,
 #[inline(never)]
 fn set_any<const C: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
     let [subject, key, value] = [get(frame, ip.b), source::<C>(ip, frame, ip.c), get(frame, ip.a)];
+    if let Some((buffer, at, value)) = views::element_write(ip, vm, [subject, key, value]) {
+        return store(ip, frame, vm, buffer, at, value);
+    }
     perform(ip, frame, vm, |cx| cx.set(Value::of(subject), Value::of(key), Value::of(value)))
 }
 

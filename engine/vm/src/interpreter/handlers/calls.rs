@@ -3,7 +3,7 @@
 use super::{Ip, Slot, Vm, Word, delegate, get, give, go, go_if_fuelled, slow, source, views};
 use crate::interpreter::stack::SLACK;
 use crate::world::{Builtin, Routine};
-use crate::{Arguments, Value, membrane};
+use crate::{Arguments, BuiltinId, Value, membrane};
 use sandpit_format::layout::{self, BUILTIN_BIT, FRAME_LINK, Kind};
 use sandpit_format::profile::seen;
 
@@ -83,6 +83,25 @@ pub(crate) fn call<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
 
 pub(crate) fn call_with<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
     call_value::<N>(ip, frame, vm, get(frame, ip.b), get(frame, ip.site().constant.0 as u16))
+}
+
+pub(crate) const CALL: BuiltinId = BuiltinId::named("call").expect("it is declared");
+
+/// The built-in `call`, of a pit function.
+pub(crate) fn call_as(ip: Ip, frame: Slot, vm: &mut Vm) {
+    let (site, callee, inner) = (ip.site(), argument(ip, frame, 0), frame.plus(ip.c.into()));
+    let routine = callee.tagged(layout::FUNCTION).filter(|closure| is_known(ip, closure.aux())).map(Routine::of);
+    let Some(routine) = routine.filter(|routine| inner.plus(routine.registers as usize).0 <= vm.hot.stack_end) else {
+        return slow(ip, frame, vm);
+    };
+    inner.minus(FRAME_LINK).set(ip.word());
+    inner.minus(1).set(callee);
+    for at in 0..=routine.parameters as usize {
+        inner.plus(at).set(site.registers.get(1 + at).map_or(Word::NULL, |register| get(frame, *register)));
+    }
+    // The binding charges a step for each argument that it passes on.
+    vm.hot.fuel -= site.builtin.map_or(0, |it| it.cost) + site.registers.len() as i64 - 2 + i64::from(routine.cost);
+    go_if_fuelled(routine.entry.get(), inner, vm)
 }
 
 pub(crate) fn call_function<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {

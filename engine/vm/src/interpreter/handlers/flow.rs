@@ -142,7 +142,7 @@ pub(crate) fn each_element<const FIRST: bool, const ONLY_ARRAYS: bool>(ip: Ip, f
 #[inline(never)]
 fn each_lent<const FIRST: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
     let index = index::<FIRST>(ip, frame);
-    match super::views::nth(vm, get(frame, ip.b), index) {
+    match super::views::nth(ip, vm, get(frame, ip.b), index) {
         Some(element) => take::<FIRST>(ip, frame, vm, index, element),
         None => each::<FIRST>(ip, frame, vm),
     }

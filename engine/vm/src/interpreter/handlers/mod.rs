@@ -26,7 +26,7 @@ fn go(ip: Ip, frame: Slot, vm: &mut Vm) {
 
 /// Returns to the loop in `run`.
 #[inline(always)]
-fn pause(ip: Ip, frame: Slot, vm: &mut Vm) {
+pub(super) fn pause(ip: Ip, frame: Slot, vm: &mut Vm) {
     (vm.ip, vm.frame) = (ip, frame);
 }
 

@@ -17,10 +17,17 @@ fn foreign(ip: Ip, subject: Word) -> Option<(u32, Word)> {
     quick::foreign(subject).filter(|_| ip.seen() & seen::OTHER != 0)
 }
 
+/// Notes in the profile what has crossed.
+#[inline(always)]
+pub(super) fn noted(ip: Ip, value: Word) -> Word {
+    ip.add_crossings(sandpit_format::boundary::crossed::sort_of(value.0));
+    value
+}
+
 /// For a site that has met a view, which is most often a mod's view of the game's record.
 pub(crate) fn get_field(ip: Ip, frame: Slot, vm: &mut Vm) {
     let record = quick::of_the_games(get(frame, ip.b)).and_then(|target| target.tagged(layout::RECORD));
-    match record.and_then(|record| quick::lend(vm, record.get(cached::<false>(ip, record)?))) {
+    match record.and_then(|record| quick::lend(vm, noted(ip, record.get(cached::<false>(ip, record)?)))) {
         Some(value) => give(ip, frame, vm, value),
         None => access::get_field(ip, frame, vm),
     }
@@ -32,7 +39,7 @@ pub(super) fn field(ip: Ip, vm: &mut Vm, subject: Word) -> Option<Word> {
     let (owner, target) = foreign(ip, subject)?;
     let record = target.tagged(layout::RECORD)?;
     let value = cached::<false>(ip, record).map(|at| record.get(at)).or_else(|| ip.site().read(record))?;
-    quick::cross(vm, owner, vm.realm(), value)
+    quick::cross(vm, owner, vm.realm(), noted(ip, value))
 }
 
 #[inline(never)]
@@ -43,7 +50,7 @@ pub(super) fn set_field(ip: Ip, frame: Slot, vm: &mut Vm, value: Word) {
         Some((record, at, quick::replace(vm, owner, record.get(at), value)?))
     });
     match write {
-        Some((record, at, value)) => store(ip, frame, vm, record, at, value),
+        Some((record, at, value)) => store(ip, frame, vm, record, at, noted(ip, value)),
         None => slow(ip, frame, vm),
     }
 }
@@ -52,14 +59,23 @@ pub(super) fn set_field(ip: Ip, frame: Slot, vm: &mut Vm, value: Word) {
 pub(super) fn element(ip: Ip, vm: &mut Vm, subject: Word, key: Word) -> Option<Word> {
     let (owner, target) = foreign(ip, subject)?;
     let value = Value::of(target).as_array()?.get(key.as_int()? as usize)?;
-    quick::cross(vm, owner, vm.realm(), value.word())
+    quick::cross(vm, owner, vm.realm(), noted(ip, value.word()))
+}
+
+/// The buffer and word of an element of the game's array, and what a mod's value becomes there.
+#[inline(always)]
+pub(super) fn element_write(ip: Ip, vm: &mut Vm, [subject, key, value]: [Word; 3]) -> Option<(Object, usize, Word)> {
+    let array = access::writable_array(quick::of_the_games(subject)?)?;
+    let index = u32::try_from(key.as_int()?).ok().filter(|index| *index < array.aux())?;
+    let (buffer, at) = (array.get(1).object(), 1 + index as usize);
+    Some((buffer, at, noted(ip, quick::replace(vm, 0, buffer.get(at), value)?)))
 }
 
 /// An element of the game's array, `Some(None)` past its end, or `None` for anything else.
 #[inline(always)]
-pub(super) fn nth(vm: &mut Vm, subject: Word, index: u32) -> Option<Option<Word>> {
+pub(super) fn nth(ip: Ip, vm: &mut Vm, subject: Word, index: u32) -> Option<Option<Word>> {
     let array = Value::of(quick::of_the_games(subject)?).as_array()?;
-    array.get(index as usize).map_or(Some(None), |element| quick::lend(vm, element.word()).map(Some))
+    array.get(index as usize).map_or(Some(None), |element| quick::lend(vm, noted(ip, element.word())).map(Some))
 }
 
 #[inline(always)]
