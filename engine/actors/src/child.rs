@@ -38,7 +38,7 @@ pub(crate) struct Child {
 }
 
 // The allocator's next size up would take an idle actor past 2 KiB.
-const _: () = assert!(size_of::<Child>() <= 768);
+const _: () = assert!(size_of::<Child>() <= 832);
 
 pub(crate) struct SavedChild {
     vm: Snapshot,

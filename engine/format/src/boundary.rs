@@ -77,3 +77,30 @@ pub mod crossed {
         word.checked_sub(layout::INT).map_or(FLOAT, |above| (INT << (above >> 48)).min(OTHER))
     }
 }
+
+/// The words of the buffer that describes one call of one wrapper.
+pub mod passage {
+    pub const LINKS: usize = 1;
+    /// The place of the wrapper's link.
+    pub const PLACE: usize = 2;
+    /// What `next` last did, and with what value.
+    pub const STATE: usize = 3;
+    pub const OUTCOME: usize = 4;
+    /// The receiver and arguments that came in, as the game holds them.
+    pub const INCOMING: usize = 5;
+
+    pub const NOT_CALLED: i32 = 0;
+    pub const RETURNED: i32 = 1;
+    pub const DISRUPTED: i32 = 2;
+}
+
+/// The start of the VM's record of a realm, by offsets in bytes.
+pub mod account {
+    pub const STEPS_LEFT: i32 = 0;
+    pub const LIFE: i32 = 8;
+    pub const LIVE: u8 = 0;
+    /// From one realm's record to the next.
+    pub const BYTES: usize = 256;
+    /// The steps that a mod pays each time that it hands over the processor.
+    pub const TOLL: i64 = 10;
+}

@@ -105,6 +105,8 @@ pub const FIRST_CAPACITY: usize = 4;
 pub const ELEMENTS_PER_STEP: usize = 2;
 /// Words below a frame's register 0: where to return to, then the running function.
 pub const FRAME_LINK: usize = 2;
+/// A continuation's frame holds the continuation, four saved values and the call's result.
+pub const CONTINUATION_WORDS: usize = 6;
 
 /// A number as the bit operators see it: its whole part, modulo 2³².
 pub fn to_bits32(number: f64) -> i32 {
@@ -182,6 +184,8 @@ pub mod view {
     pub const EXPOSED: u8 = 1;
     /// The role of a hook. Its target is the original, and its detail an array that is empty while no mod wraps it.
     pub const HOOK: u8 = 6;
+    /// The role of a wrapper's `next`. Its target is the original, and its detail a [`crate::boundary::passage`].
+    pub const NEXT: u8 = 8;
 }
 
 /// The cache of where shapes keep their fields, which every actor and native code share.

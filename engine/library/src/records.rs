@@ -7,9 +7,14 @@ use sandpit_vm::{Array, Cx, Handle, Record, Result, Text, Unpacked, Value};
 const STEPS_PER_FIELD: usize = 12;
 
 fn copy_fields<'v>(cx: &mut Cx<'v>, from: Record<'v>, to: Record<'v>) -> Result<()> {
-    from.iter().try_for_each(|(key, value)| {
-        cx.charge(STEPS_PER_FIELD + key.steps())?;
-        to.set(cx, key, value)
+    // A shape's own keys are no sign that the record is a table, however many there are.
+    let mut keys = from.shape().into_iter().flat_map(|shape| shape.keys());
+    from.iter().try_for_each(|(name, value)| {
+        cx.charge(STEPS_PER_FIELD + name.steps())?;
+        match keys.next() {
+            Some(key) => to.set(cx, *key, value),
+            None => to.set(cx, name, value),
+        }
     })
 }
 

@@ -7,10 +7,11 @@ use crate::{Cx, Halt, Result, Vm};
 
 /// Marks on the clock of steps ever used.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(crate) struct Meter {
+    pub limit: i64,
     /// Where the fuel runs out.
     issued: i64,
-    pub limit: i64,
     pub pause_at: i64,
 }
 

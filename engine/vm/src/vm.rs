@@ -45,7 +45,8 @@ pub struct Vm {
     pub(crate) nesting: crate::native::Nesting,
 }
 
-const _: () = assert!(size_of::<Vm>() <= 768, "an idle actor has 2 KiB for everything");
+const _: () = assert!(std::mem::offset_of!(Vm, meter.limit) == sandpit_format::native::LIMIT_AT);
+const _: () = assert!(size_of::<Vm>() <= 832, "an idle actor has 2 KiB for everything");
 
 /// Where a call stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -27,6 +27,8 @@ pub enum Class {
     Global(u32),
     /// Where a blob's bytes are, and how many.
     BlobExtent,
+    /// Whether a mod is still there.
+    Life,
     /// It is read afresh each time: a map's insides, a blob's bytes, the VM's own fields.
     Untracked,
 }
@@ -47,6 +49,7 @@ pub enum Width {
     I16,
     U32,
     I32,
+    I64,
     F32,
     F64,
 }
@@ -96,6 +99,7 @@ impl Width {
             Width::Raw => (Type::Raw, Range::ANY),
             Width::Flag(_) => (Type::Logical, Range::ANY),
             Width::F32 | Width::F64 => (Type::Float, Range::ANY),
+            Width::I64 => (Type::Whole, Range::ANY),
             Width::Count => (Type::Whole, Range::LENGTH),
             Width::U8 => between(0, u8::MAX.into()),
             Width::I8 => between(i8::MIN.into(), i8::MAX.into()),
@@ -130,7 +134,7 @@ impl Effect {
             (Effect::Writes(written), _) => written == class,
             (Effect::Elsewhere, _) => class == Class::BlobExtent,
             (Effect::Growth, _) => matches!(class, Class::Length | Class::Buffer | Class::Element),
-            (Effect::Containers, _) => !matches!(class, Class::Cell | Class::Global(_)),
+            (Effect::Containers, _) => !matches!(class, Class::Cell | Class::Global(_) | Class::Life),
             (Effect::Anything, _) => true,
         }
     }

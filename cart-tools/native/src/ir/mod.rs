@@ -368,7 +368,7 @@ impl Graph {
             ExpectIndex | AtLeast(_) | Truncate | Rounded => Type::Whole,
             Float(_) | Real(_) | ToFloat => Type::Float,
             Logical(_) | Compare(_) | CompareFloats(_) | Same | Is(_) | Among(_) | Not | SameText | Dice => Type::Logical,
-            Raw(_) | Vm | Frame | Globals | Spelling => Type::Raw,
+            Raw(_) | Vm | Frame | Globals | Spelling | Account | Clock => Type::Raw,
             Symbol(symbol) => type_of_symbol(&self.symbols[symbol.index()]),
             Select => self[arguments[1]].kind.join(self[arguments[2]].kind),
             Character => Type::Object(Tag::TEXT),
@@ -377,7 +377,7 @@ impl Graph {
             Load(access) => access.width.result().0,
             New(header) => Type::Object(tag_of_header(header)),
             Anywhere | Guard(_) | Here | State(_) | Charge(_) | Enter | Poll | Landing => Type::Nothing,
-            Spend | Store(_) | Returned(_) => Type::Nothing,
+            Spend | Settle | Store(_) | Returned(_) => Type::Nothing,
         }
     }
 

@@ -187,6 +187,8 @@ pub enum Op {
     TextHolder,
     /// `left, right`: whether two texts are equal. One is too short for that to be charged for.
     SameText,
+    /// `accounts, realm`: the address of that one.
+    Account,
 
     // These take a state last, and leave by it unless their argument is as they need.
     /// `logical, state`: it must be this. Gives a proof.
@@ -213,6 +215,10 @@ pub enum Op {
     Charge(i64),
     /// `whole`: takes that many.
     Spend,
+    /// The fuel, less all that is owed.
+    Clock,
+    /// `account, clock`: has a mod pay its toll, and pay in the game's place for the steps since then.
+    Settle,
     /// `state`: leaves unless the stacks have room for the region.
     Enter,
     /// `state`: leaves if the fuel has run out.
@@ -250,7 +256,7 @@ impl Op {
     pub fn is_pure(self) -> bool {
         use Op::*;
         matches!(self, Integer(_) | Real(_) | ToFloat | Compare(_) | CompareFloats(_) | Same | Is(_) | Among(_))
-            || matches!(self, Not | Select | Header { .. } | Character | Spelling | TextHolder | SameText)
+            || matches!(self, Not | Select | Header { .. } | Character | Spelling | TextHolder | SameText | Account)
     }
 
     pub fn is_check(self) -> bool {
@@ -267,7 +273,7 @@ impl Op {
     /// Whether it has to stay even if nothing uses its result.
     pub fn is_required(self) -> bool {
         use Op::*;
-        self.is_check() || matches!(self, Charge(_) | Spend | Enter | Poll | Store(_) | Call(_) | Returned(_))
+        self.is_check() || matches!(self, Charge(_) | Spend | Settle | Enter | Poll | Store(_) | Call(_) | Returned(_))
     }
 
     pub fn effect(self) -> Effect {

@@ -6,7 +6,8 @@ use crate::ir::{BlockId, ControlFlow, Graph, Op, Value};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use sandpit_format::native::{Ending, excuse};
+use sandpit_format::boundary::account;
+use sandpit_format::native::{Ending, LIMIT_AT, excuse};
 
 #[derive(Clone, Copy)]
 pub struct Fuel {
@@ -79,6 +80,28 @@ impl Lowering<'_> {
             let is_due = self.load(I8, self.vm, hot!(is_collection_due));
             self.leave_if(is_due, exit);
         }
+    }
+
+    pub(super) fn clock(&mut self) -> clif::Value {
+        let Fuel { left, owed } = self.fuel;
+        self.ins().iadd_imm_s(left, -owed)
+    }
+
+    pub(super) fn account(&mut self, accounts: Value, realm: Value) -> clif::Value {
+        let (accounts, realm) = (self.plain(accounts), self.plain(realm));
+        let offset = self.ins().imul_imm_u(realm, account::BYTES as i64);
+        self.ins().iadd(accounts, offset)
+    }
+
+    pub(super) fn settle_account(&mut self, account: Value, since: Value) {
+        let (account, since, now) = (self.plain(account), self.plain(since), self.clock());
+        let spent = self.ins().isub(since, now);
+        let (left, with_toll) = (self.load(I64, account, account::STEPS_LEFT), self.ins().iadd_imm_s(spent, account::TOLL));
+        let left = self.ins().isub(left, with_toll);
+        self.store(left, account, account::STEPS_LEFT);
+        let limit = self.load(I64, self.vm, LIMIT_AT as i32);
+        let limit = self.ins().iadd(limit, spent);
+        self.store(limit, self.vm, LIMIT_AT as i32);
     }
 
     pub(super) fn enter_region(&mut self, state: Value) {

@@ -50,7 +50,7 @@ impl Lowering<'_> {
                 self.values.origins.insert(node, (address, offset, self.values.era));
                 self.load(I64, address, offset)
             }
-            Width::Raw => self.load(I64, address, offset),
+            Width::Raw | Width::I64 => self.load(I64, address, offset),
             Width::Object => {
                 let word = self.load(I64, address, offset);
                 self.untag(word)

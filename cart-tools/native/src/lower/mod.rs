@@ -193,6 +193,8 @@ impl Lowering<'_> {
             (Op::TextHolder, &[text]) => self.text_holder(text),
             (Op::SameText, &[left, right]) => self.same_text(left, right),
             (Op::Assume(kind), &[value]) => self.assume(value, kind),
+            (Op::Account, &[accounts, realm]) => self.account(accounts, realm),
+            (Op::Clock, _) => self.clock(),
             (Op::Dice, _) => self.throw_dice(),
             (Op::Load(access), &[object, index, _]) => self.load_node(node, access, object, index),
             (Op::FindEntry, &[map, key]) => self.find_entry(map, key),
@@ -218,6 +220,7 @@ impl Lowering<'_> {
                 let (left, steps) = (self.fuel.left, self.plain(steps));
                 self.fuel.left = self.ins().isub(left, steps);
             }
+            (Op::Settle, &[account, clock]) => self.settle_account(account, clock),
             (Op::Enter, &[state]) => self.enter_region(state),
             (Op::Poll, &[state]) => self.poll(block, state),
             (Op::Store(access), &[object, index, value]) => self.store_node(access, object, index, value),

@@ -26,9 +26,9 @@ impl Reader<'_, '_> {
                 self.sum_or_product(Integer::Subtract, Real::Negate, zero, left)?
             }
             Op::Power if self.graph.as_whole(right) == Some(2) && !self.has_seen(seen::ABSENT) => self.square(left)?,
-            Op::Power => return self.operate(),
+            Op::Power => self.calculate(left, right)?,
             Op::Divide => self.quotient(left, right)?,
-            Op::Remainder if may_divide_by_zero => return self.operate(),
+            Op::Remainder if may_divide_by_zero => self.calculate(left, right)?,
             Op::Remainder => self.remainder(left, right)?,
             _ if !(self.may_guess() || are_whole) => return self.operate(),
             _ => self.bitwise(op, left, right)?,
@@ -123,7 +123,7 @@ impl Reader<'_, '_> {
         })?;
         let is_zero = self.add(Ir::CompareFloats(Comparison::Equal), &[divisor, zero]);
         self.guard_not(is_zero)?;
-        let rest = self.operator_result()?;
+        let rest = self.calculate(left, right)?;
         Ok(self.add(Ir::Assume(Type::Float), &[rest]))
     }
 

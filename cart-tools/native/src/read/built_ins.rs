@@ -82,6 +82,14 @@ impl Reader<'_, '_> {
                 self.charge(cost + count / ELEMENTS_PER_STEP as i64);
                 return self.give(array);
             }
+            ("coroutine.resume", Some((coroutine, _)), [] | [_]) => {
+                let value = arguments.first().copied().unwrap_or_else(|| self.graph.null());
+                let (address, in_registers) = (self.helper(Helper::Resume), [coroutine, self.storable(value)?]);
+                self.charge(cost);
+                let on_stack = &in_registers[1..];
+                let result = self.help(Request { address, in_registers: &in_registers, on_stack, effect: Effect::Anything });
+                return self.give(result);
+            }
             // It takes all the frames with it, and they have to be written first.
             ("coroutine.yield", ..) => return self.hand_over(),
             (name, Some(blob), _) if self.may_guess() && let Some(member) = name.strip_prefix("blob.") => {

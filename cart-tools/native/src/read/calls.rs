@@ -2,16 +2,13 @@
 
 use super::helpers::Request;
 use super::subject::Subject;
-use super::views::Fallback;
 use super::{Frame, Reader};
 use crate::ir::{Access, Call, Class, Comparison, Effect, End, Ended, Flow, Op as Ir, Tag, Type, Value, Width};
-use sandpit_format::boundary::{self, crossed};
 use sandpit_format::declarations::BuiltinId;
-use sandpit_format::layout::{BUILTIN_BIT, FRAME_LINK, Kind, view};
+use sandpit_format::layout::{BUILTIN_BIT, FRAME_LINK, Kind};
 use sandpit_format::native::{Ending, FunctionId, Helper, Symbol, routine};
 use sandpit_format::opcode::Op;
 use sandpit_format::profile::seen;
-use std::rc::Rc;
 
 /// A function this short costs less inlined than called, so it is inlined whatever has been already.
 const TINY: usize = 12;
@@ -37,7 +34,7 @@ pub struct Invocation {
 
 impl<'p> Reader<'_, 'p> {
     pub(super) fn give_back(&mut self) -> Flow {
-        let (result, offset) = (self.b(), self.here().offset);
+        let result = self.b();
         let Some(caller) = self.frames.len().checked_sub(2) else {
             let result = self.storable(result)?;
             // The membrane asks at which instruction a mod gave its answer.
@@ -46,9 +43,10 @@ impl<'p> Reader<'_, 'p> {
             }
             return self.end(End::Return(result));
         };
+        let result = if self.here().route.through() == Default::default() { result } else { self.come_back(result)? };
         let mut path = self.suspend();
         let caller = &mut self.frames[caller];
-        path.slots.truncate(offset + 1 - FRAME_LINK);
+        path.slots.truncate(1 + caller.offset + caller.registers());
         path.slots[1 + caller.offset + usize::from(caller.subject.code[caller.pc as usize].a)] = Some(result);
         caller.forward.entry(caller.pc + 1).or_default().push(path);
         Err(Ended)
@@ -103,38 +101,8 @@ impl<'p> Reader<'_, 'p> {
         self.call(callee, &invocation)
     }
 
-    /// Goes on where the callee is a hook, with the hook, its chain of wrappers and the proof of that.
-    fn require_hook(&mut self, callee: Value, fallback: &mut Fallback) -> Flow<(Value, Value, Value)> {
-        let hook = self.require_tag(callee, Tag::OTHER, fallback)?;
-        let sort = self.add(Ir::Header { shift: boundary::SORT_SHIFT, mask: u16::MAX.into() }, &[hook]);
-        let is_hook = self.is_among(sort, &[boundary::HOOK.into()]);
-        let proof = self.require(is_hook, fallback)?;
-        let chain = self.load_proven(Access::new(Class::Fixed, Width::Object, crate::ir::at(view::DETAIL)), hook, proof);
-        Ok((hook, chain, proof))
-    }
-
-    /// What to call in place of a hook, for as long as no mod wraps it.
-    fn unwrapped(&mut self, callee: Value) -> Flow<Value> {
-        if !self.has_seen(seen::HOOK) || !self.may_be(callee, Tag::OTHER) {
-            return Ok(callee);
-        }
-        let is_always_so = self.crossings() & crossed::NOTHING == 0 && !self.has_seen(seen::WRAPPED | seen::MANY_CALLEES | seen::FAILED);
-        let (mut arms, mut others) = (Vec::new(), Vec::new());
-        self.gather(&mut arms, |reader| {
-            let fallback = &mut (!is_always_so).then_some(&mut others);
-            let (hook, chain, proof) = reader.require_hook(callee, fallback)?;
-            let wrappers = reader.load(Access::LENGTH, chain);
-            let is_unwrapped = reader.compare_to(Comparison::Equal, wrappers, 0);
-            reader.require(is_unwrapped, fallback)?;
-            Ok(reader.fixed_word(hook, view::TARGET, proof))
-        });
-        if self.merge(others).is_ok() {
-            self.gather(&mut arms, |_| Ok(callee));
-        }
-        self.join(arms)
-    }
-
     pub(super) fn call(&mut self, callee: Value, invocation: &Invocation) -> Flow {
+        self.call_through_membrane(callee, invocation)?;
         let callee = self.unwrapped(callee)?;
         match self.known_function(callee) {
             Some(function) if function & BUILTIN_BIT == 0 => return self.call_function(function, callee, self.here().proof, invocation),
@@ -187,7 +155,8 @@ impl<'p> Reader<'_, 'p> {
             let is_worthwhile = self.is_worth_inlining(callee, &frame[2..]);
             if *self.plans.inlined.entry(chain).or_insert(is_worthwhile) {
                 self.charge(cost);
-                return self.inline(callee.clone(), chain, proof, &frame);
+                self.leave_caller();
+                return self.inline(Frame::new(callee.clone(), 0, chain, proof), &frame);
             }
         }
         let frame = self.all_storable(&frame)?;
@@ -200,7 +169,7 @@ impl<'p> Reader<'_, 'p> {
         self.call_native(routine, &frame)
     }
 
-    fn is_worth_inlining(&self, callee: &Subject, arguments: &[Value]) -> bool {
+    pub(super) fn is_worth_inlining(&self, callee: &Subject, arguments: &[Value]) -> bool {
         let recursion = self.frames.iter().filter(|frame| frame.subject.id == callee.id).count();
         let has_callback = arguments.iter().any(|argument| self.known_function(*argument).is_some());
         let most = match () {
@@ -215,16 +184,22 @@ impl<'p> Reader<'_, 'p> {
         callee.size() <= most
     }
 
-    /// `frame` is the closure, `this` and the parameters.
-    fn inline(&mut self, callee: Rc<Subject<'p>>, chain: u64, proof: Value, frame: &[Value]) -> Flow {
-        let (outline, caller, pc) = (callee.profiled.outline, self.subject(), self.here().pc);
-        let offset = self.claim_stack(outline.registers as usize);
-        let registers = self.path.slots.iter_mut().skip(offset - FRAME_LINK + 1 - caller.profiled.outline.registers as usize);
-        registers.enumerate().for_each(|(register, value)| *value = value.filter(|_| caller.outlives(pc, register)));
+    /// Forgets the registers that the call in hand is the last to need.
+    pub(super) fn leave_caller(&mut self) {
+        let (caller, pc, first) = (self.subject(), self.here().pc, self.slot(0u32));
+        let registers = self.path.slots[first..].iter_mut().enumerate();
+        registers.for_each(|(register, value)| *value = value.filter(|_| caller.outlives(pc, register)));
+    }
+
+    /// Puts the callee's frame on top of the stack. `values` are the closure, `this` and the arguments.
+    pub(super) fn inline(&mut self, callee: Frame<'p>, values: &[Value]) -> Flow {
+        let (outline, offset) = (callee.subject.profiled.outline, self.path.slots.len() + FRAME_LINK - 1);
+        let given = values.iter().copied().chain(std::iter::repeat(self.graph.null())).take(2 + outline.parameters as usize);
         self.path.slots.push(None);
-        self.path.slots.extend(frame.iter().copied().map(Some));
+        self.path.slots.extend(given.map(Some));
         self.path.slots.resize(1 + offset + outline.registers as usize, None);
-        self.frames.push(Frame::new(callee, offset, chain, proof));
+        self.graph.extent = self.graph.extent.max(offset as u32 + outline.registers);
+        self.frames.push(Frame { offset, ..callee });
         self.walk(0, outline.instructions - 1, false);
         self.frames.pop();
         Err(Ended)

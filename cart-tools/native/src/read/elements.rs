@@ -15,7 +15,7 @@ pub const TEXT_LENGTH: Access = Access::new(Class::Fixed, Width::Count, at(1) + 
 const TEXT_BYTE: Access = Access { stride: 1, ..Access::new(Class::Fixed, Width::U8, at(2)) };
 
 impl Reader<'_, '_> {
-    fn element(&mut self, array: Value, index: Value, proof: Value) -> Value {
+    pub(super) fn element(&mut self, array: Value, index: Value, proof: Value) -> Value {
         let buffer = self.load(Access::BUFFER, array);
         self.add(Ir::Load(Access::ELEMENT), &[buffer, index, proof])
     }

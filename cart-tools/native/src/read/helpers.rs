@@ -121,6 +121,17 @@ impl Reader<'_, '_> {
         Ok(self.help(Request { address, in_registers: &in_registers, on_stack: &[], effect }))
     }
 
+    /// As [`Self::operator_result`], for two numbers. With those it cannot fail, and takes no steps.
+    pub(super) fn calculate(&mut self, left: Value, right: Value) -> Flow<Value> {
+        for operand in [left, right] {
+            let is_number = self.add(Ir::Is(crate::ir::Sort::Number), &[operand]);
+            self.guard(is_number)?;
+        }
+        let (address, code) = (self.helper(Helper::Operate), self.raw(self.instruction().code));
+        let in_registers = self.all_storable(&[code, left, right, code])?;
+        Ok(self.request(Request { address, in_registers: &in_registers, on_stack: &[], effect: Effect::Nothing }, false))
+    }
+
     pub(super) fn template(&mut self) -> Flow<Value> {
         let (address, parts) = (self.helper(Helper::Template), self.listed());
         let on_stack = self.counted(&parts)?;

@@ -8,6 +8,7 @@ const MAX_PEELED: usize = 160;
 
 impl Reader<'_, '_> {
     pub(super) fn walk_loop(&mut self, head: u32, last: u32) {
+        self.note_loop();
         let name = self.here().name_with(0);
         if !self.plans.peeled.contains(&name) || self.walk_pass(head, last).is_ok() {
             let walked = self.size.walked;

@@ -12,6 +12,7 @@ mod emit;
 mod exits;
 mod fields;
 mod helpers;
+mod hooks;
 mod intrinsics;
 mod loops;
 mod objects;
@@ -36,15 +37,19 @@ use subject::Subject;
 const MAX_WALKED: usize = 6000;
 /// The most values at all its states and merges together. With many live registers, a short region could be vast.
 const MAX_HANDED_ON: usize = 60_000;
+const MAX_READINGS: usize = 5;
 
 /// What one reading of a region leaves for the next.
 #[derive(Default)]
 struct Plans<'p> {
     subjects: FxHashMap<FunctionId, Option<Rc<Subject<'p>>>>,
-    /// Whether each call is inlined, so that both readings and both copies of a peeled loop agree.
+    /// Whether each call is inlined, so that all readings and both copies of a peeled loop agree.
     inlined: FxHashMap<u64, bool>,
     /// The loops whose first pass is to be read on its own.
     peeled: FxHashSet<u64>,
+    /// The calls of hooks whose wrappers cannot be inlined, and whether this reading has found that out too late.
+    called_out: FxHashSet<u64>,
+    is_spoiled: bool,
 }
 
 /// The region's own function, or one that is being inlined.
@@ -57,6 +62,7 @@ struct Frame<'p> {
     chain: u64,
     /// The proof that this is the function that was called, which makes its captures and variables safe to load.
     proof: Value,
+    route: hooks::Route,
     /// The paths that are waiting at later instructions, and at the heads of the loops being walked.
     forward: BTreeMap<u32, Vec<Path>>,
     backward: BTreeMap<u32, Vec<Path>>,
@@ -91,8 +97,18 @@ struct Reader<'r, 'p> {
 /// `None` if the region is too large, or is not one that can be compiled.
 pub fn read(program: &dyn Program, region: RegionId, options: Options) -> Option<Graph> {
     let mut plans = Plans::default();
-    let graph = read_once(program, &mut plans, region, options)?;
-    if plans.peeled.is_empty() { Some(graph) } else { read_once(program, &mut plans, region, options).or(Some(graph)) }
+    let mut best = None;
+    for _ in 0..MAX_READINGS {
+        let peeled = plans.peeled.len();
+        let graph = read_once(program, &mut plans, region, options);
+        if !std::mem::take(&mut plans.is_spoiled) {
+            best = graph.or(best);
+            if peeled > 0 || plans.peeled.is_empty() {
+                break;
+            }
+        }
+    }
+    best
 }
 
 fn read_once<'p>(program: &'p dyn Program, plans: &mut Plans<'p>, region: RegionId, options: Options) -> Option<Graph> {
@@ -230,7 +246,7 @@ impl<'p> Reader<'_, 'p> {
 
 impl<'p> Frame<'p> {
     fn new(subject: Rc<Subject<'p>>, offset: usize, chain: u64, proof: Value) -> Self {
-        Frame { subject, offset, pc: 0, chain, proof, forward: BTreeMap::new(), backward: BTreeMap::new() }
+        Frame { subject, offset, pc: 0, chain, proof, route: hooks::Route::default(), forward: BTreeMap::new(), backward: BTreeMap::new() }
     }
 
     fn registers(&self) -> usize {

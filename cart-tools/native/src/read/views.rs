@@ -15,7 +15,14 @@ pub type Fallback<'o> = Option<&'o mut Others>;
 impl Reader<'_, '_> {
     /// The sorts of value that have crossed at the instruction in hand.
     pub(super) fn crossings(&self) -> u8 {
-        self.here().subject.profiled.crossings[self.here().pc as usize]
+        self.here().subject.profiled.crossings[self.here().pc as usize] as u8
+    }
+
+    /// The same for the receiver of a hook, and then for each of its arguments.
+    pub(super) fn argument_crossings(&self, index: usize) -> u8 {
+        let all = self.here().subject.profiled.crossings[self.here().pc as usize].to_le_bytes();
+        // Only the first call is in the profile, so one number does not speak for the rest.
+        all.get(1 + index).map_or(u8::MAX, |sorts| if sorts & crossed::INT == 0 { *sorts } else { sorts | crossed::SPECIAL })
     }
 
     fn is_known_view(&self, value: Value) -> bool {
@@ -60,7 +67,18 @@ impl Reader<'_, '_> {
 
     /// A value of the game's as a mod gets it: see [`boundary::Loan`].
     pub(super) fn lend(&mut self, value: Value, fallback: &mut Fallback) -> Flow<Value> {
-        let sorts = if self.may_guess() { self.crossings() & !crossed::NOTHING } else { !crossed::NOTHING };
+        self.lend_sorts(value, self.crossings(), fallback)
+    }
+
+    /// `expected` is what the value is likely to be, for as long as guesses hold.
+    pub(super) fn lend_sorts(&mut self, value: Value, expected: u8, fallback: &mut Fallback) -> Flow<Value> {
+        let sorts = !crossed::NOTHING & if self.may_guess() { expected } else { u8::MAX };
+        match self.kind(value) {
+            Type::Object(tag) if tag != Tag::OTHER => return self.lend_as(value, Some(tag), fallback),
+            Type::Object(_) => {}
+            _ if !self.is_unknown(value) => return Ok(value),
+            _ => {}
+        }
         match (sorts, &fallback) {
             (crossed::INT, None) => return self.whole(value),
             (_, None) if sorts & !(crossed::INT | crossed::FLOAT) == 0 => return self.float(value).map(|_| value),
@@ -103,13 +121,43 @@ impl Reader<'_, '_> {
     /// A mod's value as the game gets it in place of `usual`, where that is no deed to be noted: see
     /// [`boundary::is_plainly_alike`].
     pub(super) fn hand_to_game(&mut self, usual: Value, given: Value, fallback: &mut Fallback) -> Flow<Value> {
-        let sorts = self.crossings() & !crossed::NOTHING;
-        let (crossed, sort) = match self.kind(given) {
+        let (crossed, sort) = self.take_back(given, self.crossings() & !crossed::NOTHING, fallback)?;
+        self.require_sort(usual, sort, fallback)?;
+        self.storable(crossed)
+    }
+
+    /// The same for a wrapper's result or an argument for `next`. There is no profile of those, and `usual` may be null.
+    pub(super) fn answer_to_game(&mut self, usual: Value, given: Value) -> Flow<Value> {
+        let guesses: &[u8] = if self.may_guess() || !self.is_unknown(given) { &[crossed::INT] } else { &[crossed::INT, crossed::SPECIAL, crossed::RECORD] };
+        let mut arms = Vec::new();
+        for &sorts in guesses {
+            let mut others = Vec::new();
+            self.gather(&mut arms, |reader| {
+                let (crossed, sort) = reader.take_back(given, sorts, &mut (guesses.len() > 1).then_some(&mut others))?;
+                let (is_null, is_alike) = (reader.is_special(usual, NULL), reader.add(Op::Is(sort), &[usual]));
+                let yes = reader.graph.logical(true);
+                let is_plain = reader.add(Op::Select, &[is_alike, yes, is_null]);
+                reader.guard(is_plain)?;
+                reader.storable(crossed)
+            });
+            if self.merge(others).is_err() {
+                break;
+            }
+        }
+        if self.is_alive {
+            self.give_up(&mut None);
+        }
+        self.join(arms)
+    }
+
+    /// A mod's value as the game holds it, and its sort, if it is of the sorts that are expected.
+    fn take_back(&mut self, given: Value, sorts: u8, fallback: &mut Fallback) -> Flow<(Value, Sort)> {
+        Ok(match self.kind(given) {
             Type::Whole | Type::Float => (given, Sort::Number),
             Type::Logical => (given, Sort::Tagged(Tag::SPECIAL)),
             Type::Object(Tag::TEXT) if self.graph.as_text(given).is_some() => (given, Sort::Tagged(Tag::TEXT)),
-            _ if sorts & (crossed::INT | crossed::FLOAT) != 0 => (self.require_sort(given, Sort::Number, fallback)?, Sort::Number),
-            _ if sorts == crossed::SPECIAL => {
+            Type::Word if sorts & (crossed::INT | crossed::FLOAT) != 0 => (self.require_sort(given, Sort::Number, fallback)?, Sort::Number),
+            Type::Word if sorts == crossed::SPECIAL => {
                 let is_null = self.is_special(given, NULL);
                 let is_kept = self.add(Op::Not, &[is_null]);
                 self.require(is_kept, fallback)?;
@@ -119,9 +167,7 @@ impl Reader<'_, '_> {
                 let target = self.target_of(given, fallback)?;
                 (self.require_tag(target, Tag::RECORD, fallback)?, Sort::Tagged(Tag::RECORD))
             }
-        };
-        self.require_sort(usual, sort, fallback)?;
-        self.storable(crossed)
+        })
     }
 
     fn require_sort(&mut self, value: Value, sort: Sort, fallback: &mut Fallback) -> Flow<Value> {

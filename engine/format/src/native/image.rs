@@ -133,6 +133,14 @@ pub struct ExitFrame {
     pub instruction: u32,
     /// In words from the region's frame.
     pub offset: u32,
+    pub through: Through,
+}
+
+/// The continuations that lie under a frame, in this order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Through {
+    pub next: bool,
+    pub wrapper: bool,
 }
 
 /// What the interpreter does at the last frame's instruction. The first of an exit's values is the fuel for the first

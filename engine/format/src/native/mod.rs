@@ -8,7 +8,7 @@
 
 mod image;
 
-pub use image::{Artifact, Ending, Exit, ExitFrame, Image, ShapeKeys, Source, Symbol, Target};
+pub use image::{Artifact, Ending, Exit, ExitFrame, Image, ShapeKeys, Source, Symbol, Target, Through};
 
 use crate::declarations::BuiltinId;
 use crate::pool::{Function, Pool};
@@ -44,7 +44,14 @@ pub struct Hot {
     pub answer: u64,
     /// Set by a helper that cannot ask for attention through the fuel.
     pub is_collection_due: bool,
+    /// Whether a wrapper may be run with no more than its steps settled, and the address of the first
+    /// [`crate::boundary::account`].
+    pub may_inline_wrappers: bool,
+    pub accounts: usize,
 }
+
+/// The offset in the VM of the count of steps at which the running code halts.
+pub const LIMIT_AT: usize = size_of::<Hot>() + 2 * size_of::<usize>();
 
 pub mod excuse {
     pub const NONE: u32 = 0;
@@ -99,6 +106,8 @@ pub enum Helper {
     Call,
     /// `(binding, arguments)`: calls a built-in, and then whatever that asks to have called. It ends likewise.
     Invoke,
+    /// `(coroutine, value, frame)`: resumes it, and ends likewise.
+    Resume,
     /// `(words)`: gives the address of that many, for which the nursery has no room.
     Allocate,
     /// Empties the write barrier's room.
@@ -127,8 +136,8 @@ pub struct Profiled<'p> {
     pub is_mods: bool,
     /// One for each instruction: see [`crate::profile::seen`].
     pub seen: Vec<u8>,
-    /// Likewise: see [`crate::boundary::crossed`].
-    pub crossings: Vec<u8>,
+    /// Likewise: see [`crate::boundary::crossed`]. At a call of a hook, the bytes above are for its receiver and arguments.
+    pub crossings: Vec<u64>,
     /// In order of instruction.
     pub sites: Vec<SiteProfile>,
 }
@@ -141,10 +150,12 @@ pub struct SiteProfile {
     pub callees: Vec<u32>,
     /// For a record literal, the header of what it makes, or 0 if that has no shape.
     pub header: u64,
+    /// The function that the last call through a view led to.
+    pub entered: Option<FunctionId>,
 }
 
 impl SiteProfile {
-    pub const EMPTY: SiteProfile = SiteProfile { instruction: 0, paths: Vec::new(), callees: Vec::new(), header: 0 };
+    pub const EMPTY: SiteProfile = SiteProfile { instruction: 0, paths: Vec::new(), callees: Vec::new(), header: 0, entered: None };
 }
 
 /// How a built-in is called.

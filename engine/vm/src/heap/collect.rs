@@ -1,7 +1,7 @@
 //! The collector: Cheney's algorithm, over the nursery or over everything.
 
 use super::cycle::{Cycle, Phase};
-use super::{Chunk, LARGEST_NURSERY, Object, POISON, Slot, Space, address_hash};
+use super::{COLLECTIONS_IN_LONG_TURN, Chunk, LARGEST_NURSERY, LARGEST_NURSERY_IN_LONG_TURN, Object, POISON, Slot, Space, address_hash};
 use crate::Vm;
 use crate::membrane::Spans;
 use crate::word::Word;
@@ -54,7 +54,7 @@ impl<const MAJOR: bool> Collector<MAJOR> {
         let words = size + usize::from(keeps_hash);
         let hole = self.cycle.as_mut().filter(|_| !MAJOR).and_then(|cycle| cycle.holes.take(words));
         let copy = hole.inspect(|copy| self.gray.push(*copy)).unwrap_or_else(|| self.to.allocate(words));
-        copy.slot(0).copy_from(object.slot(0), size);
+        copy.slot(0).copy_few_from(object.slot(0), size);
         copy.set_header(header & !flag::REMEMBERED | self.flags);
         if keeps_hash {
             copy.init(size, Word(address_hash(object, self.minor_collections, self.major_collections)));
@@ -185,7 +185,7 @@ impl Vm {
         if self.heap.stress {
             self.verify_heap();
         }
-        let stack_words = self.trim_stack();
+        let (stack_words, old_words) = (self.trim_stack(), self.heap.used_words());
         let on_loan = self.take_loan_spans();
         let heap = &mut self.heap;
         let mut from = std::mem::take(&mut heap.old);
@@ -227,15 +227,20 @@ impl Vm {
         }
         collector.cycle.iter_mut().for_each(|cycle| cycle.holes.close());
         (heap.old, heap.cycle) = (collector.to, collector.cycle);
-        self.renew_nursery();
+        self.renew_nursery(self.heap.used_words().saturating_sub(old_words));
         from
     }
 
     /// Starts the nursery afresh. It grows for an actor that fills it more than once in a turn, or very often.
-    fn renew_nursery(&mut self) {
+    fn renew_nursery(&mut self, survivors: usize) {
         self.heap.allocated_words += self.nursery_words() as u64;
+        let affordable = usize::try_from(self.least_memory_limit() / 256).unwrap_or(usize::MAX).min(LARGEST_NURSERY_IN_LONG_TURN);
         let heap = &mut self.heap;
         if !heap.filled.is_empty() {
+            // The chunk that overflowed is the one that the cache has, and the largest.
+            if let Some(first) = heap.filled.first_mut().filter(|first| first.words >= heap.nursery.words && !heap.stress) {
+                std::mem::swap(first, &mut heap.nursery);
+            }
             heap.collections_this_turn = heap.collections_this_turn.saturating_add(1);
         }
         if heap.stress {
@@ -245,6 +250,12 @@ impl Vm {
             || heap.minor_collections % 256 == 255 && heap.nursery.words < 1024
         {
             heap.nursery = Chunk::new((heap.nursery.words * 8).min(LARGEST_NURSERY));
+        } else if heap.collections_this_turn < COLLECTIONS_IN_LONG_TURN {
+            if heap.nursery.words > LARGEST_NURSERY {
+                heap.nursery = Chunk::new(LARGEST_NURSERY);
+            }
+        } else if survivors > heap.nursery.words / 32 && 2 * heap.nursery.words <= affordable {
+            heap.nursery = Chunk::new(2 * heap.nursery.words);
         }
         heap.filled.clear();
         heap.filled_words = 0;

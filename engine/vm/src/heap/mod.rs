@@ -29,6 +29,10 @@ pub(crate) const LARGE_WORDS: usize = 8 * 1024;
 const SMALLEST_NURSERY: usize = 48;
 /// Half a typical second-level cache.
 const LARGEST_NURSERY: usize = 64 * 1024;
+/// A turn that goes on and on is no frame, so it can afford longer pauses. Where much survives each of its collections,
+/// it gets up to this much, in which more has time to die.
+const LARGEST_NURSERY_IN_LONG_TURN: usize = 16 * LARGEST_NURSERY;
+const COLLECTIONS_IN_LONG_TURN: u8 = 16;
 /// Past this many remembered slots, a collection is cheaper than remembering more.
 const MAX_REMEMBERED: usize = 32 * 1024;
 /// What memory that has been freed is filled with, under stress.
@@ -94,6 +98,13 @@ impl Heap {
             stress: false,
             limit_bytes: u64::MAX,
         }
+    }
+
+    #[inline(always)]
+    pub fn begin_turn(&mut self) {
+        self.collections_this_turn = 0;
+        // What a long turn has grown is given up at the next collection, which had better come before it has filled.
+        self.wants_collection |= self.nursery.words > LARGEST_NURSERY;
     }
 
     pub fn roots(&self) -> &[Word] {

@@ -254,6 +254,22 @@ impl Slot {
         unsafe { std::ptr::copy(from.0 as *const Word, self.0 as *mut Word, count) }
     }
 
+    /// As [`Self::copy_from`], for runs that are mostly short and never overlap. It spares those the call.
+    #[inline(always)]
+    pub fn copy_few_from(self, from: Slot, count: usize) {
+        let both_ends = |words: usize| {
+            self.copy_from(from, words);
+            self.plus(count - words).copy_from(from.plus(count - words), words);
+        };
+        match count {
+            2..=4 => both_ends(2),
+            5..=8 => both_ends(4),
+            9..=16 => both_ends(8),
+            17..=32 => both_ends(16),
+            _ => self.copy_from(from, count),
+        }
+    }
+
     /// Asks for this word to be brought into the cache. Any address will do.
     #[inline(always)]
     pub fn prefetch(self) {

@@ -48,9 +48,8 @@ pub(crate) struct Cell {
 
 const _: () = assert!(size_of::<Cell>() == 32);
 
-/// A continuation's frame holds the continuation, four saved values and the call's result.
-pub(crate) const CONTINUATION_RESULT: usize = 5;
-pub(crate) const CONTINUATION_WORDS: usize = 6;
+pub(crate) use sandpit_format::layout::CONTINUATION_WORDS;
+pub(crate) const CONTINUATION_RESULT: usize = CONTINUATION_WORDS - 1;
 
 /// Which code a continuation's frame runs. The commonest calls through a membrane have shortcuts for their endings.
 #[derive(Clone, Copy)]
@@ -143,14 +142,15 @@ impl Cell {
     }
 
     /// See [`sandpit_format::boundary::crossed`].
-    pub fn crossings(&self) -> u8 {
-        self.crossings_word().map_or(0, |word| word.load(Relaxed) as u8)
+    pub fn crossings(&self) -> u64 {
+        self.crossings_word().map_or(0, |word| word.load(Relaxed))
     }
 
     #[inline(always)]
-    pub fn add_crossings(&self, bits: u8) {
-        if let Some(word) = self.crossings_word().filter(|word| word.load(Relaxed) as u8 & bits != bits) {
-            word.fetch_or(bits.into(), Relaxed);
+    pub fn add_crossings(&self, bits: impl Into<u64>) {
+        let bits = bits.into();
+        if let Some(word) = self.crossings_word().filter(|word| word.load(Relaxed) & bits != bits) {
+            word.fetch_or(bits, Relaxed);
         }
     }
 
@@ -259,6 +259,11 @@ impl Entry {
 pub(crate) struct Foreseen(AtomicPtr<Routine>);
 
 impl Foreseen {
+    pub fn get(&self) -> Option<&'static Routine> {
+        // SAFETY: it is null, or was made from a reference to a routine of this world.
+        unsafe { self.0.load(Relaxed).as_ref() }
+    }
+
     /// What a function runs, if it is the one foreseen. A built-in's second word is never a routine's address.
     #[inline(always)]
     pub fn of(&self, function: crate::heap::Object) -> Option<&'static Routine> {

@@ -62,9 +62,15 @@ impl Vm {
             };
         }
         if let Ok(Some(value)) = progress {
-            self.frame.plus(self.ip.a.into()).set(value);
-            self.ip = self.ip.next();
+            self.give(value);
         }
+    }
+
+    /// Ends the instruction in hand with its result.
+    #[inline(always)]
+    pub(super) fn give(&mut self, value: Word) {
+        self.frame.plus(self.ip.a.into()).set(value);
+        self.ip = self.ip.next();
     }
 
     /// Makes room for a callee's frame of this size, links it to the calling cell, and gives its address.

@@ -107,13 +107,28 @@ fn frame_words(ip: Ip, depth: usize) -> usize {
 }
 
 impl Vm {
+    /// As the method `resume`, from the cell in hand.
+    #[inline]
+    pub(crate) fn begin_resuming(&mut self, coroutine: Coroutine, value: Word) {
+        let progress = if coroutine.is_suspended() {
+            self.resume_coroutine(coroutine.0.word(), value)
+        } else {
+            Err(Coroutine(Value::of(coroutine.0.word())).resume(self.cx(), Value::of(value)))
+        };
+        match progress {
+            Ok(Some(value)) => self.give(value),
+            _ => self.settle(progress),
+        }
+    }
+
+    #[inline]
     pub(super) fn resume_coroutine(&mut self, coroutine: Word, value: Word) -> Progress {
         let state = Coroutine(Value::of(coroutine)).state();
         let (ip, depth) = (Ip(state.get(IP).0 as usize), state.get(DEPTH).0 as usize);
         let words = frame_words(ip, depth);
         self.ensure_stack(usize::from(self.ip.c) + CONTINUATION_WORDS + words)?;
         self.push_continuation(&RESUMED, [coroutine, Word::NULL, Word::NULL, Word::NULL])?;
-        self.frame.plus(CONTINUATION_WORDS).copy_from(state.get(BODY).object().slot(1), words);
+        self.frame.plus(CONTINUATION_WORDS).copy_few_from(state.get(BODY).object().slot(1), words);
         state.init(STATUS, RUNNING);
         self.hot.fuel -= words as i64 / 4;
         (self.ip, self.frame) = (ip, self.frame.plus(depth));
@@ -151,7 +166,7 @@ impl Vm {
                 frames.object()
             }
         };
-        frames.slot(1).copy_from(base.plus(CONTINUATION_WORDS), words);
+        frames.slot(1).copy_few_from(base.plus(CONTINUATION_WORDS), words);
         self.remember_all(frames);
         state.init(STATUS, SUSPENDED);
         state.init(IP, self.ip.word());

@@ -28,7 +28,7 @@ impl Vm {
         }
         (self.ip, self.frame, self.state) = (Ip::continuation(Ending::Any), self.first_frame(), Run::Paused);
         self.frame.set(Word(0));
-        self.heap.collections_this_turn = 0;
+        self.heap.begin_turn();
     }
 
     /// Makes room for this many words from the start of the present frame, which may move.

@@ -10,22 +10,15 @@ use super::realm::{Farewell, Life};
 use crate::heap::Object;
 use crate::word::Word;
 use crate::{Array, Continuation, Cx, Failure, Function, Halt, Result, Value, View, Vm};
+use sandpit_format::boundary::passage;
 use sandpit_format::layout::{self, Kind};
 use sandpit_report::Diagnostic;
 
-/// A passage is a buffer that describes one call of one wrapper.
-pub(super) const LINKS: usize = 1;
-/// The place of the wrapper's link.
-pub(super) const PLACE: usize = 2;
-/// What `next` last did, and with what value.
-pub(super) const STATE: usize = 3;
-pub(super) const OUTCOME: usize = 4;
-/// The receiver and arguments that came in, as the game holds them.
-pub(super) const INCOMING: usize = 5;
+pub(super) use passage::{INCOMING, LINKS, OUTCOME, PLACE, STATE};
 
-pub(super) const NOT_CALLED: Word = Word::int(0);
-pub(super) const RETURNED: Word = Word::int(1);
-const DISRUPTED: Word = Word::int(2);
+pub(super) const NOT_CALLED: Word = Word::int(passage::NOT_CALLED);
+pub(super) const RETURNED: Word = Word::int(passage::RETURNED);
+const DISRUPTED: Word = Word::int(passage::DISRUPTED);
 
 pub fn hook<'v>(cx: &mut Cx<'v>, original: Function<'v>, chain: Array<'v>) -> Result<View<'v>> {
     Ok(View::new(cx, Role::Hook, 0, original.into(), chain.into()))

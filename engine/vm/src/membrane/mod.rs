@@ -14,6 +14,7 @@ mod crossing;
 mod deeds;
 mod handover;
 mod hooks;
+mod inlined;
 mod loans;
 mod memory;
 mod oddity;
@@ -63,7 +64,7 @@ enum Role {
     /// The detail is a chain of listeners.
     Event,
     /// The `next` of one call of a wrapper. The detail is that call's passage.
-    Next,
+    Next = layout::view::NEXT,
     /// A mod's function. The detail is its fallback.
     Guard,
     /// The top-level names of a file of the game. The detail says which can be assigned.

@@ -338,7 +338,7 @@ pub(crate) fn ending_of(then: &'static Continuation) -> Ending {
 }
 
 #[inline(always)]
-fn passage_of(next: Word) -> Object {
+pub(super) fn passage_of(next: Word) -> Object {
     next.object().get(DETAIL).object()
 }
 

@@ -7,10 +7,9 @@ use super::output::Printed;
 use crate::word::Word;
 use crate::{Cx, Frame, Halt, Handle, Raised, Spender, UnitId, Vm};
 use rustc_hash::FxHashMap;
+use sandpit_format::boundary::account;
 use sandpit_report::{Diagnostic, Place};
 use std::ops::Range;
-
-const CROSSING_STEPS: i64 = 10;
 
 type Undo = fn(&mut Vm);
 
@@ -47,11 +46,12 @@ pub(super) struct Realms {
 }
 
 #[derive(Clone, Debug, Default)]
+#[repr(C, align(256))]
 pub(super) struct Realm {
-    pub life: Life,
-    pub rank: u32,
     /// It is up to date except while the realm runs, when the meter has it.
     pub steps_left: i64,
+    pub life: Life,
+    pub rank: u32,
     /// The steps that it pays each time that it hands over the processor.
     toll: i64,
     /// What it had spent before this frame.
@@ -67,9 +67,12 @@ pub(super) struct Realm {
     pub lent: FxHashMap<Handle, Handle>,
 }
 
+const _: () = assert!(size_of::<Realm>() == account::BYTES && std::mem::offset_of!(Realm, life) == account::LIFE as usize);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u8)]
 pub(super) enum Life {
-    Live,
+    Live = account::LIVE,
     /// It has asked to stop. What it is doing may finish, but nothing more is called.
     Stopping,
     #[default]
@@ -196,7 +199,7 @@ impl Vm {
         terms.requires.iter().for_each(|&required| realms.all[required as usize].dependents.push(realm));
         realms.all[realm as usize] = Realm {
             life: Life::Live,
-            toll: CROSSING_STEPS,
+            toll: account::TOLL,
             rank,
             steps_left: terms.budget(),
             terms,

@@ -105,6 +105,7 @@ impl Vm {
         }
         self.set_fuel(fuel);
         self.hide_frames();
+        self.open_accounts();
         // SAFETY: the generator made this code for this region's frames, and linking has checked what it assumes.
         let result = unsafe { std::mem::transmute::<*mut (), Entry>(loaded.entry()) }(self, frame);
         let is_collection_due = std::mem::take(&mut self.hot.is_collection_due);

@@ -35,10 +35,16 @@ impl Vm {
         self.restore_values(frame, loaded, exit, values);
 
         let mut innermost: Option<(Ip, Slot)> = None;
-        for part in &exit.frames {
+        for (index, part) in exit.frames.iter().enumerate() {
             let code = loaded.routine(part.function)?.code(self.shared()).ok()?;
             let inner = frame.plus(part.offset as usize);
-            innermost.inspect(|(link, _)| inner.minus(FRAME_LINK).set(link.word()));
+            if let Some((call, _)) = innermost {
+                inner.minus(FRAME_LINK).set(self.link_continuations(call, part.through, inner).word());
+            }
+            if part.through.wrapper {
+                let has_handed_on = exit.frames[index + 1..].iter().any(|inner| inner.through.next);
+                self.take_up_wrapper(inner, !has_handed_on);
+            }
             innermost = Some((code.ip(part.instruction), inner));
         }
         let ((ip, frame), result) = (innermost?, values.get());

@@ -5,7 +5,7 @@ use crate::failure::Pending;
 use crate::heap::Slot;
 use crate::value::Cursor;
 use crate::word::Word;
-use crate::{Arguments, Cx, Key, Result, Value, Vm};
+use crate::{Arguments, Coroutine, Cx, Key, Result, Value, Vm};
 use sandpit_format::layout::{self};
 use sandpit_format::native::Helper;
 use sandpit_format::opcode::Op;
@@ -20,6 +20,7 @@ pub(super) fn address(helper: Helper) -> *const () {
         Helper::Template => template as *const (),
         Helper::Call => call as *const (),
         Helper::Invoke => invoke as *const (),
+        Helper::Resume => resume as *const (),
         Helper::Allocate => allocate as *const (),
         Helper::Remember => remember as *const (),
     }
@@ -127,6 +128,10 @@ extern "C" fn invoke(vm: &mut Vm, binding: crate::bind::Entry, arguments: Slot) 
         Err(_) if matches!(vm.pending, Pending::Call { .. } | Pending::Resume { .. }) => vm.interpret_call(arguments, Vm::follow_raised),
         Err(_) => Word::HOLE,
     }
+}
+
+extern "C" fn resume(vm: &mut Vm, coroutine: Word, value: Word, base: Slot) -> Word {
+    vm.interpret_call(base, |vm| vm.begin_resuming(Coroutine(Value::of(coroutine)), value))
 }
 
 /// Runs `work` for native code that has the fuel in a register, and so would not see a call for attention there.

@@ -24,7 +24,7 @@ pub(super) struct Survey<'w> {
 #[derive(Hash)]
 struct Observed {
     seen: Vec<u8>,
-    crossings: Vec<u8>,
+    crossings: Vec<u64>,
     sites: Vec<SiteProfile>,
 }
 
@@ -44,6 +44,7 @@ fn observe(routine: &Routine) -> Option<Observed> {
             instruction,
             paths: site.paths().copied().chain(site.members().map(member)).collect(),
             callees: site.callees().collect(),
+            entered: site.last_routine.get().map(Routine::id),
             header: if matches!(cell.op, Op::NewRecord | Op::NewChild) { cell.x() } else { 0 },
         }
     });
@@ -52,7 +53,13 @@ fn observe(routine: &Routine) -> Option<Observed> {
 
 /// Tells whether the interpreter has learned anything about these functions since their code was made.
 pub(super) fn profile_hash(routines: impl Iterator<Item = &'static Routine>) -> u64 {
-    routines.fold(0, |sum, routine| sum.wrapping_add(FxBuildHasher.hash_one(observe(routine))))
+    let learned = |routine| {
+        // A site that takes turns between callees has learned nothing by that.
+        let mut observed = observe(routine)?;
+        observed.sites.iter_mut().for_each(|site| site.entered = None);
+        Some(observed)
+    };
+    routines.fold(0, |sum, routine| sum.wrapping_add(FxBuildHasher.hash_one(learned(routine))))
 }
 
 impl<'w> Survey<'w> {
