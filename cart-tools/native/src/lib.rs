@@ -74,7 +74,8 @@ impl Generator {
 
     fn optimized(&self, program: &dyn Program, region: RegionId, options: Options) -> Option<ir::Graph> {
         let mut graph = read::read(program, region, options)?;
-        let list = |step: &str, graph: &ir::Graph| self.listener.iter().for_each(|listener| listener(region, step, graph));
+        let list =
+            |step: &str, graph: &ir::Graph| self.listener.iter().for_each(|listener| listener(region, step, graph));
         list("read", &graph);
         for (name, pass) in passes::ALL {
             pass(&mut graph);
@@ -89,11 +90,13 @@ fn assemble(isa: &dyn TargetIsa, function: Function) -> Option<Assembled> {
     let compiled = context.compile(isa, &mut ControlPlane::default()).map(drop);
     debug_assert!(compiled.is_ok(), "Cranelift refused a region: {compiled:?}");
     let compiled = context.take_compiled_code()?;
-    let relocations = compiled.buffer.relocs().iter().map(|relocation| match (relocation.kind, relocation.addend, &relocation.target) {
-        (Reloc::Abs8, 0, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
-            Some((relocation.offset, context.func.params.user_named_funcs()[*name].index))
+    let relocations = compiled.buffer.relocs().iter().map(|relocation| {
+        match (relocation.kind, relocation.addend, &relocation.target) {
+            (Reloc::Abs8, 0, FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
+                Some((relocation.offset, context.func.params.user_named_funcs()[*name].index))
+            }
+            _ => None,
         }
-        _ => None,
     });
     Some(Assembled { relocations: relocations.collect::<Option<_>>()?, code: compiled.code_buffer().to_vec() })
 }
@@ -101,7 +104,8 @@ fn assemble(isa: &dyn TargetIsa, function: Function) -> Option<Assembled> {
 impl Generate for Generator {
     fn generate(&self, program: &dyn Program, region: RegionId, options: Options) -> Option<Artifact> {
         let Backend { isa, gate } = self.backend.get_or_init(|| self.make_backend()).as_ref()?;
-        let lower::Lowered { function, exits, symbols } = lower::lower(&self.optimized(program, region, options)?, &**isa);
+        let lower::Lowered { function, exits, symbols } =
+            lower::lower(&self.optimized(program, region, options)?, &**isa);
         let Assembled { mut code, relocations } = assemble(&**isa, function)?;
         code.resize(code.len().next_multiple_of(16), 0);
         let gate_at = code.len() as u32;

@@ -193,7 +193,13 @@ impl Graph {
     }
 
     /// Spellings of single characters compare as their codes do.
-    fn compare_characters(&mut self, block: BlockId, comparison: Comparison, left: Value, right: Value) -> Option<Value> {
+    fn compare_characters(
+        &mut self,
+        block: BlockId,
+        comparison: Comparison,
+        left: Value,
+        right: Value,
+    ) -> Option<Value> {
         let code_of = |graph: &mut Graph, spelling: Value| match graph[spelling].op {
             Op::Raw(bits) if bits as u8 == 1 => Some(graph.whole((bits >> 56) as i64)),
             // What is no tiny text comes before them all, and equals none.

@@ -367,7 +367,9 @@ impl Graph {
             Whole(_) | Integer(_) | Header { .. } | FindEntry | FindPlace => Type::Whole,
             ExpectIndex | AtLeast(_) | Truncate | Rounded => Type::Whole,
             Float(_) | Real(_) | ToFloat => Type::Float,
-            Logical(_) | Compare(_) | CompareFloats(_) | Same | Is(_) | Among(_) | Not | SameText | Dice => Type::Logical,
+            Logical(_) | Compare(_) | CompareFloats(_) | Same | Is(_) | Among(_) | Not | SameText | Dice => {
+                Type::Logical
+            }
             Raw(_) | Vm | Frame | Globals | Spelling | Account | Clock => Type::Raw,
             Symbol(symbol) => type_of_symbol(&self.symbols[symbol.index()]),
             Select => self[arguments[1]].kind.join(self[arguments[2]].kind),

@@ -80,7 +80,8 @@ impl fmt::Display for Graph {
             out.write_str(if flow.loop_at(block).is_some() { " loop" } else { "" })?;
             out.write_str(if self[block].is_cold { " cold\n" } else { "\n" })?;
             for &node in &self[block].body {
-                let is_named = self[node].kind != Type::Nothing || !self[node].op.is_required() || self[node].op.is_check();
+                let is_named =
+                    self[node].kind != Type::Nothing || !self[node].op.is_required() || self[node].op.is_check();
                 let mut line = if is_named { format!("{} = ", names.value(node)) } else { String::new() };
                 write!(line, "{} {}", names.operation(self[node].op), names.list(&self[node].arguments))?;
                 writeln!(out, "  {}", line.trim_end())?;

@@ -37,10 +37,14 @@ impl Lowering<'_> {
             (Op::ExpectIndex, _) => {
                 let is_int = self.is_of_sort(value, Sort::Tagged(Tag::INT));
                 // Anything but a number is a NaN when taken as a double, and fails the test of exactness.
-                self.either(is_int, |it| it.int_in(value), |it| {
-                    let float = it.float_in(value);
-                    it.exactly_whole(float, exit)
-                })
+                self.either(
+                    is_int,
+                    |it| it.int_in(value),
+                    |it| {
+                        let float = it.float_in(value);
+                        it.exactly_whole(float, exit)
+                    },
+                )
             }
             (Op::Expect(Type::Whole), Type::Whole) => {
                 let whole = self.plain(value);

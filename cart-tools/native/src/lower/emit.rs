@@ -5,8 +5,8 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, ExternalName, GlobalValueData, InsertBuilder, InstBuilder, MemFlagsData, Signature, Type,
-    UserExternalName, Value,
+    AbiParam, Block, BlockArg, ExternalName, GlobalValueData, InsertBuilder, InstBuilder, MemFlagsData, Signature,
+    Type, UserExternalName, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use sandpit_format::native::Symbol;
@@ -141,7 +141,12 @@ impl<'l> Lowering<'l> {
 
     pub(super) fn symbol_value(&mut self, index: u32) -> Value {
         let name = ExternalName::User(self.cursor.func.declare_imported_user_function(UserExternalName::new(0, index)));
-        let global = self.cursor.func.create_global_value(GlobalValueData::Symbol { name, offset: 0.into(), colocated: false, tls: false });
+        let global = self.cursor.func.create_global_value(GlobalValueData::Symbol {
+            name,
+            offset: 0.into(),
+            colocated: false,
+            tls: false,
+        });
         self.ins().symbol_value(I64, global)
     }
 

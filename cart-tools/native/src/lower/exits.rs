@@ -92,9 +92,17 @@ impl Lowering<'_> {
         let mut handed = Vec::new();
         let mut sources = graph[state].arguments.iter().map(|value| self.source(*value, &mut handed));
         let slots = description.slots.iter().copied().zip(sources.by_ref()).collect();
-        let objects = description.objects.iter().map(|&(header, words)| (header, sources.by_ref().take(words).collect()));
+        let objects =
+            description.objects.iter().map(|&(header, words)| (header, sources.by_ref().take(words).collect()));
         let objects = objects.collect();
-        self.exits.made.push(Exit { ending, frames: description.frames.clone(), slots, objects, owed, guards: Vec::new() });
+        self.exits.made.push(Exit {
+            ending,
+            frames: description.frames.clone(),
+            slots,
+            objects,
+            owed,
+            guards: Vec::new(),
+        });
 
         let buffer = self.exits.buffer;
         let size = &mut self.cursor.func.sized_stack_slots[buffer].size;

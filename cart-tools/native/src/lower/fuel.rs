@@ -27,12 +27,13 @@ impl Debts {
         for &block in &flow.order {
             let inherited = flow.sources(block).iter().map(|source| on_exit[source.index()]).min();
             on_entry[block.index()] = inherited.filter(|_| flow.loop_at(block).is_none()).unwrap_or(0);
-            on_exit[block.index()] = graph[block].body.iter().fold(on_entry[block.index()], |owed, node| match graph[*node].op {
-                Op::Charge(steps) => owed + steps,
-                Op::Poll => 0,
-                Op::Call(call) if call.uses_fuel => 0,
-                _ => owed,
-            });
+            on_exit[block.index()] =
+                graph[block].body.iter().fold(on_entry[block.index()], |owed, node| match graph[*node].op {
+                    Op::Charge(steps) => owed + steps,
+                    Op::Poll => 0,
+                    Op::Call(call) if call.uses_fuel => 0,
+                    _ => owed,
+                });
         }
         flow.loops.iter().for_each(|it| on_entry[it.head.index()] = on_exit[it.latch.index()]);
         Debts(on_entry)
@@ -96,7 +97,8 @@ impl Lowering<'_> {
     pub(super) fn settle_account(&mut self, account: Value, since: Value) {
         let (account, since, now) = (self.plain(account), self.plain(since), self.clock());
         let spent = self.ins().isub(since, now);
-        let (left, with_toll) = (self.load(I64, account, account::STEPS_LEFT), self.ins().iadd_imm_s(spent, account::TOLL));
+        let (left, with_toll) =
+            (self.load(I64, account, account::STEPS_LEFT), self.ins().iadd_imm_s(spent, account::TOLL));
         let left = self.ins().isub(left, with_toll);
         self.store(left, account, account::STEPS_LEFT);
         let limit = self.load(I64, self.vm, LIMIT_AT as i32);
@@ -106,13 +108,17 @@ impl Lowering<'_> {
 
     pub(super) fn enter_region(&mut self, state: Value) {
         let (frame, words) = (self.frame, self.graph.extent.max(excuse::FEWEST_WORDS));
-        let (end, limit) = (self.ins().iadd_imm_s(frame, 8 * i64::from(words)), self.load(I64, self.vm, hot!(stack_end)));
-        let (overflows, exit) = (self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit), self.excused_exit(state, words));
+        let (end, limit) =
+            (self.ins().iadd_imm_s(frame, 8 * i64::from(words)), self.load(I64, self.vm, hot!(stack_end)));
+        let (overflows, exit) =
+            (self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit), self.excused_exit(state, words));
         self.leave_if(overflows, exit);
         let mut nodes = self.flow.order.iter().flat_map(|block| &self.graph[*block].body);
         if nodes.any(|node| matches!(self.graph[*node].op, Op::Call(call) if call.goes_deeper)) {
-            let (pointer, floor) = (self.ins().get_stack_pointer(I64), self.load(I64, self.vm, hot!(machine_stack_floor)));
-            let (is_deep, exit) = (self.ins().icmp(IntCC::UnsignedLessThan, pointer, floor), self.excused_exit(state, excuse::DEPTH));
+            let (pointer, floor) =
+                (self.ins().get_stack_pointer(I64), self.load(I64, self.vm, hot!(machine_stack_floor)));
+            let (is_deep, exit) =
+                (self.ins().icmp(IntCC::UnsignedLessThan, pointer, floor), self.excused_exit(state, excuse::DEPTH));
             self.leave_if(is_deep, exit);
         }
     }

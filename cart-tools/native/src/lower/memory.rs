@@ -15,13 +15,15 @@ pub const MOST_AT_ONCE: usize = 16;
 impl Lowering<'_> {
     fn locate(&mut self, access: Access, object: Value, index: Value) -> (clif::Value, i32) {
         let (address, stride) = (self.address(object), i64::from(access.stride));
-        let with_offset = |constant: i64| i32::try_from(constant.checked_mul(stride)?.checked_add(access.offset.into())?).ok();
+        let with_offset =
+            |constant: i64| i32::try_from(constant.checked_mul(stride)?.checked_add(access.offset.into())?).ok();
         let is_near = |offset: &i32| offset.abs() < 1 << 30;
         if let Some(offset) = self.graph.as_whole(index).and_then(with_offset).filter(is_near) {
             return (address, offset);
         }
         let (base, constant) = self.graph.as_offset(index);
-        let (index, offset) = with_offset(constant).filter(is_near).map_or((index, access.offset), |offset| (base, offset));
+        let (index, offset) =
+            with_offset(constant).filter(is_near).map_or((index, access.offset), |offset| (base, offset));
         let index = self.plain(index);
         let bytes = if stride == 1 { index } else { self.ins().ishl_imm_u(index, i64::from(stride.trailing_zeros())) };
         (self.ins().iadd(address, bytes), offset)

@@ -149,7 +149,8 @@ impl Lowering<'_> {
         match &self.graph[block].end {
             End::Jump(target, arguments) => {
                 let kinds = self.graph[*target].parameters.iter().map(|parameter| self.graph[*parameter].kind);
-                let mut passed: Vec<_> = arguments.iter().zip(kinds).map(|(value, kind)| self.as_type(*value, kind)).collect();
+                let mut passed: Vec<_> =
+                    arguments.iter().zip(kinds).map(|(value, kind)| self.as_type(*value, kind)).collect();
                 passed.extend(self.is_merge(*target).then(|| self.fuel_owing(self.debts.on_entry(*target))));
                 let target = self.block(*target);
                 self.jump(target, &passed);

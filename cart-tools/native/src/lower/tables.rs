@@ -36,7 +36,8 @@ impl Lowering<'_> {
     /// It takes no branch, which would seldom be foreseen.
     pub(super) fn holder_of(&mut self, record: Value, place: Value) -> clif::Value {
         let (record, place) = (self.address(record), self.plain(place));
-        let (is_spilled, buffer) = (self.ins().band_imm_u(place, i64::from(places::SPILLED)), self.load_object(record, 1));
+        let (is_spilled, buffer) =
+            (self.ins().band_imm_u(place, i64::from(places::SPILLED)), self.load_object(record, 1));
         self.ins().select(is_spilled, buffer, record)
     }
 

@@ -67,7 +67,13 @@ impl Lowering<'_> {
     }
 
     /// One of the two is short, so if they are as long, both are flat. What follows the last byte of such a text is zeros.
-    pub(super) fn compare_short_texts(&mut self, left: clif::Value, right: clif::Value, yes: clif::Block, no: clif::Block) {
+    pub(super) fn compare_short_texts(
+        &mut self,
+        left: clif::Value,
+        right: clif::Value,
+        yes: clif::Block,
+        no: clif::Block,
+    ) {
         let [length, other_length] = [left, right].map(|text| self.ins().uload32(TRUSTED, text, 0));
         let is_as_long = self.ins().icmp(IntCC::Equal, length, other_length);
         self.leave_unless(is_as_long, no);

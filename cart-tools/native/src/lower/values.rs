@@ -44,8 +44,12 @@ impl Lowering<'_> {
             }
             (Op::Is(sort), &[value]) => self.is_of_sort(value, sort),
             (Op::Among(set), &[whole]) => {
-                let tests: Vec<_> = self.graph.sets[set.index()].iter().map(|member| self.equals(whole, *member)).collect();
-                tests.into_iter().reduce(|one, other| self.ins().bor(one, other)).unwrap_or_else(|| self.ins().iconst(I8, 0))
+                let tests: Vec<_> =
+                    self.graph.sets[set.index()].iter().map(|member| self.equals(whole, *member)).collect();
+                tests
+                    .into_iter()
+                    .reduce(|one, other| self.ins().bor(one, other))
+                    .unwrap_or_else(|| self.ins().iconst(I8, 0))
             }
             (Op::Not, &[logical]) => {
                 let logical = self.plain(logical);
@@ -82,10 +86,14 @@ impl Lowering<'_> {
             Type::Whole if self.graph[value].range.is_within(Range::SMALL) => self.box_small(plain),
             Type::Whole => {
                 let fits = self.fits_small(plain);
-                self.either(fits, |it| it.box_small(plain), |it| {
-                    let float = it.ins().fcvt_from_sint(F64, plain);
-                    it.ins().bitcast(I64, MemFlagsData::new(), float)
-                })
+                self.either(
+                    fits,
+                    |it| it.box_small(plain),
+                    |it| {
+                        let float = it.ins().fcvt_from_sint(F64, plain);
+                        it.ins().bitcast(I64, MemFlagsData::new(), float)
+                    },
+                )
             }
             Type::Float => self.ins().bitcast(I64, MemFlagsData::new(), plain),
             Type::Logical => {
@@ -101,7 +109,9 @@ impl Lowering<'_> {
         Some(match self.graph[value].op {
             Op::Special(bits) | Op::Raw(bits) | Op::Float(bits) => bits,
             Op::Logical(logical) => layout::FALSE + u64::from(logical),
-            Op::Whole(number) => i32::try_from(number).map_or((number as f64).to_bits(), |int| layout::INT | u64::from(int as u32)),
+            Op::Whole(number) => {
+                i32::try_from(number).map_or((number as f64).to_bits(), |int| layout::INT | u64::from(int as u32))
+            }
             _ => return None,
         })
     }
@@ -207,14 +217,18 @@ impl Lowering<'_> {
     /// Either kind of number as a double. If it may be no number at all, there is somewhere to go.
     pub(super) fn number_in(&mut self, value: Value, otherwise: Option<clif::Block>) -> clif::Value {
         let is_float = self.compare_tag(value, IntCC::UnsignedLessThan, Tag::INT);
-        self.either(is_float, |it| it.float_in(value), |it| {
-            if let Some(exit) = otherwise {
-                let is_int = it.compare_tag(value, IntCC::Equal, Tag::INT);
-                it.leave_unless(is_int, exit);
-            }
-            let int = it.int_in(value);
-            it.ins().fcvt_from_sint(F64, int)
-        })
+        self.either(
+            is_float,
+            |it| it.float_in(value),
+            |it| {
+                if let Some(exit) = otherwise {
+                    let is_int = it.compare_tag(value, IntCC::Equal, Tag::INT);
+                    it.leave_unless(is_int, exit);
+                }
+                let int = it.int_in(value);
+                it.ins().fcvt_from_sint(F64, int)
+            },
+        )
     }
 
     fn equals(&mut self, whole: Value, constant: i64) -> clif::Value {
@@ -267,7 +281,11 @@ impl Lowering<'_> {
     /// Goes on where `test` is `wanted`.
     pub(super) fn go_on_if(&mut self, test: Value, wanted: bool, otherwise: clif::Block) {
         let next = self.new_block();
-        if wanted { self.branch_on(test, next, otherwise) } else { self.branch_on(test, otherwise, next) }
+        if wanted {
+            self.branch_on(test, next, otherwise)
+        } else {
+            self.branch_on(test, otherwise, next)
+        }
         self.enter(next);
     }
 }

@@ -29,7 +29,9 @@ pub fn run(graph: &mut Graph) {
     let homes = flow.homes(graph);
     let mut counters = FxHashMap::default();
     for this in &flow.loops {
-        let is_steady = |value: Value| homes.get(value.index()).copied().flatten().is_none_or(|home| flow.precedes(home, this.head));
+        let is_steady = |value: Value| {
+            homes.get(value.index()).copied().flatten().is_none_or(|home| flow.precedes(home, this.head))
+        };
         let found = (0..graph[this.head].parameters.len()).filter_map(|at| counter(graph, &flow, this, at, &is_steady));
         let own: FxHashMap<Value, Counter> = found.collect();
         check_before_loop(graph, &flow, this, &own, &is_steady);
@@ -84,7 +86,9 @@ fn counter(
 /// An index as a counter, perhaps something steady, and a constant.
 fn split_index(graph: &Graph, index: Value, is_steady: &impl Fn(Value) -> bool) -> Option<(Value, Option<Value>, i64)> {
     let index = graph.origin(index);
-    let Some(&[left, right]) = graph.arguments_of(index, Op::Integer(Integer::Add)) else { return Some((index, None, 0)) };
+    let Some(&[left, right]) = graph.arguments_of(index, Op::Integer(Integer::Add)) else {
+        return Some((index, None, 0));
+    };
     let (moving, addend) = if is_steady(right) { (left, right) } else { (right, left) };
     let (counter, steady, constant) = split_index(graph, moving, is_steady).filter(|_| is_steady(addend))?;
     match (graph.as_whole(addend), steady) {
@@ -105,11 +109,15 @@ fn check_before_loop(
     let Some(reason) = graph.state_of(state).and_then(|state| state.guesser) else { return };
     let mut promises: Vec<Promise> = Vec::new();
     // A check that only some passes make goes too, if those that all of them make imply it.
-    let (always, sometimes): (Vec<BlockId>, _) = this.blocks.iter().partition(|block| flow.dominates(**block, this.latch));
-    for (block, is_always_run) in always.into_iter().map(|it| (it, true)).chain(sometimes.into_iter().map(|it| (it, false))) {
+    let (always, sometimes): (Vec<BlockId>, _) =
+        this.blocks.iter().partition(|block| flow.dominates(**block, this.latch));
+    for (block, is_always_run) in
+        always.into_iter().map(|it| (it, true)).chain(sometimes.into_iter().map(|it| (it, false)))
+    {
         for guard in graph[block].body.clone() {
             let test = graph.arguments_of(guard, Op::Guard(true)).map(|arguments| arguments[0]);
-            let Some(&[index, length]) = test.and_then(|test| graph.arguments_of(test, Op::Compare(Comparison::Below))) else {
+            let Some(&[index, length]) = test.and_then(|test| graph.arguments_of(test, Op::Compare(Comparison::Below)))
+            else {
                 continue;
             };
             let Some((counter, steady, constant)) = split_index(graph, index, is_steady) else { continue };
@@ -122,7 +130,9 @@ fn check_before_loop(
                     *most = constant.max(*most);
                 }
                 Some(Promise { constants: (least, most), .. }) if (*least..=*most).contains(&constant) => {}
-                None if is_always_run => promises.push(Promise { counter, steady, length, constants: (constant, constant) }),
+                None if is_always_run => {
+                    promises.push(Promise { counter, steady, length, constants: (constant, constant) })
+                }
                 _ => continue,
             }
             pin(graph, guard);
@@ -180,9 +190,12 @@ impl Ranges<'_> {
         for parameter in graph[block].parameters.clone() {
             let Some(counter) = counters.get(&parameter) else { continue };
             let (first, any) = (self.of(graph, counter.first), graph[parameter].range);
-            let last = counter.last.map_or(any, |(limit, offset)| Integer::Add.range(self.of(graph, limit), Range::only(offset)));
+            let last = counter
+                .last
+                .map_or(any, |(limit, offset)| Integer::Add.range(self.of(graph, limit), Range::only(offset)));
             let reach = first.union(last);
-            let range = if counter.rises { Range::new(first.low, reach.high) } else { Range::new(reach.low, first.high) };
+            let range =
+                if counter.rises { Range::new(first.low, reach.high) } else { Range::new(reach.low, first.high) };
             graph[parameter].range = range.intersection(any);
         }
         for node in graph[block].body.clone() {

@@ -111,7 +111,8 @@ impl Simplifier<'_, '_> {
         let block = self.block;
         let leads_here = |source: &BlockId| self.graph[*source].end.targets().contains(&block);
         let is_reached = |source: &BlockId| self.memories[source.index()].is_some();
-        let sources: Vec<BlockId> = self.flow.sources(block).iter().copied().filter(is_reached).filter(leads_here).collect();
+        let sources: Vec<BlockId> =
+            self.flow.sources(block).iter().copied().filter(is_reached).filter(leads_here).collect();
         let mut memories = sources.iter().filter_map(|source| self.memories[source.index()].as_ref());
         let Some(mut memory) = memories.next().cloned() else { return false };
         memories.for_each(|other| memory.retain(|known| other.contains(known)));
@@ -169,8 +170,12 @@ impl Simplifier<'_, '_> {
                 Some((holds, _)) if holds != wanted => return Folded::Fails,
                 verdict => verdict.map(|(_, proof)| proof),
             },
-            Op::Is(Sort::Number | Sort::Immediate) if self.is_known_number(arguments[0]) => Some(self.graph.logical(true)),
-            Op::Load(access) if access.class == Class::Fixed => self.computed.get(self.block, &(op, arguments[..2].into())),
+            Op::Is(Sort::Number | Sort::Immediate) if self.is_known_number(arguments[0]) => {
+                Some(self.graph.logical(true))
+            }
+            Op::Load(access) if access.class == Class::Fixed => {
+                self.computed.get(self.block, &(op, arguments[..2].into()))
+            }
             Op::Load(access) => {
                 let wanted = self.location(access, arguments);
                 self.memory.iter().find(|(location, _)| *location == wanted).map(|(_, value)| *value)
@@ -243,7 +248,8 @@ impl Simplifier<'_, '_> {
             let (one_base, one_offset) = graph.as_offset(written.index);
             let (other_base, other_offset) = graph.as_offset(other.index);
             let constants = graph.as_whole(written.index).zip(graph.as_whole(other.index));
-            let indices_differ = constants.map_or(one_base == other_base && one_offset != other_offset, |(a, b)| a != b);
+            let indices_differ =
+                constants.map_or(one_base == other_base && one_offset != other_offset, |(a, b)| a != b);
             (written.access.class == Class::Element && indices_differ)
                 || (other.object != written.object && is_new(other.object) && is_new(written.object))
         };

@@ -15,7 +15,8 @@ impl Reader<'_, '_> {
         if !(self.expects_number(left) && self.expects_number(right)) {
             return self.operate();
         }
-        let may_divide_by_zero = self.has_seen(seen::ABSENT | seen::FAILED) && self.graph.as_whole(right).is_none_or(|it| it <= 0);
+        let may_divide_by_zero =
+            self.has_seen(seen::ABSENT | seen::FAILED) && self.graph.as_whole(right).is_none_or(|it| it <= 0);
         let are_whole = self.expects_whole(left) && self.expects_whole(right);
         let result = match op {
             Op::Add => self.sum_or_product(Integer::Add, Real::Add, left, right)?,

@@ -74,9 +74,12 @@ impl Reader<'_, '_> {
             ("map.set", Some((map, _)), &[key, value]) => self.use_map(map, key, Use::Set(value), cost)?,
             ("call", None, &[callee, this, ref rest @ ..]) if is_direct && self.may_guess() => {
                 let closure = self.object(callee, Tag::FUNCTION)?;
-                return self.call(closure, &Invocation { this, arguments: rest.to_vec(), cost: cost + rest.len() as i64 });
+                return self
+                    .call(closure, &Invocation { this, arguments: rest.to_vec(), cost: cost + rest.len() as i64 });
             }
-            ("engine.array", None, &[count, ref rest @ ..]) if let Some(count @ 0..=MOST_FILLED) = self.graph.as_whole(count) => {
+            ("engine.array", None, &[count, ref rest @ ..])
+                if let Some(count @ 0..=MOST_FILLED) = self.graph.as_whole(count) =>
+            {
                 let element = rest.first().copied().unwrap_or_else(|| self.graph.null());
                 let array = self.array_of(&vec![element; count as usize])?;
                 self.charge(cost + count / ELEMENTS_PER_STEP as i64);
@@ -87,12 +90,16 @@ impl Reader<'_, '_> {
                 let (address, in_registers) = (self.helper(Helper::Resume), [coroutine, self.storable(value)?]);
                 self.charge(cost);
                 let on_stack = &in_registers[1..];
-                let result = self.help(Request { address, in_registers: &in_registers, on_stack, effect: Effect::Anything });
+                let result =
+                    self.help(Request { address, in_registers: &in_registers, on_stack, effect: Effect::Anything });
                 return self.give(result);
             }
             // It takes all the frames with it, and they have to be written first.
             ("coroutine.yield", ..) => return self.hand_over(),
-            (name, Some(blob), _) if self.may_guess() && let Some(member) = name.strip_prefix("blob.") => {
+            (name, Some(blob), _)
+                if self.may_guess()
+                    && let Some(member) = name.strip_prefix("blob.") =>
+            {
                 self.access_blob(member, blob, &arguments, cost)?;
             }
             _ => {}
@@ -102,7 +109,13 @@ impl Reader<'_, '_> {
         self.call_binding(builtin, declaration.effect, &on_stack, cost).and_then(|result| self.give(result))
     }
 
-    fn call_binding(&mut self, builtin: BuiltinId, effect: declarations::Effect, on_stack: &[Value], cost: i64) -> Flow<Value> {
+    fn call_binding(
+        &mut self,
+        builtin: BuiltinId,
+        effect: declarations::Effect,
+        on_stack: &[Value],
+        cost: i64,
+    ) -> Flow<Value> {
         let binding = self.symbol(Symbol::Binding(builtin.0));
         let direct = |effect| Request { address: binding, in_registers: &[], on_stack, effect };
         if effect == declarations::Effect::None && self.may_guess() {
@@ -119,9 +132,12 @@ impl Reader<'_, '_> {
             declarations::Effect::None => direct(Effect::Nothing),
             declarations::Effect::Elsewhere => direct(Effect::Elsewhere),
             declarations::Effect::Containers => direct(Effect::Containers),
-            declarations::Effect::Anything => {
-                Request { address: self.helper(Helper::Invoke), in_registers: &[binding], on_stack, effect: Effect::Anything }
-            }
+            declarations::Effect::Anything => Request {
+                address: self.helper(Helper::Invoke),
+                in_registers: &[binding],
+                on_stack,
+                effect: Effect::Anything,
+            },
         };
         Ok(self.help(request))
     }
@@ -146,7 +162,8 @@ impl Reader<'_, '_> {
             _ => return Ok(()),
         };
         self.arm(|reader| {
-            let offset = if reader.kind(offset) == Type::Whole { offset } else { reader.check(Ir::ExpectIndex, offset)? };
+            let offset =
+                if reader.kind(offset) == Type::Whole { offset } else { reader.check(Ir::ExpectIndex, offset)? };
             let (storage, length) = reader.blob_extent(blob, proof);
             let (starts, zero) = (reader.plus(length, 1 - size), reader.graph.whole(0));
             let starts = if size == 1 { length } else { reader.integer(Integer::Max, starts, zero) };

@@ -105,13 +105,18 @@ impl<'p> Reader<'_, 'p> {
         self.call_through_membrane(callee, invocation)?;
         let callee = self.unwrapped(callee)?;
         match self.known_function(callee) {
-            Some(function) if function & BUILTIN_BIT == 0 => return self.call_function(function, callee, self.here().proof, invocation),
-            Some(builtin) if invocation.cost == 0 => return self.call_declared(BuiltinId(builtin & !BUILTIN_BIT), None),
+            Some(function) if function & BUILTIN_BIT == 0 => {
+                return self.call_function(function, callee, self.here().proof, invocation);
+            }
+            Some(builtin) if invocation.cost == 0 => {
+                return self.call_declared(BuiltinId(builtin & !BUILTIN_BIT), None);
+            }
             _ => {}
         }
         let callees = self.site().callees.clone();
         let mut functions: Vec<u32> = callees.iter().copied().filter(|callee| callee & BUILTIN_BIT == 0).collect();
-        if !self.has_seen(seen::MANY_CALLEES | seen::FAILED) && functions.len() == callees.len() && !callees.is_empty() {
+        if !self.has_seen(seen::MANY_CALLEES | seen::FAILED) && functions.len() == callees.len() && !callees.is_empty()
+        {
             let closure = self.object(callee, Tag::FUNCTION)?;
             return self.call_among(closure, &functions, true, invocation);
         }
@@ -128,7 +133,8 @@ impl<'p> Reader<'_, 'p> {
         let on_stack = self.counted(&[&[invocation.this], &invocation.arguments[..]].concat())?;
         let (address, in_registers) = (self.helper(Helper::Call), [self.storable(callee)?]);
         self.charge(invocation.cost);
-        let result = self.help(Request { address, in_registers: &in_registers, on_stack: &on_stack, effect: Effect::Anything });
+        let result =
+            self.help(Request { address, in_registers: &in_registers, on_stack: &on_stack, effect: Effect::Anything });
         self.give(result)
     }
 
@@ -136,7 +142,8 @@ impl<'p> Reader<'_, 'p> {
     fn call_among(&mut self, closure: Value, functions: &[u32], is_closed: bool, invocation: &Invocation) -> Flow {
         let number = self.aux(closure);
         for (index, &function) in functions.iter().enumerate() {
-            let (matches, is_last) = (self.is_among(number, &[function.into()]), is_closed && index + 1 == functions.len());
+            let (matches, is_last) =
+                (self.is_among(number, &[function.into()]), is_closed && index + 1 == functions.len());
             self.shortcut(|reader, others| {
                 let proof = reader.require(matches, &mut (!is_last).then_some(others))?;
                 reader.call_function(function, closure, proof, invocation)
@@ -173,9 +180,15 @@ impl<'p> Reader<'_, 'p> {
         let recursion = self.frames.iter().filter(|frame| frame.subject.id == callee.id).count();
         let has_callback = arguments.iter().any(|argument| self.known_function(*argument).is_some());
         let most = match () {
-            () if self.frames.len() > MAX_DEPTH || !callee.has_run(0) || callee.code.len() > 8 * INLINABLE => return false,
+            () if self.frames.len() > MAX_DEPTH || !callee.has_run(0) || callee.code.len() > 8 * INLINABLE => {
+                return false;
+            }
             () if recursion > 0 && !callee.profiled.is_engine => {
-                if recursion <= 2 && callee.loops.is_empty() { INLINABLE_RECURSION } else { 0 }
+                if recursion <= 2 && callee.loops.is_empty() {
+                    INLINABLE_RECURSION
+                } else {
+                    0
+                }
             }
             () if self.size.walked > INLINING_BUDGET => TINY,
             () if callee.loops.is_empty() || has_callback => INLINABLE,
@@ -194,7 +207,8 @@ impl<'p> Reader<'_, 'p> {
     /// Puts the callee's frame on top of the stack. `values` are the closure, `this` and the arguments.
     pub(super) fn inline(&mut self, callee: Frame<'p>, values: &[Value]) -> Flow {
         let (outline, offset) = (callee.subject.profiled.outline, self.path.slots.len() + FRAME_LINK - 1);
-        let given = values.iter().copied().chain(std::iter::repeat(self.graph.null())).take(2 + outline.parameters as usize);
+        let given =
+            values.iter().copied().chain(std::iter::repeat(self.graph.null())).take(2 + outline.parameters as usize);
         self.path.slots.push(None);
         self.path.slots.extend(given.map(Some));
         self.path.slots.resize(1 + offset + outline.registers as usize, None);

@@ -32,7 +32,13 @@ impl Reader<'_, '_> {
 
     /// Takes the instruction's jump where the verdict is `sense`, after `on_jumping`, and goes on where it is not. A
     /// way that has never been taken becomes a guard, if the instruction can still be done again.
-    pub(super) fn jump_when(&mut self, verdict: Value, sense: bool, is_repeatable: bool, on_jumping: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    pub(super) fn jump_when(
+        &mut self,
+        verdict: Value,
+        sense: bool,
+        is_repeatable: bool,
+        on_jumping: impl FnOnce(&mut Self) -> Flow,
+    ) -> Flow {
         let (target, next) = (self.instruction().d, self.here().pc + 1);
         let jump = |reader: &mut Self| {
             on_jumping(reader)?;
@@ -41,7 +47,10 @@ impl Reader<'_, '_> {
         };
         // The way out of a loop may not have been taken yet, but it will be.
         let may_fall = self.is_worth_walking(next) || target < next;
-        if is_repeatable && !(self.is_worth_walking(target) && may_fall) && !matches!(self.graph[verdict].op, Ir::Logical(_)) {
+        if is_repeatable
+            && !(self.is_worth_walking(target) && may_fall)
+            && !matches!(self.graph[verdict].op, Ir::Logical(_))
+        {
             self.check(Ir::Guard(sense != may_fall), verdict)?;
             return if may_fall { Ok(()) } else { jump(self) };
         }
@@ -57,7 +66,9 @@ impl Reader<'_, '_> {
             self.when(is_compound, |reader| reader.decide_as(true))?;
             let (is_special, yes) = (self.has_tag(value, Tag::SPECIAL), self.graph.logical(true));
             self.when(is_special, |reader| reader.decide_by(Ir::Same, value, yes))?;
-            self.shortcut(|reader, others| reader.only_tagged(value, Tag::TEXT, others).and_then(|it| reader.truth_of(it)))?;
+            self.shortcut(|reader, others| {
+                reader.only_tagged(value, Tag::TEXT, others).and_then(|it| reader.truth_of(it))
+            })?;
             value = self.add(Ir::Assume(Type::Float), &[value]);
         }
         self.truth_of(value)
@@ -161,7 +172,8 @@ impl Reader<'_, '_> {
 
     fn are_equal_texts(&mut self, left: Value, right: Value) -> Flow {
         let is_character = |value: Value| self.graph[value].op == Ir::Character;
-        let length = self.graph.as_text(right).map(str::len).or((is_character(left) || is_character(right)).then_some(1));
+        let length =
+            self.graph.as_text(right).map(str::len).or((is_character(left) || is_character(right)).then_some(1));
         match length {
             Some(1..=TINY_TEXT) => {
                 let [left, right] = [left, right].map(|text| self.add(Ir::Spelling, &[text]));
@@ -198,7 +210,8 @@ impl Reader<'_, '_> {
         })?;
         if self.has_seen(seen::TEXT) {
             self.shortcut(|reader, others| {
-                let (left, right) = (reader.only_tagged(left, Tag::TEXT, others)?, reader.only_tagged(right, Tag::TEXT, others)?);
+                let (left, right) =
+                    (reader.only_tagged(left, Tag::TEXT, others)?, reader.only_tagged(right, Tag::TEXT, others)?);
                 reader.are_equal_texts(left, right)
             })?;
         }

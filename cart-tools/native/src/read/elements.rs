@@ -140,7 +140,8 @@ impl Reader<'_, '_> {
 
     pub(super) fn push(&mut self) -> Flow {
         let (subject, value) = (self.b(), self.c());
-        if self.has_seen(seen::FAILED) || (self.has_seen(seen::OTHER) && self.kind(subject) != Type::Object(Tag::ARRAY)) {
+        if self.has_seen(seen::FAILED) || (self.has_seen(seen::OTHER) && self.kind(subject) != Type::Object(Tag::ARRAY))
+        {
             return self.operate();
         }
         let (array, value) = (self.object(subject, Tag::ARRAY)?, self.storable(value)?);

@@ -31,7 +31,12 @@ impl Reader<'_, '_> {
             (self.graph[self.graph.origin(value)].op != Op::Slot(slot as u32)).then_some((slot as u32, value))
         });
         let (slots, values): (Vec<u32>, Vec<Value>) = changed.unzip();
-        let frames = self.frames.iter().map(|it| ExitFrame { function: it.subject.id, instruction: it.pc, offset: it.offset as u32, through: it.route.through() });
+        let frames = self.frames.iter().map(|it| ExitFrame {
+            function: it.subject.id,
+            instruction: it.pc,
+            offset: it.offset as u32,
+            through: it.route.through(),
+        });
         let guesser = self.may_guess().then(|| self.guess());
         let state = FrameState { frames: frames.collect(), slots, objects: Vec::new(), guesser };
         self.size.handed_on += values.len();

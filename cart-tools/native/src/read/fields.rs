@@ -93,7 +93,13 @@ impl<'p> Reader<'_, 'p> {
     }
 
     /// A field that each group keeps in the record itself. The word is chosen with no branch, which would seldom be foreseen.
-    fn chosen_spot(&mut self, record: Value, name: &'p str, groups: &[(u16, &[i64])], fallback: &mut Fallback) -> Flow<Spot> {
+    fn chosen_spot(
+        &mut self,
+        record: Value,
+        name: &'p str,
+        groups: &[(u16, &[i64])],
+        fallback: &mut Fallback,
+    ) -> Flow<Spot> {
         let shape = self.load(Access::SHAPE, record);
         let all: Vec<i64> = groups.iter().flat_map(|(_, shapes)| *shapes).copied().collect();
         let is_known = self.is_among(shape, &all);
@@ -225,7 +231,9 @@ impl<'p> Reader<'_, 'p> {
             prepare(reader, spot, fallback).map(|value| reader.store_at(spot.access, spot.holder, spot.index, value))
         };
         if let Some(inline) = all_inline(&groups, |(place, becomes)| (becomes == 0).then_some(place)) {
-            self.arm(|reader| reader.chosen_spot(record, name, &inline, fallback).and_then(|spot| write(reader, spot, fallback)));
+            self.arm(|reader| {
+                reader.chosen_spot(record, name, &inline, fallback).and_then(|spot| write(reader, spot, fallback))
+            });
             return Err(Ended);
         }
         self.for_shapes(record, &groups, fallback, |reader, (place, becomes), proof, fallback| {

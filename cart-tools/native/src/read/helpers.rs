@@ -57,7 +57,10 @@ impl Reader<'_, '_> {
         if let Some(frame) = self.frames.iter().rev().find(|frame| !frame.subject.profiled.is_engine) {
             let site = self.raw(site_word(frame.subject.id, frame.pc));
             let (vm, index) = (self.graph.constant(Ir::Vm), self.graph.whole(0));
-            self.add(Ir::Store(Access::new(Class::Untracked, Width::Raw, offset_of!(Hot, site) as i32)), &[vm, index, site]);
+            self.add(
+                Ir::Store(Access::new(Class::Untracked, Width::Raw, offset_of!(Hot, site) as i32)),
+                &[vm, index, site],
+            );
         }
     }
 
@@ -129,7 +132,8 @@ impl Reader<'_, '_> {
         }
         let (address, code) = (self.helper(Helper::Operate), self.raw(self.instruction().code));
         let in_registers = self.all_storable(&[code, left, right, code])?;
-        Ok(self.request(Request { address, in_registers: &in_registers, on_stack: &[], effect: Effect::Nothing }, false))
+        Ok(self
+            .request(Request { address, in_registers: &in_registers, on_stack: &[], effect: Effect::Nothing }, false))
     }
 
     pub(super) fn template(&mut self) -> Flow<Value> {

@@ -108,10 +108,18 @@ impl<'p> Reader<'_, 'p> {
     pub(super) fn call_through_membrane(&mut self, callee: Value, invocation: &Invocation) -> Flow {
         let innermost = self.frames.iter().rev().find(|frame| frame.route.through() != Through::default());
         if let Some(wrapping) = innermost.and_then(|frame| frame.route.wrapping.clone()) {
-            return if self.graph.origin(callee) == wrapping.next { self.call_next(&wrapping, invocation) } else { Ok(()) };
+            return if self.graph.origin(callee) == wrapping.next {
+                self.call_next(&wrapping, invocation)
+            } else {
+                Ok(())
+            };
         }
         let site = self.here().name_with(0);
-        if !self.has_seen(seen::WRAPPED) || self.options.wary || invocation.cost != 0 || self.plans.called_out.contains(&site) {
+        if !self.has_seen(seen::WRAPPED)
+            || self.options.wary
+            || invocation.cost != 0
+            || self.plans.called_out.contains(&site)
+        {
             return Ok(());
         }
         let Some(wrapper) = self.foreseen().filter(|it| it.profiled.is_mods) else { return Ok(()) };
@@ -124,7 +132,8 @@ impl<'p> Reader<'_, 'p> {
             let proof = reader.require(is_wrapped, fallback)?;
             let links = reader.element(hook.chain, zero, proof);
             let links = reader.add(Op::Assume(Type::Object(Tag::ARRAY)), &[links]);
-            let (above, original) = (reader.load(Access::LENGTH, links), reader.fixed_word(hook.view, view::TARGET, hook.proof));
+            let (above, original) =
+                (reader.load(Access::LENGTH, links), reader.fixed_word(hook.view, view::TARGET, hook.proof));
             let incoming = reader.all_storable(&[&[invocation.this], &invocation.arguments[..]].concat())?;
             let call = Chain { site, original, links, above, incoming };
             reader.wrap(wrapper, call, None, fallback)
@@ -132,7 +141,13 @@ impl<'p> Reader<'_, 'p> {
     }
 
     /// Inlines the wrapper that is just under `call.above`.
-    fn wrap(&mut self, wrapper: Rc<Subject<'p>>, call: Chain, outer: Option<&Rc<Wrapping>>, fallback: &mut Fallback) -> Flow {
+    fn wrap(
+        &mut self,
+        wrapper: Rc<Subject<'p>>,
+        call: Chain,
+        outer: Option<&Rc<Wrapping>>,
+        fallback: &mut Fallback,
+    ) -> Flow {
         let Chain { site, original, links, above, incoming } = call;
         let place = self.plus(above, -1);
         let (place, has_link) = (self.narrow(place)?, self.compare(Comparison::Below, place, above));
@@ -145,7 +160,8 @@ impl<'p> Reader<'_, 'p> {
 
         let mut lent = Vec::new();
         for (index, &value) in incoming.iter().enumerate() {
-            let as_before = outer.and_then(|outer| outer.incoming.iter().position(|it| *it == value).map(|at| outer.lent[at]));
+            let as_before =
+                outer.and_then(|outer| outer.incoming.iter().position(|it| *it == value).map(|at| outer.lent[at]));
             let sorts = if outer.is_some() { IMMEDIATE } else { self.argument_crossings(index) };
             lent.push(as_before.map_or_else(|| self.lend_sorts(value, sorts, fallback), Ok)?);
         }
@@ -159,7 +175,8 @@ impl<'p> Reader<'_, 'p> {
         let clock = self.add(Op::Clock, &[]);
         let clock_slot = self.lay_continuation([next, closure, null, null, clock]);
         let frame = [&[closure, lent[0], next], &lent[1..]].concat();
-        let wrapping = Wrapping { site, next, passage, original, links, place, account, owner, incoming, lent, clock_slot };
+        let wrapping =
+            Wrapping { site, next, passage, original, links, place, account, owner, incoming, lent, clock_slot };
         self.enter_by(Route { onward_from, wrapping: Some(Rc::new(wrapping)) }, wrapper, proof, &frame, site)
     }
 
@@ -173,10 +190,12 @@ impl<'p> Reader<'_, 'p> {
     /// Gives the address of a mod's account, having made sure that it is there to be called and far from its limit.
     fn open_account(&mut self, owner: Value) -> Flow<Value> {
         let vm = self.graph.constant(Op::Vm);
-        let may_inline = self.load(Access::new(Class::Fixed, Width::Flag(1), offset_of!(Hot, may_inline_wrappers) as i32), vm);
+        let may_inline =
+            self.load(Access::new(Class::Fixed, Width::Flag(1), offset_of!(Hot, may_inline_wrappers) as i32), vm);
         let may_not = self.add(Op::Not, &[may_inline]);
         let proof = self.leave_if(may_not)?;
-        let accounts = self.load_proven(Access::new(Class::Fixed, Width::Raw, offset_of!(Hot, accounts) as i32), vm, proof);
+        let accounts =
+            self.load_proven(Access::new(Class::Fixed, Width::Raw, offset_of!(Hot, accounts) as i32), vm, proof);
         let account = self.add(Op::Account, &[accounts, owner]);
         let life = self.load(Access::new(Class::Life, Width::U8, account::LIFE), account);
         let is_live = self.compare_to(Comparison::Equal, life, account::LIVE.into());
@@ -255,7 +274,12 @@ impl<'p> Reader<'_, 'p> {
         }
         let &Wrapping { site, original, links, place, .. } = &**wrapping;
         if callee.profiled.is_mods {
-            return self.wrap(callee, Chain { site, original, links, above: place, incoming }, Some(wrapping), &mut None);
+            return self.wrap(
+                callee,
+                Chain { site, original, links, above: place, incoming },
+                Some(wrapping),
+                &mut None,
+            );
         }
         let is_last = self.compare_to(Comparison::Equal, place, 0);
         self.guard(is_last)?;
@@ -286,7 +310,9 @@ impl<'p> Reader<'_, 'p> {
         let lent = if onward_from.is_some() { self.lend_sorts(stored, IMMEDIATE, &mut None)? } else { stored };
         wrapping.inspect(|wrapping| self.settle(wrapping));
         if let Some(outer) = onward_from {
-            for (word, value) in [(passage::STATE, self.graph.whole(passage::RETURNED.into())), (passage::OUTCOME, stored)] {
+            for (word, value) in
+                [(passage::STATE, self.graph.whole(passage::RETURNED.into())), (passage::OUTCOME, stored)]
+            {
                 let index = self.graph.whole(word as i64);
                 self.store_at(PASSAGE, outer.passage, index, value);
             }

@@ -43,7 +43,11 @@ impl Reader<'_, '_> {
         let are_whole = arguments.iter().all(|argument| self.expects_whole(*argument));
         Ok(Some(match (intrinsic, arguments) {
             (Intrinsic::Floor | Intrinsic::Ceiling | Intrinsic::Round | Intrinsic::Trunc | Intrinsic::Whole, &[n]) => {
-                if are_whole { self.whole(n)? } else { self.rounded(intrinsic, n)? }
+                if are_whole {
+                    self.whole(n)?
+                } else {
+                    self.rounded(intrinsic, n)?
+                }
             }
             (Intrinsic::Abs, &[n]) if are_whole => {
                 let whole = self.whole(n)?;
@@ -147,7 +151,8 @@ impl Reader<'_, '_> {
 
     fn sign(&mut self, n: Value) -> Flow<Value> {
         let (float, zero) = (self.expected_float(n)?, self.graph.float(0.0));
-        let [is_above, is_below] = [[zero, float], [float, zero]].map(|pair| self.add(Op::CompareFloats(Comparison::Less), &pair));
+        let [is_above, is_below] =
+            [[zero, float], [float, zero]].map(|pair| self.add(Op::CompareFloats(Comparison::Less), &pair));
         let [minus_one, none, one] = [-1, 0, 1].map(|sign| self.graph.whole(sign));
         let unless_above = self.add(Op::Select, &[is_below, minus_one, none]);
         Ok(self.add(Op::Select, &[is_above, one, unless_above]))

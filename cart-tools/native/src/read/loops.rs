@@ -27,7 +27,8 @@ impl Reader<'_, '_> {
         self.forget_dead(&mut entry);
         self.resume(entry);
         let subject = self.subject();
-        let written = subject.written_in(head, last).into_iter().filter(|register| subject.is_live(head, *register as usize));
+        let written =
+            subject.written_in(head, last).into_iter().filter(|register| subject.is_live(head, *register as usize));
         let carried: Vec<u32> = written.collect();
         let first = self.carry(&carried)?;
 
@@ -66,10 +67,14 @@ impl Reader<'_, '_> {
                 continue;
             }
             seen.push(value);
-            let place = |(index, block): (usize, &crate::ir::Block)| Some((index, block.parameters.iter().position(|it| *it == value)?));
+            let place = |(index, block): (usize, &crate::ir::Block)| {
+                Some((index, block.parameters.iter().position(|it| *it == value)?))
+            };
             let Some((index, at)) = blocks.iter().enumerate().find_map(place) else { return false };
             let merge = BlockId(head.0 + 1 + index as u32);
-            pending.extend(blocks.iter().filter(|block| block.end.targets() == [merge]).map(|block| block.end.values()[at]));
+            pending.extend(
+                blocks.iter().filter(|block| block.end.targets() == [merge]).map(|block| block.end.values()[at]),
+            );
         }
         true
     }

@@ -246,7 +246,16 @@ impl<'p> Reader<'_, 'p> {
 
 impl<'p> Frame<'p> {
     fn new(subject: Rc<Subject<'p>>, offset: usize, chain: u64, proof: Value) -> Self {
-        Frame { subject, offset, pc: 0, chain, proof, route: hooks::Route::default(), forward: BTreeMap::new(), backward: BTreeMap::new() }
+        Frame {
+            subject,
+            offset,
+            pc: 0,
+            chain,
+            proof,
+            route: hooks::Route::default(),
+            forward: BTreeMap::new(),
+            backward: BTreeMap::new(),
+        }
     }
 
     fn registers(&self) -> usize {

@@ -152,7 +152,8 @@ impl Reader<'_, '_> {
         };
         let slots = (0..paths[0].slots.len()).map(|slot| unify(&|path| path.slots[slot])).collect();
         let result = unify(&|path| path.result);
-        let is_shared = |it: &Checkpoint| paths.iter().all(|path| path.checkpoint.is_some_and(|other| other.state == it.state));
+        let is_shared =
+            |it: &Checkpoint| paths.iter().all(|path| path.checkpoint.is_some_and(|other| other.state == it.state));
         let checkpoint = paths[0].checkpoint.filter(is_shared);
         for (path, passed) in paths.iter().zip(arguments) {
             self.size.handed_on += passed.len();

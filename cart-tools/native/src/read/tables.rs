@@ -129,7 +129,8 @@ impl Reader<'_, '_> {
     pub(super) fn find_quickly(&mut self, container: Value, key: Value, cost: i64) -> Flow {
         let is_method = self.raw(self.instruction().op() == Op::CallMethod);
         let (address, in_registers) = (self.helper(Helper::Find), [container, self.storable(key)?, is_method]);
-        let found = self.request(Request { address, in_registers: &in_registers, on_stack: &[], effect: Effect::Nothing }, false);
+        let found = self
+            .request(Request { address, in_registers: &in_registers, on_stack: &[], effect: Effect::Nothing }, false);
         let is_unsettled = self.is_special(found, HOLE);
         self.shortcut(|reader, others| {
             reader.only_where(is_unsettled, false, others)?;

@@ -22,7 +22,8 @@ impl Reader<'_, '_> {
     pub(super) fn argument_crossings(&self, index: usize) -> u8 {
         let all = self.here().subject.profiled.crossings[self.here().pc as usize].to_le_bytes();
         // Only the first call is in the profile, so one number does not speak for the rest.
-        all.get(1 + index).map_or(u8::MAX, |sorts| if sorts & crossed::INT == 0 { *sorts } else { sorts | crossed::SPECIAL })
+        all.get(1 + index)
+            .map_or(u8::MAX, |sorts| if sorts & crossed::INT == 0 { *sorts } else { sorts | crossed::SPECIAL })
     }
 
     fn is_known_view(&self, value: Value) -> bool {
@@ -85,8 +86,14 @@ impl Reader<'_, '_> {
             _ => {}
         }
         let immediate = crossed::INT | crossed::FLOAT | crossed::SPECIAL;
-        let ways = [(immediate, None), (crossed::TEXT, Some(Tag::TEXT)), (crossed::RECORD, Some(Tag::RECORD)), (crossed::ARRAY, Some(Tag::ARRAY))];
-        let tags: Vec<Option<Tag>> = ways.into_iter().filter(|(sort, _)| sorts & sort != 0).map(|(_, tag)| tag).collect();
+        let ways = [
+            (immediate, None),
+            (crossed::TEXT, Some(Tag::TEXT)),
+            (crossed::RECORD, Some(Tag::RECORD)),
+            (crossed::ARRAY, Some(Tag::ARRAY)),
+        ];
+        let tags: Vec<Option<Tag>> =
+            ways.into_iter().filter(|(sort, _)| sorts & sort != 0).map(|(_, tag)| tag).collect();
         let mut arms = Vec::new();
         for (index, &tag) in tags.iter().enumerate() {
             let mut others = Vec::new();
@@ -128,12 +135,17 @@ impl Reader<'_, '_> {
 
     /// The same for a wrapper's result or an argument for `next`. There is no profile of those, and `usual` may be null.
     pub(super) fn answer_to_game(&mut self, usual: Value, given: Value) -> Flow<Value> {
-        let guesses: &[u8] = if self.may_guess() || !self.is_unknown(given) { &[crossed::INT] } else { &[crossed::INT, crossed::SPECIAL, crossed::RECORD] };
+        let guesses: &[u8] = if self.may_guess() || !self.is_unknown(given) {
+            &[crossed::INT]
+        } else {
+            &[crossed::INT, crossed::SPECIAL, crossed::RECORD]
+        };
         let mut arms = Vec::new();
         for &sorts in guesses {
             let mut others = Vec::new();
             self.gather(&mut arms, |reader| {
-                let (crossed, sort) = reader.take_back(given, sorts, &mut (guesses.len() > 1).then_some(&mut others))?;
+                let (crossed, sort) =
+                    reader.take_back(given, sorts, &mut (guesses.len() > 1).then_some(&mut others))?;
                 let (is_null, is_alike) = (reader.is_special(usual, NULL), reader.add(Op::Is(sort), &[usual]));
                 let yes = reader.graph.logical(true);
                 let is_plain = reader.add(Op::Select, &[is_alike, yes, is_null]);
@@ -156,7 +168,9 @@ impl Reader<'_, '_> {
             Type::Whole | Type::Float => (given, Sort::Number),
             Type::Logical => (given, Sort::Tagged(Tag::SPECIAL)),
             Type::Object(Tag::TEXT) if self.graph.as_text(given).is_some() => (given, Sort::Tagged(Tag::TEXT)),
-            Type::Word if sorts & (crossed::INT | crossed::FLOAT) != 0 => (self.require_sort(given, Sort::Number, fallback)?, Sort::Number),
+            Type::Word if sorts & (crossed::INT | crossed::FLOAT) != 0 => {
+                (self.require_sort(given, Sort::Number, fallback)?, Sort::Number)
+            }
             Type::Word if sorts == crossed::SPECIAL => {
                 let is_null = self.is_special(given, NULL);
                 let is_kept = self.add(Op::Not, &[is_null]);

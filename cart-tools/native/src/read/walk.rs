@@ -19,7 +19,9 @@ impl Reader<'_, '_> {
             let is_live = subject.is_live(first, register as usize);
             let value = match (is_live && first > 0).then(|| subject.definition(first, register)).flatten() {
                 Some(it) if it.op() == Op::Move && it.constant != 0 => Some(self.constant(it.k)),
-                Some(it) if it.op() == Op::LoadFunction => Some(self.symbol(Symbol::Closure(subject.profiled.first_function + it.k))),
+                Some(it) if it.op() == Op::LoadFunction => {
+                    Some(self.symbol(Symbol::Closure(subject.profiled.first_function + it.k)))
+                }
                 _ => is_live.then(|| self.graph.constant(Ir::Slot(1 + register))),
             };
             self.path.slots.push(value);
@@ -42,7 +44,10 @@ impl Reader<'_, '_> {
             paths.extend(self.is_alive.then(|| self.suspend()));
             let inner_loop = subject.loop_at(pc).filter(|_| !(is_body && pc == first));
             // Each path may know which way a test goes, or what it returns, so these are not merged first.
-            if paths.len() > 1 && inner_loop.is_none() && matches!(subject.code[pc as usize].op(), Op::JumpIf | Op::Return) {
+            if paths.len() > 1
+                && inner_loop.is_none()
+                && matches!(subject.code[pc as usize].op(), Op::JumpIf | Op::Return)
+            {
                 for path in paths {
                     self.resume(path);
                     self.arm(Self::step);
@@ -127,7 +132,9 @@ impl Reader<'_, '_> {
         match op {
             Op::SetGlobal => self.set_global(),
             Op::SetCell | Op::SetCapturedCell => self.set_cell(),
-            Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Remainder | Op::Power | Op::Negate => self.arithmetic(),
+            Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Remainder | Op::Power | Op::Negate => {
+                self.arithmetic()
+            }
             Op::BitAnd | Op::BitOr | Op::BitXor | Op::BitNot => self.arithmetic(),
             Op::ShiftLeft | Op::ShiftRight | Op::ShiftRightUnsigned => self.arithmetic(),
             Op::Not | Op::JumpIf => self.truth(),

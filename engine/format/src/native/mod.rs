@@ -155,7 +155,8 @@ pub struct SiteProfile {
 }
 
 impl SiteProfile {
-    pub const EMPTY: SiteProfile = SiteProfile { instruction: 0, paths: Vec::new(), callees: Vec::new(), header: 0, entered: None };
+    pub const EMPTY: SiteProfile =
+        SiteProfile { instruction: 0, paths: Vec::new(), callees: Vec::new(), header: 0, entered: None };
 }
 
 /// How a built-in is called.

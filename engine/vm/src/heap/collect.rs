@@ -1,7 +1,10 @@
 //! The collector: Cheney's algorithm, over the nursery or over everything.
 
 use super::cycle::{Cycle, Phase};
-use super::{COLLECTIONS_IN_LONG_TURN, Chunk, LARGEST_NURSERY, LARGEST_NURSERY_IN_LONG_TURN, Object, POISON, Slot, Space, address_hash};
+use super::{
+    COLLECTIONS_IN_LONG_TURN, Chunk, LARGEST_NURSERY, LARGEST_NURSERY_IN_LONG_TURN, Object, POISON, Slot, Space,
+    address_hash,
+};
 use crate::Vm;
 use crate::membrane::Spans;
 use crate::word::Word;
@@ -234,11 +237,14 @@ impl Vm {
     /// Starts the nursery afresh. It grows for an actor that fills it more than once in a turn, or very often.
     fn renew_nursery(&mut self, survivors: usize) {
         self.heap.allocated_words += self.nursery_words() as u64;
-        let affordable = usize::try_from(self.least_memory_limit() / 256).unwrap_or(usize::MAX).min(LARGEST_NURSERY_IN_LONG_TURN);
+        let affordable =
+            usize::try_from(self.least_memory_limit() / 256).unwrap_or(usize::MAX).min(LARGEST_NURSERY_IN_LONG_TURN);
         let heap = &mut self.heap;
         if !heap.filled.is_empty() {
             // The chunk that overflowed is the one that the cache has, and the largest.
-            if let Some(first) = heap.filled.first_mut().filter(|first| first.words >= heap.nursery.words && !heap.stress) {
+            if let Some(first) =
+                heap.filled.first_mut().filter(|first| first.words >= heap.nursery.words && !heap.stress)
+            {
                 std::mem::swap(first, &mut heap.nursery);
             }
             heap.collections_this_turn = heap.collections_this_turn.saturating_add(1);

@@ -116,7 +116,11 @@ impl Vm {
     /// Goes on with the cycle, straight after a minor collection. Says whether that has ended it.
     pub(super) fn step_cycle(&mut self) -> bool {
         let Some(mut cycle) = self.heap.cycle.take() else { return false };
-        let budget = if self.heap.stress { 16 + self.heap.old_words() / 2 } else { STEP * (self.heap.nursery.words / super::LARGEST_NURSERY).max(1) };
+        let budget = if self.heap.stress {
+            16 + self.heap.old_words() / 2
+        } else {
+            STEP * (self.heap.nursery.words / super::LARGEST_NURSERY).max(1)
+        };
         let (mut work, mut is_over) = (0, false);
         while work < budget {
             let heap = &mut self.heap;

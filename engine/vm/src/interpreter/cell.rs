@@ -136,7 +136,9 @@ impl Cell {
         match self.op {
             Op::GetIndex | Op::SetIndex => Some(&self.y),
             Op::First | Op::Next => Some(&self.x),
-            Op::GetField | Op::SetField | Op::Call | Op::CallWith | Op::CallMethod | Op::CallBuiltin => Some(&self.site().crossings),
+            Op::GetField | Op::SetField | Op::Call | Op::CallWith | Op::CallMethod | Op::CallBuiltin => {
+                Some(&self.site().crossings)
+            }
             _ => None,
         }
     }

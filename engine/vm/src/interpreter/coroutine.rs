@@ -146,7 +146,9 @@ impl Vm {
                 self.surface_to_raise();
                 return Ok(None);
             }
-            Some((_, base)) if std::ptr::eq(Self::continuation(base).0, &RESUMED) => (base, Coroutine(Self::continuation(base).1[0])),
+            Some((_, base)) if std::ptr::eq(Self::continuation(base).0, &RESUMED) => {
+                (base, Coroutine(Self::continuation(base).1[0]))
+            }
             _ => {
                 self.hot.fuel -= self.frame.words_from(first) as i64 / 4;
                 self.end_wrapper_in_the_way(&RESUMED);

@@ -375,7 +375,8 @@ impl<'v> Step<'_, 'v> {
         self.learn_callee(original.unwrap_or(callee.word()));
         self.gather(this);
         if self.seen & seen::WRAPPED != 0 {
-            let sorts = self.cx.outgoing.iter().zip(1..8).map(|(word, byte)| u64::from(crossed::sort_of(word.0)) << (8 * byte));
+            let sorts =
+                self.cx.outgoing.iter().zip(1..8).map(|(word, byte)| u64::from(crossed::sort_of(word.0)) << (8 * byte));
             self.ip.add_crossings(sorts.sum::<u64>());
         }
         self.cx.vm().call(callee.word())

@@ -23,7 +23,8 @@ impl Vm {
     /// Links the continuations that lie between a call at `link` and its callee's frame, whose saved values have been
     /// written. Gives the callee's own link.
     pub(crate) fn link_continuations(&mut self, mut link: Ip, through: Through, callee: Slot) -> Ip {
-        let passed = [(through.next, &NEXT), (through.wrapper, &WRAPPER)].into_iter().filter(|(is_passed, _)| *is_passed);
+        let passed =
+            [(through.next, &NEXT), (through.wrapper, &WRAPPER)].into_iter().filter(|(is_passed, _)| *is_passed);
         let mut frame = callee.minus(STRIDE * passed.clone().count());
         for (_, then) in passed {
             frame.minus(FRAME_LINK).set(link.word());

@@ -67,7 +67,8 @@ pub(super) struct Realm {
     pub lent: FxHashMap<Handle, Handle>,
 }
 
-const _: () = assert!(size_of::<Realm>() == account::BYTES && std::mem::offset_of!(Realm, life) == account::LIFE as usize);
+const _: () =
+    assert!(size_of::<Realm>() == account::BYTES && std::mem::offset_of!(Realm, life) == account::LIFE as usize);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]

@@ -124,7 +124,8 @@ impl Vm {
 
     #[inline(never)]
     fn inherit_site(&mut self) {
-        let site = self.own_instruction().and_then(|(routine, ip)| Some(site_word(routine.id(), routine.code.get()?.pc(ip))));
+        let site =
+            self.own_instruction().and_then(|(routine, ip)| Some(site_word(routine.id(), routine.code.get()?.pc(ip))));
         self.hot.site = site.unwrap_or(0);
     }
 

@@ -125,7 +125,9 @@ extern "C" fn call(vm: &mut Vm, callee: Word, arguments: Slot) -> Word {
 extern "C" fn invoke(vm: &mut Vm, binding: crate::bind::Entry, arguments: Slot) -> Word {
     match binding(vm.cx(), Arguments::at(arguments)).into_result() {
         Ok(result) => result,
-        Err(_) if matches!(vm.pending, Pending::Call { .. } | Pending::Resume { .. }) => vm.interpret_call(arguments, Vm::follow_raised),
+        Err(_) if matches!(vm.pending, Pending::Call { .. } | Pending::Resume { .. }) => {
+            vm.interpret_call(arguments, Vm::follow_raised)
+        }
         Err(_) => Word::HOLE,
     }
 }

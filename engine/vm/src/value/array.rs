@@ -177,7 +177,11 @@ impl<'v> Array<'v> {
 
     #[inline(never)]
     fn grow(self, cx: &mut Cx<'v>, length: usize) -> Result<()> {
-        let buffer = Self::checked_buffer(cx, (2 * self.len()).clamp(layout::FIRST_CAPACITY, MAX_ELEMENTS).max(length), self.words())?;
+        let buffer = Self::checked_buffer(
+            cx,
+            (2 * self.len()).clamp(layout::FIRST_CAPACITY, MAX_ELEMENTS).max(length),
+            self.words(),
+        )?;
         cx.vm().store(self.0.object(), 1, buffer);
         Ok(())
     }

@@ -15,7 +15,8 @@ impl Liveness {
         let homes = flow.homes(graph);
         let mut uses: FxHashMap<Value, Vec<BlockId>> = FxHashMap::default();
         for &block in &flow.order {
-            let used = graph[block].body.iter().flat_map(|node| &graph[*node].arguments).chain(graph[block].end.values());
+            let used =
+                graph[block].body.iter().flat_map(|node| &graph[*node].arguments).chain(graph[block].end.values());
             for value in used.filter(|value| homes[value.index()].is_some_and(|home| home != block)) {
                 uses.entry(*value).or_default().push(block);
             }

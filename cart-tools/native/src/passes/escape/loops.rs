@@ -68,7 +68,8 @@ impl Analysis<'_> {
     pub(super) fn open_loop(&mut self, head: BlockId, landing: BlockId) -> Path {
         let mut path = self.paths[landing.index()].clone().unwrap_or_default();
         let parameters = std::mem::take(&mut self.graph[head].parameters);
-        let named = self.live_objects(head, &path).into_iter().map(|(it, alias)| (name_of((head, alias)), Home::Named, it));
+        let named =
+            self.live_objects(head, &path).into_iter().map(|(it, alias)| (name_of((head, alias)), Home::Named, it));
         let passed = self.graph[landing].end.values().iter().zip(&parameters).enumerate();
         let passed = passed.map(|(at, (value, parameter))| (name_of((head, *parameter)), Home::Argument(at), *value));
         let roots: Vec<_> = named.chain(passed).collect();
@@ -90,7 +91,8 @@ impl Analysis<'_> {
                 (Home::Argument(at), None) => self.graph[head].parameters.push(parameters[at]),
                 (Home::Word(object, at), None) => {
                     if let Some(Fate::Unallocated(object)) = path.0.get_mut(&object) {
-                        object.words[at] = self.graph.add_parameter(head, Self::type_of_word(object.header), Range::ANY);
+                        object.words[at] =
+                            self.graph.add_parameter(head, Self::type_of_word(object.header), Range::ANY);
                     }
                 }
                 (Home::Word(..) | Home::Named, _) => {}

@@ -24,10 +24,14 @@ fn resolved(paths: &[Path], column: &[Value]) -> Column {
 
 /// The header and the columns of words of a column's objects, if each is unallocated and all have one layout.
 fn alike(paths: &[Path], column: &[Value]) -> Option<(u64, Vec<Column>)> {
-    let objects: Vec<&Object> = paths.iter().zip(column).map(|(path, value)| path.object(*value)).collect::<Option<_>>()?;
+    let objects: Vec<&Object> =
+        paths.iter().zip(column).map(|(path, value)| path.object(*value)).collect::<Option<_>>()?;
     let Object { header, words } = objects[0];
     let word_column = |at: usize| objects.iter().map(|object| object.words[at]).collect();
-    objects.iter().all(|object| object.header == *header).then(|| (*header, (0..words.len()).map(word_column).collect()))
+    objects
+        .iter()
+        .all(|object| object.header == *header)
+        .then(|| (*header, (0..words.len()).map(word_column).collect()))
 }
 
 /// Finds a column whose objects cannot stay unallocated: they differ, or one of them also merges with another.
@@ -38,7 +42,8 @@ fn find_conflict(paths: &[Path], mut pending: Vec<Column>) -> Option<Column> {
         if !has_objects || partners.get(&(0, column[0])) == Some(&column) {
             continue;
         }
-        let is_free = column.iter().copied().enumerate().all(|member| partners.insert(member, column.clone()).is_none());
+        let is_free =
+            column.iter().copied().enumerate().all(|member| partners.insert(member, column.clone()).is_none());
         match alike(paths, &column).filter(|_| is_free) {
             Some((_, words)) => pending.extend(words),
             None => return Some(column),
@@ -62,7 +67,8 @@ impl Analysis<'_> {
             }
         }
 
-        let mut meeting = Meeting { block, paths, merged: Path::default(), known: FxHashMap::default(), arguments: Vec::new() };
+        let mut meeting =
+            Meeting { block, paths, merged: Path::default(), known: FxHashMap::default(), arguments: Vec::new() };
         for (object, column) in named.into_iter().zip(of_named) {
             let merged = self.unify(&mut meeting, &column);
             if merged != object {

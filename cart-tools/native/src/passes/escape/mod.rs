@@ -119,12 +119,15 @@ impl Analysis<'_> {
     fn visit(&mut self, block: BlockId) {
         let leads_here = |source: &BlockId| self.graph[*source].end.targets().contains(&block);
         let is_reached = |source: &BlockId| self.paths[source.index()].is_some();
-        let sources: Vec<BlockId> = self.flow.sources(block).iter().copied().filter(is_reached).filter(leads_here).collect();
+        let sources: Vec<BlockId> =
+            self.flow.sources(block).iter().copied().filter(is_reached).filter(leads_here).collect();
         let mut path = match sources[..] {
             [] if block == Graph::ENTRY => Path::default(),
             [] => return,
             [landing] if self.flow.loop_at(block).is_some() => self.open_loop(block, landing),
-            [source] if self.graph[block].parameters.is_empty() => self.paths[source.index()].clone().unwrap_or_default(),
+            [source] if self.graph[block].parameters.is_empty() => {
+                self.paths[source.index()].clone().unwrap_or_default()
+            }
             _ => self.merge(block, &sources),
         };
         let body = std::mem::take(&mut self.graph[block].body);
@@ -275,7 +278,13 @@ impl Analysis<'_> {
     }
 
     /// A word that leads back to its holder is left null, and noted in `cycles`.
-    fn allocate(&mut self, block: BlockId, path: &mut Path, value: Value, cycles: &mut Vec<(Value, usize, Value)>) -> Value {
+    fn allocate(
+        &mut self,
+        block: BlockId,
+        path: &mut Path,
+        value: Value,
+        cycles: &mut Vec<(Value, usize, Value)>,
+    ) -> Value {
         let Some(object) = path.object(value).cloned() else { return path.resolve(value) };
         let mut words = object.words.clone();
         for (at, word) in words.iter_mut().enumerate() {

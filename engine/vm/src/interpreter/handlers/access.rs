@@ -110,7 +110,9 @@ fn get_field_of_other(ip: Ip, frame: Slot, vm: &mut Vm) {
     let target = subject.as_view().and_then(|view| membrane::readable_target(vm, view)?.tagged(layout::RECORD));
     let value = target.and_then(|record| Some(record.get(cached::<false>(ip, record)?)));
     match value {
-        Some(value) if value.0 < layout::ARRAY && ip.seen() & seen::OTHER != 0 => give(ip, frame, vm, views::noted(ip, value)),
+        Some(value) if value.0 < layout::ARRAY && ip.seen() & seen::OTHER != 0 => {
+            give(ip, frame, vm, views::noted(ip, value))
+        }
         _ if subject.is_null() && ip.seen() & seen::ABSENT != 0 => give(ip, frame, vm, Word::NULL),
         _ => get_property(ip, frame, vm),
     }
