@@ -308,7 +308,7 @@ fn moth_plays_the_same_with_all_of_it_opened() {
 fn the_guides_mod_hides_the_moth_and_skips_the_title() {
     let (console, guide) = (console!(), std::fs::read_to_string(repository("docs/inside.md")).unwrap());
     let block = |opening: &str| guide.split_once(opening).unwrap().1.split_once("```").unwrap().0;
-    for line in block("```sh\n").lines().skip(1) {
+    for line in block("```sh\n").lines() {
         console.run(&line.trim_start_matches("sandpit ").replace('\'', "")).exits(0);
     }
     let play = |source: &str| {

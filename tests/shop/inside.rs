@@ -235,8 +235,10 @@ fn explain_shows_who_reaches_what_and_where_they_clash() {
     ];
     console.play("./arena --mod pry --mod usurp").exits(0).prints("0\n").says(&clashes);
     let explained = console.ok("mod explain ./arena --mod pry --mod usurp").shows(&clashes);
-    explained
-        .shows(&["rules/foes:strike  wrapped by pry, then replaced by usurp", "viewed by pry, then viewed by usurp"]);
+    explained.shows(&[
+        "rules/foes:strike(amount)  wrapped by pry, then replaced by usurp",
+        "viewed by pry, then viewed by usurp",
+    ]);
 }
 
 #[test]

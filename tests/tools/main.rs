@@ -4,6 +4,7 @@ mod differential;
 mod editors;
 mod fmt;
 mod generator;
+mod manuals;
 mod modded;
 mod playthrough;
 mod slips;

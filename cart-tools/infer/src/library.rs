@@ -77,7 +77,8 @@ fn gives(owner: &str, member: &str) -> Gives {
         | ("$assets", "data")
         | ("$frame", "")
         | ("$mods", "hook" | "event" | "expose" | "guard")
-        | ("$game", "api" | "hook" | "on") => Gives::Ruled,
+        | ("$game", "api" | "hook" | "on" | "expose")
+        | ("$inside", "hook" | "view") => Gives::Ruled,
         ("", "stone" | "narrow") | ("$random" | "generator", "shuffle") | ("$mods", "read_only") => Gives::First,
         ("", "remove") | ("$random" | "generator", "pick") => Gives::Element,
 

@@ -35,6 +35,8 @@ pub struct Source {
     pub package: usize,
     /// As messages name it.
     pub label: String,
+    /// As its game would `use` it. A mod's sources have none while its game is here.
+    pub name: Option<String>,
     /// `None` for one that is no file of its own.
     pub path: Option<PathBuf>,
     pub text: String,
@@ -60,8 +62,14 @@ pub struct Patch {
 impl Program {
     /// One text that belongs to no package.
     pub fn alone(label: &str, text: &str) -> Self {
-        let source =
-            Source { package: 0, label: label.into(), path: None, text: text.into(), imports: BTreeMap::new() };
+        let source = Source {
+            package: 0,
+            label: label.into(),
+            name: None,
+            path: None,
+            text: text.into(),
+            imports: BTreeMap::new(),
+        };
         let packages = vec![Package::default()];
         Self { packages, sources: vec![source], roots: vec![0], has_strangers: true, ..Self::default() }
     }

@@ -150,6 +150,9 @@ impl Document<'_> {
             _ => None,
         });
         let Some(callee) = callee else { return Vec::new() };
+        if let Some(names) = self.game_names(callee) {
+            return names.into_iter().map(|(name, entry)| (name, Offer::Field, entry)).collect();
+        }
         let candidate = |name: &str| (name.to_owned(), Offer::Field, Entry::default());
         self.infer(|inference, source| inference.names_for(source, callee).into_iter().map(candidate).collect()).0
     }

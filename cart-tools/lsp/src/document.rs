@@ -49,6 +49,7 @@ impl<'a> Document<'a> {
         }
         if !diagnostics.iter().any(Diagnostic::is_error) {
             let ((slips, source), program) = self.infer(|inference, source| (inference.slips(), source));
+            diagnostics.extend(self.misnamed(&program));
             let own = slips.into_iter().filter_map(|slip| self.as_own(slip, &program.sources[source].label));
             let fresh: Vec<_> = own.filter(|slip| !diagnostics.iter().any(|known| known.covers(slip))).collect();
             diagnostics.extend(fresh);
@@ -85,7 +86,7 @@ impl<'a> Document<'a> {
         found.min_by_key(|(_, node)| node.span.end - node.span.start).map(|(id, _)| id)
     }
 
-    /// Describes a variable or a field by its value, and by the comment above `home`.
+    /// Describes a variable or a field by its value, and by the comment at `home`.
     pub(crate) fn describe(&self, name: &str, value: Option<NodeId>, home: Span) -> Entry {
         const LONGEST_VALUE: usize = 60;
         let tree = &self.tree;
@@ -98,12 +99,7 @@ impl<'a> Document<'a> {
             Some(node) if node.span.range().len() <= LONGEST_VALUE => format!("{name} = {}", tree.source(node.span)),
             _ => name.to_owned(),
         };
-        let above = (0..tree.file.line_of(home.start as usize)).rev();
-        let comments =
-            above.map_while(|line| tree.file.text[tree.file.line_span(line)].trim_start().strip_prefix("//"));
-        let mut lines: Vec<_> = comments.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
-        lines.reverse();
-        Entry { signature, documentation: lines.join("\n") }
+        Entry { signature, documentation: tree.comment_at(home.start as usize) }
     }
 }
 

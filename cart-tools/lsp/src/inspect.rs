@@ -38,6 +38,9 @@ impl From<Entry> for Meaning {
 impl Document<'_> {
     /// A description of the name at `offset`, in Markdown, with the name's place.
     pub fn hover(&self, offset: usize) -> Option<(Range<usize>, String)> {
+        if let Some((literal, entry)) = self.game_name_at(offset) {
+            return Some((self.tree[literal].span.range(), entry.markdown()));
+        }
         let node = self.name_at(offset)?;
         Some((self.tree.name_span(node).range(), self.meaning(node)?.entry.markdown()))
     }

@@ -4,6 +4,7 @@
 
 mod completion;
 mod document;
+mod game;
 mod highlight;
 mod inspect;
 mod manual;

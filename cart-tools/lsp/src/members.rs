@@ -52,6 +52,7 @@ impl Document<'_> {
                 let binding = resolution.variable_of(value).and_then(|id| resolution[id].binding);
                 (tree[binding.unwrap_or(key)].span, Some(value))
             }
+            Kind::Binding { .. } => (tree[node].span, resolution.variable_of(node).and_then(|id| resolution[id].value)),
             _ => {
                 let value = tree.nodes().find_map(|(_, parent)| match parent.kind {
                     Kind::Assign { target, value } if target == node => Some(value),

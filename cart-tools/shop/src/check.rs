@@ -92,9 +92,11 @@ impl Authoring<'_> {
                 Some(game)
             }
         };
-        checked.add_slips(inferring?.slips(self.shop, &draft));
+        let mut slips = inferring?.slips(self.shop, &draft);
         let ceiling = game.as_ref().map(|game| Ceiling::of(self.shop, game)).filter(|_| checked.role == Role::Mod);
         let linked = draft.link(&Builder::new(self.shop).verdicts(checked.role, &own.identity)?, ceiling.as_ref())?;
+        slips.retain(|slip| !linked.errors.iter().any(|error| error.covers(slip)));
+        checked.add_slips(slips);
         checked.diagnostics.extend(linked.summary.discrepancies().into_iter().map(Diagnostic::warning));
         let verdict = linked.verdict();
         (checked.summary, checked.refusals) = (Some(linked.summary), linked.refusals);

@@ -11,7 +11,7 @@ use crate::jobs::Authoring;
 use crate::mods::patch;
 use crate::mounts::Files;
 use sandpit_cart::{Hash, Hasher};
-use sandpit_infer::{Data, Patch, Program};
+use sandpit_infer::{Data, Manual, Patch, Program};
 use sandpit_report::Diagnostic;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -66,6 +66,9 @@ impl<'a> Gatherer<'a> {
     fn new(own: &Resolved, roots: &[String], game: Option<&Resolved>, unsaved: Unsaved<'a>) -> Result<Self> {
         let mut gatherer = Self { program: Program::default(), files: Vec::new(), data: Vec::new(), unsaved, bytes: 0 };
         let own_roots = gatherer.add(own, roots)?;
+        if game.is_some() {
+            gatherer.program.sources.iter_mut().for_each(|source| source.name = None);
+        }
         if let Some(game) = game {
             gatherer.program.game = Some(gatherer.files.len());
             gatherer.program.roots = gatherer.add(game, &Vec::from_iter(game.find_file(0, "main", "ce")?))?;
@@ -112,6 +115,9 @@ impl<'a> Gatherer<'a> {
             }
             next += 1;
         }
+        for ((package, path), source) in known {
+            self.program.sources[source].name = resolved.name_in_root(package - first_package, &path);
+        }
         Ok(roots)
     }
 
@@ -127,7 +133,7 @@ impl<'a> Gatherer<'a> {
         let text = on_disk.as_deref().and_then(self.unsaved).or_else(|| text_of(files, &path).ok())?;
         self.bytes += text.len();
         let (label, imports) = (files.label(&path), BTreeMap::new());
-        self.program.sources.push(sandpit_infer::Source { package, label, path: on_disk, text, imports });
+        self.program.sources.push(sandpit_infer::Source { package, label, name: None, path: on_disk, text, imports });
         known.insert((package, path), self.program.sources.len() - 1);
         Some(self.program.sources.len() - 1)
     }
@@ -289,6 +295,16 @@ impl Authoring<'_> {
             let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn(search);
             Inferring::Running(thread.expect("the system has room for one more thread"), memo)
         }))
+    }
+
+    /// What a game or mod says of itself from its `main.ce` on, or a library from its modules.
+    pub(crate) fn manual_of(&self, package: &Resolved) -> Result<Manual> {
+        let mut roots = Vec::from_iter(package.find_file(0, "main", "ce")?);
+        if roots.is_empty() {
+            roots = roots_of(package)?.into_iter().filter(|path| !path.starts_with("tests/")).collect();
+        }
+        let program = Gatherer::new(package, &roots, None, &|_| None)?.finish();
+        Ok(sandpit_infer::infer(&program, |inference| inference.manual()))
     }
 
     /// The whole program that `file` is part of, and the file's place among its sources. It contacts no host.

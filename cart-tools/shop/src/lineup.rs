@@ -9,6 +9,7 @@ use crate::library::Library;
 use crate::manifest::{self, Manifest};
 use crate::mods::{AssetChange, Candidate, Party};
 use sandpit_cart::{Bytes, Hash, ModSet, Role};
+use sandpit_infer::Manual;
 use sandpit_report::Diagnostic;
 use std::path::{Path, PathBuf};
 
@@ -53,6 +54,7 @@ pub struct Explanation {
     pub reached: Vec<Reached>,
     /// Whether the game lets them.
     pub allows_inside: bool,
+    pub manual: Manual,
     /// The version of what the game lets mods rely on.
     pub api: Option<String>,
     pub disabled: Vec<String>,
@@ -73,6 +75,13 @@ impl ModChoice {
 
 pub(crate) fn reach_of(role: Role) -> Reach {
     if role == Role::Developer { Reach::Anywhere } else { Reach::Confined }
+}
+
+/// An installed name comes first, then a path, then a bundled name.
+fn is_path(library: &Library, text: &str) -> bool {
+    let path = Path::new(text);
+    let is_there = path.is_file() || [manifest::FILE, MAIN].iter().any(|file| path.join(file).is_file());
+    !manifest::is_package_name(text) || is_there && !library.packages.contains_key(text)
 }
 
 fn must_be_game(manifest: &Manifest, path: &str) -> Result<()> {
@@ -126,13 +135,16 @@ impl Builds<'_> {
         Ok((Builder::new(self.shop).build_draft(draft, role, Reuse::SamePolicy, None)?, tests))
     }
 
-    /// An installed name comes first, then a path, then a bundled name.
+    pub(crate) fn named(&self, library: &Library, text: &str, reach: Reach) -> Result<Source> {
+        match is_path(library, text) {
+            true => self.shop.source_at(Path::new(text), reach),
+            false => Ok(self.shop.require(library, text)?.source),
+        }
+    }
+
     fn playable(&self, library: &Library, text: &str) -> Result<Source> {
-        let path = Path::new(text);
-        let is_there = path.is_file() || [manifest::FILE, MAIN].iter().any(|file| path.join(file).is_file());
-        let is_path = !manifest::is_package_name(text) || is_there && !library.packages.contains_key(text);
-        if is_path {
-            let source = self.shop.source_at(path, Reach::Confined)?;
+        if is_path(library, text) {
+            let source = self.shop.source_at(Path::new(text), Reach::Confined)?;
             return must_be_game(&self.shop.root_package(&source)?.0.manifest, text).map(|()| source);
         }
         let found = self.shop.require(library, text)?;
@@ -197,9 +209,14 @@ impl Builds<'_> {
             .map(|found| found.about)
             .filter(|about| about.game.as_ref() == Some(&game.name));
         let disabled = mods.map(|about| about.name).filter(|name| !library.enabled.contains(name)).collect();
-        let allows_inside = Ceiling::of(self.shop, &Party::of(self.shop, &lineup.game)?).closed_to_inside().is_none();
+        let allows_inside = Party::of(self.shop, &lineup.game)?.allows_inside(self.shop);
         let Changes { assets: changes, reached } = changes;
+        let manual = match target {
+            Target::Play(text) => self.shop.authoring().manual_at(&self.playable(&library, text)?)?,
+            _ => self.shop.authoring().manual(&lineup.game.cart).unwrap_or_default().0,
+        };
         Ok(Explanation {
+            manual,
             lineup,
             changes,
             reached,

@@ -3,6 +3,7 @@
 //! [`parse`] always returns a tree. What it could not read is left as [`Kind::Missing`] and listed in
 //! [`Tree::errors`].
 
+mod comments;
 mod format;
 mod lexer;
 mod parser;

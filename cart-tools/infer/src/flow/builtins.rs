@@ -135,8 +135,8 @@ impl<'a> Flow<'a> {
         if !arguments.iter().any(|argument| argument.has_objects()) || name.starts_with("is") || name == "length" {
             return;
         }
-        let keeps = ["sequence", "parallel", "race", "fallback", "caretaker", "$game.expose"].contains(&name)
-            || name.starts_with("coroutine.");
+        let keeps =
+            ["sequence", "parallel", "race", "fallback", "caretaker"].contains(&name) || name.starts_with("coroutine.");
         for &argument in arguments {
             let is_lost = keeps || argument.may_be(Kinds::FUNCTION);
             self.expose(argument, if is_lost { Exposure::Lost } else { Exposure::Seen });
@@ -309,6 +309,19 @@ impl<'a> Flow<'a> {
             ("$mods.expose", _) => {
                 self.write(self.api, first);
                 Type::NULL
+            }
+            ("$game.expose", _) => {
+                self.write(self.mod_api, first);
+                self.expose(first, Exposure::Lost);
+                Type::NULL
+            }
+            ("$inside.hook", Some(function)) if has_game => {
+                self.wrap_inside(function, second, site);
+                Type::UNKNOWN
+            }
+            ("$inside.view", Some(file)) if has_game => {
+                let view = self.made(site, Made::Record);
+                self.view_inside(file, view)
             }
             ("$game.api", _) if has_game => self.read(self.api),
             ("$game.hook" | "$game.on", Some(hook)) if has_game => {

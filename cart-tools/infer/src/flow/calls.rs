@@ -19,6 +19,9 @@ pub struct Hook<'a> {
     pub is_event: bool,
     /// Where the game declares it.
     pub declared: Option<Site>,
+    /// For an event, which has no function of its own to tell of them: a call of it, and what it is given.
+    pub first_call: Option<Site>,
+    pub arguments: [CellId; 6],
     pub original: CellId,
     /// What the original gives.
     pub answer: CellId,
@@ -102,8 +105,20 @@ impl<'a> Flow<'a> {
         if known.is_none() {
             let [original, answer, wrappers] = [(); 3].map(|()| self.new_cell());
             let (itself, next) = (self.new_object(Object::Hook(id)), self.new_object(Object::Next(id)));
-            let hook =
-                Hook { name, is_event, declared: None, original, answer, wrappers, itself, next, is_heeded: false };
+            let arguments = [(); 6].map(|()| self.new_cell());
+            let hook = Hook {
+                name,
+                is_event,
+                declared: None,
+                first_call: None,
+                arguments,
+                original,
+                answer,
+                wrappers,
+                itself,
+                next,
+                is_heeded: false,
+            };
             self.hooks.push(hook);
         }
         id
@@ -113,6 +128,9 @@ impl<'a> Flow<'a> {
         let Hook { is_event, wrappers, next, .. } = self.hooks[id.0 as usize];
         let wrappers = self.read(wrappers);
         if is_event {
+            let event = &mut self.hooks[id.0 as usize];
+            event.first_call.get_or_insert(site);
+            event.arguments.into_iter().zip(arguments).for_each(|(cell, &argument)| self.write(cell, argument));
             self.call(wrappers, this, arguments, site);
             return Type::NULL;
         }

@@ -6,6 +6,7 @@
 mod builtins;
 mod calls;
 mod data;
+mod inside;
 mod objects;
 mod walk;
 
@@ -15,8 +16,10 @@ pub use objects::{Exposure, Keys, Object, Origin, Record, RecordId, Slot};
 use crate::types::{Kinds, ObjectId, Sets, Type};
 use crate::{Program, Source};
 use foldhash::{HashMap, HashSet};
+use sandpit_compiler::NamedFunction;
 use sandpit_compiler::resolve::{Resolution, VariableId};
 use sandpit_syntax::{FunctionId, NodeId, Symbol, Tree};
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 /// Deeper than this many nodes, a callee waits its turn rather than being walked from its call.
@@ -29,13 +32,18 @@ pub struct Unit<'a> {
     pub source: &'a Source,
     pub tree: Tree<'a>,
     pub resolution: Resolution,
+    functions: OnceCell<Vec<NamedFunction>>,
 }
 
 impl<'a> Unit<'a> {
     pub fn parse(source: &'a Source) -> Self {
         let mut tree = sandpit_syntax::parse(&source.label, &source.text);
         let resolution = sandpit_compiler::resolve_names(&mut tree);
-        Self { source, tree, resolution }
+        Self { source, tree, resolution, functions: OnceCell::new() }
+    }
+
+    pub fn functions(&self) -> &[NamedFunction] {
+        self.functions.get_or_init(|| sandpit_compiler::named_functions(&self.tree))
     }
 }
 
@@ -133,6 +141,8 @@ pub struct Flow<'a> {
     pub has_nameless_hooks: bool,
     /// What the game exposes to its mods.
     api: CellId,
+    /// What a mod exposes to others.
+    mod_api: CellId,
     /// The fields that are read from, and written to, values that are unknown.
     pub read_blindly: HashSet<Name>,
     pub written_blindly: HashSet<Name>,
@@ -175,7 +185,7 @@ impl<'a> Flow<'a> {
             units,
             files: Vec::new(),
             sets: Sets::default(),
-            cells: vec![Cell::default()],
+            cells: vec![Cell::default(); 2],
             readings: Vec::new(),
             bodies: Vec::new(),
             due: VecDeque::new(),
@@ -197,6 +207,7 @@ impl<'a> Flow<'a> {
             hooks: Vec::new(),
             has_nameless_hooks: false,
             api: CellId(0),
+            mod_api: CellId(1),
             read_blindly: HashSet::default(),
             written_blindly: HashSet::default(),
             revives: false,
@@ -216,6 +227,16 @@ impl<'a> Flow<'a> {
             });
         }
         flow
+    }
+
+    /// What the game exposes, or with no game here what a mod does.
+    pub fn exposed(&self) -> Type {
+        let of_game = self.peek(self.api);
+        if of_game.has_objects() || self.program.game.is_some() { of_game } else { self.peek(self.mod_api) }
+    }
+
+    pub fn returned_by(&self, file: u32) -> Type {
+        self.peek(self.body_of(self.files[file as usize].top).result)
     }
 
     pub fn has_given_up(&self) -> bool {

@@ -77,6 +77,10 @@ impl Party {
         })
     }
 
+    pub fn allows_inside(&self, shop: &Shop) -> bool {
+        Ceiling::of(shop, self).closed_to_inside().is_none()
+    }
+
     pub fn must_take_mods(&self) -> Result<()> {
         if self.is_sealed { Err(sealed(&self.manifest.name)) } else { Ok(()) }
     }

@@ -1,10 +1,11 @@
 //! `mod explain`: what a game opens to mods, and what its mods do with that.
 
+use super::describing::{Described, wrap};
 use super::terminal::{print_table, say};
 use crate::playing;
 use sandpit_cart::{AssetKind, PackageId, Profile};
 use sandpit_machine::{ModState, Openings, State};
-use sandpit_report::Diagnostic;
+use sandpit_report::{Diagnostic, did_you_mean};
 use sandpit_session::{RunOptions, Session};
 use sandpit_shop::{Explanation, Lineup, ModChoice, Result, Shop, Target};
 use std::collections::BTreeMap;
@@ -13,7 +14,6 @@ use std::time::Duration;
 
 /// How long a game may take to ask for its frames.
 const PATIENCE: Duration = Duration::from_secs(5);
-const LINE_LENGTH: usize = 68;
 
 fn section(title: &str, rows: impl IntoIterator<Item = Vec<String>>) {
     let rows: Vec<_> = rows.into_iter().collect();
@@ -23,18 +23,6 @@ fn section(title: &str, rows: impl IntoIterator<Item = Vec<String>>) {
 
 fn lines(title: &str, lines: impl IntoIterator<Item = String>) {
     section(title, lines.into_iter().map(|line| vec![line]));
-}
-
-/// Puts names on lines that fit a terminal.
-fn wrap<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for name in names {
-        match lines.last_mut().filter(|line| line.len() + name.len() < LINE_LENGTH) {
-            Some(line) => *line += &format!("  {name}"),
-            None => lines.push(name.clone()),
-        }
-    }
-    lines
 }
 
 /// As in "painted by luna, then replaced by salt".
@@ -61,9 +49,14 @@ fn report(session: &Session, failed: &BTreeMap<String, Diagnostic>) -> bool {
     !needs_outside
 }
 
-pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<ExitCode> {
-    let Explanation { lineup, changes, reached, allows_inside, api, disabled } =
+/// `inside` asks for the functions of one file, or if it is empty of all.
+pub fn explain(shop: &Shop, game: Target, choice: ModChoice, inside: Option<&str>) -> Result<ExitCode> {
+    let Explanation { lineup, changes, reached, allows_inside, manual, api, disabled } =
         shop.builds().explain(&game, &choice)?;
+    if let Some(file) = inside.filter(|file| !file.is_empty() && manual.files.iter().all(|known| known.name != *file)) {
+        let nearest = did_you_mean(file, manual.files.iter().map(|known| &known.name));
+        return Err(Diagnostic::error(format!("the game has no file `{file}`")).maybe_help(nearest).into());
+    }
     let mut session = first_turns(shop, &lineup)?;
     let failed = session.mods().into_iter().filter_map(|status| match status.state {
         ModState::Failed(report) if lineup.mods.mods.iter().any(|loaded| loaded.name == status.name) => {
@@ -83,9 +76,16 @@ pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<ExitCode>
     }
     let wrapped =
         |by: Vec<String>| if by.is_empty() { String::new() } else { format!("wrapped by {}", by.join(", then ")) };
-    section("hooks", hooks.into_iter().map(|(name, by)| vec![name, wrapped(by)]));
-    lines("events", wrap(&events));
-    lines("exposed", wrap(&exposed));
+    let mut described = Described::new(&manual);
+    described.section("hooks", &manual.hooks, hooks.into_iter().map(|(name, by)| (name, wrapped(by))));
+    described.section("events", &manual.events, events.into_iter().map(|name| (name, String::new())));
+    described.section("exposed", &manual.exposed, exposed.into_iter().map(|name| (name, String::new())));
+    if allows_inside {
+        described.inside(inside, reached.iter().map(|it| (it.name.as_str(), in_turn(&it.deeds))).collect());
+    } else {
+        say!("inside: the game does not allow $inside");
+    }
+    described.records();
     let own = lineup.game.cart.assets(PackageId::ROOT).map(|(name, kind)| (name.to_owned(), kind));
     let added = mods
         .mods
@@ -93,7 +93,7 @@ pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<ExitCode>
         .flat_map(|by| by.cart.assets(PackageId::ROOT).map(|(name, kind)| (format!("{}:{name}", by.name), kind)));
     let assets: Vec<_> = own.chain(added).collect();
     let of_kind = |kind: AssetKind| {
-        let lines = wrap(assets.iter().filter(|(_, own)| *own == kind).map(|(name, _)| name));
+        let lines = wrap(assets.iter().filter(|(_, own)| *own == kind).map(|(name, _)| name), "  ");
         (0..).zip(lines).map(move |(at, line)| vec![if at == 0 { kind.name() } else { "" }.to_owned(), line])
     };
     section("assets", AssetKind::ALL.into_iter().flat_map(of_kind));
@@ -114,13 +114,8 @@ pub fn explain(shop: &Shop, game: Target, choice: ModChoice) -> Result<ExitCode>
         vec![asset, change.kind.to_owned(), in_turn(&change.edits)]
     });
     section("changed assets", changed);
-    if allows_inside {
-        section("reached inside", reached.into_iter().map(|it| vec![it.name, in_turn(&it.deeds)]));
-    } else {
-        say!("reached inside: the game does not allow $inside");
-    }
     lines("clashes", mods.clashes.clone());
     lines("left out", mods.left_out.iter().map(ToString::to_string));
-    lines("disabled", wrap(&disabled));
+    lines("disabled", wrap(&disabled, "  "));
     Ok(if has_crashed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -1,6 +1,8 @@
 //! Commands for building, packing and installing.
 
 mod building;
+mod describing;
+mod documenting;
 mod explaining;
 mod installing;
 mod keys;
@@ -24,6 +26,7 @@ use std::process::ExitCode;
 pub enum Command {
     Build(building::Build),
     Check(building::Check),
+    Doc(documenting::Doc),
     Lock(building::Lock),
     Pack(shipping::Pack),
     Export(shipping::Export),
@@ -59,6 +62,7 @@ impl Command {
             Self::Mod(command) => return command.run(shop),
             Self::Build(command) => command.run(shop),
             Self::Check(command) => command.run(shop),
+            Self::Doc(command) => command.run(shop),
             Self::Lock(command) => command.run(shop),
             Self::Pack(command) => command.run(shop),
             Self::Export(command) => command.run(shop),

@@ -62,13 +62,18 @@ enum Action {
     )]
     Profile(ProfileAction),
     /// Show a game's hooks, exposed names and assets, its mods' order, who changed what, and clashes
-    #[command(after_help = "Examples:\n  sandpit mod explain moth\n  sandpit mod explain ./my-game --mod ./my-mod")]
+    #[command(
+        after_help = "Examples:\n  sandpit mod explain moth\n  sandpit mod explain ./my-game --mod ./my-mod\n  sandpit mod explain moth --inside night/foes"
+    )]
     Explain {
         /// The name of an installed game, a cart, or a folder
         game: String,
         /// Include a mod that is not installed; repeatable
         #[arg(long = "mod", value_name = "PATH")]
         extra: Vec<PathBuf>,
+        /// Describe every function that `$inside` can wrap, or just those of one file
+        #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "")]
+        inside: Option<String>,
     },
     /// Find the smallest set of mods that gives a replay's fault
     Bisect(crate::playing::Bisect),
@@ -123,11 +128,12 @@ impl Mod {
             Action::Mend { name, grants } => mend(shop, name, grants)?,
             Action::Order { names, reset } => order(shop, &names, reset)?,
             Action::Profile(action) => action.run(shop)?,
-            Action::Explain { game, extra } => {
+            Action::Explain { game, extra, inside } => {
                 return super::explaining::explain(
                     shop,
                     Target::Play(game),
                     ModChoice { installed: true, extra, ..ModChoice::default() },
+                    inside.as_deref(),
                 );
             }
             Action::Bisect(command) => return Ok(command.run()),
