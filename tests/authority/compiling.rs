@@ -129,3 +129,23 @@ fn a_replay_holds_what_was_built_and_what_it_answered() {
     assert!(played.starts_with("built in 2\n") && played.lines().count() == 2, "{played}");
     console.run("run game --headless --replay run").exits(0).prints(&played);
 }
+
+#[test]
+fn a_compiled_child_goes_back_in_time_with_its_game_and_a_mod_cannot_compile() {
+    let source = r#"def state = {frame: 0, gold: 1}
+        var counter = null, asked = 0, is_waiting = false
+        $mods.expose({state})
+        $compile("var n = 0; $receiver(m => send(m, {n: ++n}))")(program => $start(e => { counter ??= e.actor }, program))
+        $frame({update() {
+          if (++state.frame == 300) state.gold + 1
+          if (counter && !is_waiting) { is_waiting = true; asked++; send(counter, {}, reply => { is_waiting = false
+            if (reply.n != asked) print("out of step")
+            if (state.frame > 300) { print("in step"); $stop() }
+          }) }
+        }})"#;
+    let console = console!();
+    console.game("", source).write("thief/pit.toml", "package = 'thief'\nversion = '1.0.0'\n[mod]\ngame = 'game'");
+    let run = |source| console.write("thief/main.ce", source).run("run game --mod thief --headless --frames 100000000");
+    run("$delay(() => { $game.api.state.gold = null }, 2)").exits(0).prints("in step\n").says(&["the mod thief"]);
+    run("$compile('')").exits(4).says(&["thief asks for $compile"]);
+}

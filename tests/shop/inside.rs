@@ -60,6 +60,7 @@ fn a_game_can_refuse_it() {
 #[test]
 fn an_unknown_name_is_a_build_error_with_a_suggestion() {
     let console = granted("", "$start(null, \"worker\")");
+    console.ok("check pry").says(&["arena is not installed, so the names that $inside is given are not checked"]);
     console.write("arena/worker.ce", "function think() {}\nthink()").ok("install arena");
     let view = "def foes = $inside.view(\"rules/foes\")\n";
     for (source, message, help) in [

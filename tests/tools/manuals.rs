@@ -67,12 +67,12 @@ fn doc_writes_comments_parameters_fields_claims_assets_and_data() {
         &[
             "# The Arena\n\n`arena` 1.2.0 is a game, with api 1.0.0.",
             "| `$mods` | take mods |",
-            "### `damage(amount, foe)` main:2\n\nWhat a blow takes from a foe.\n\n- `amount` is a number\n",
+            "### `damage(amount, foe)` main.ce:2\n\nWhat a blow takes from a foe.\n\n- `amount` is a number\n",
             "- `foe` is a record: [`foe`](#record-0)\n- It gives a number\n",
-            "### `fallen(victim, weapon)` main:3\n\n(victim, weapon), once its `hp` is gone\n",
+            "### `fallen(victim, weapon)` main.ce:3\n\n(victim, weapon), once its `hp` is gone\n",
             "- `weapon` is a text\n",
-            "### `player` main:7\n\nThe one who is played.\n",
-            "### `summon(kind)` main:11\n\nCalls up a foe of that kind.\n",
+            "### `player` main.ce:7\n\nThe one who is played.\n",
+            "### `summon(kind)` main.ce:11\n\nCalls up a foe of that kind.\n",
             "### `rules/foes`\n\nFoes, from birth to death.\n",
             "| `var made` | a number | How many there have been. |",
             "| `address` | a text |  |",
@@ -109,14 +109,17 @@ fn doc_leaves_out_what_a_game_has_closed() {
 fn doc_of_a_mod_or_a_library_tells_what_it_offers() {
     let console = arena("");
     console.write("pry/main.ce", "$game.expose({\n  // Adds a panel.\n  add(draw) {},\n})");
-    has(&console.run("doc pry").exits(0).stdout, &["is a mod of `arena`", "### `add(draw)` main:3\n\nAdds a panel."]);
+    has(
+        &console.run("doc pry").exits(0).stdout,
+        &["is a mod of `arena`", "### `add(draw)` main.ce:3\n\nAdds a panel."],
+    );
     console.write("dice/pit.toml", "package = 'dice'\nversion = '1.0.0'");
     console.write(
         "dice/main.cm",
         "def hidden = () => 4\n// Rolls one.\nfunction roll(sides) { return hidden() }\nreturn {roll}",
     );
     let library = console.run("doc dice").exits(0).stdout;
-    has(&library, &["is a library", "`roll(sides)` main:3\n\nRolls one."]);
+    has(&library, &["is a library", "`roll(sides)` main.cm:3\n\nRolls one."]);
     assert!(!library.contains("hidden"));
 }
 

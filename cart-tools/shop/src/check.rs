@@ -98,6 +98,11 @@ impl Authoring<'_> {
         slips.retain(|slip| !linked.errors.iter().any(|error| error.covers(slip)));
         checked.add_slips(slips);
         checked.diagnostics.extend(linked.summary.discrepancies().into_iter().map(Diagnostic::warning));
+        if let (None, Some(table), Some(_)) = (&game, &own.manifest.modifies, linked.visit.named.first()) {
+            let warning =
+                format!("{} is not installed, so the names that $inside is given are not checked", table.game);
+            checked.diagnostics.push(Diagnostic::warning(warning).help("say where it is with --game PATH"));
+        }
         let verdict = linked.verdict();
         (checked.summary, checked.refusals) = (Some(linked.summary), linked.refusals);
         if let Some(game) = game {

@@ -34,7 +34,7 @@ pub struct FileManual {
 pub struct Topic {
     pub name: String,
     pub comment: String,
-    /// A file as `use` names it, a colon and a line; empty if it is written in none.
+    /// A file, a colon and a line; empty if it is written in none.
     pub place: String,
     /// Present if it can be called.
     pub parameters: Option<Vec<Topic>>,

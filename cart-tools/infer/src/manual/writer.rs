@@ -67,10 +67,12 @@ impl<'f, 'a> Writer<'f, 'a> {
     fn topic_at(&self, name: &str, Site { file, node }: Site) -> Topic {
         let Unit { source, tree, .. } = self.unit(file);
         let offset = tree[node].span.start as usize;
+        let extension = source.label.rsplit('.').next().unwrap_or_default();
+        let path = source.name.as_ref().map_or(source.label.clone(), |name| format!("{name}.{extension}"));
         Topic {
             name: name.to_owned(),
             comment: self.commented(file).comment_at(offset),
-            place: format!("{}:{}", source.name.as_ref().unwrap_or(&source.label), tree.file.line_of(offset) + 1),
+            place: format!("{path}:{}", tree.file.line_of(offset) + 1),
             ..Topic::default()
         }
     }
@@ -197,7 +199,8 @@ impl<'f, 'a> Writer<'f, 'a> {
             let imports = |value| sandpit_compiler::imported_name(&unit.tree, &unit.resolution, value).is_some();
             if top.is_var || !seen.contains(top.name) && !unit.resolution[id].value.is_some_and(imports) {
                 let topic = Topic { is_var: top.is_var, ..self.topic_at(top.name, Site { file, node: top.binding }) };
-                manual.variables.push(self.holding(topic, self.flow.type_of_variable(file, id)));
+                let comment = if topic.comment == manual.comment { String::new() } else { topic.comment.clone() };
+                manual.variables.push(self.holding(Topic { comment, ..topic }, self.flow.type_of_variable(file, id)));
             }
         }
         if self.flow.program.game.is_none() && self.flow.program.has_strangers {

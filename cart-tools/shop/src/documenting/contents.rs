@@ -115,10 +115,13 @@ impl Contents<'_> {
         topics.iter().for_each(|topic| self.topic(3, "", topic));
     }
 
-    fn table(&mut self, heads: &'static [&'static str], topics: &[Topic]) {
-        let row = |topic: &Topic| {
+    fn table<'t>(&mut self, heads: &'static [&'static str], topics: &'t [Topic]) {
+        let mut above = "";
+        let row = |topic: &'t Topic| {
+            // The names on one line share its comment.
+            let is_repeated = std::mem::replace(&mut above, &topic.comment) == topic.comment;
             let holds = if topic.parameters.is_some() { vec![text("a function")] } else { self.sort(&topic.value) };
-            vec![vec![code(topic.signature())], holds, prose(&topic.comment)]
+            vec![vec![code(topic.signature())], holds, prose(if is_repeated { "" } else { &topic.comment })]
         };
         let rows: Vec<_> = topics.iter().map(row).collect();
         self.blocks.extend((!rows.is_empty()).then_some(Block::Table(heads, rows)));
