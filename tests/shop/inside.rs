@@ -60,6 +60,7 @@ fn a_game_can_refuse_it() {
 #[test]
 fn an_unknown_name_is_a_build_error_with_a_suggestion() {
     let console = granted("", "$start(null, \"worker\")");
+    console.ok("check pry").says(&["arena is not installed, so the names that $inside is given are not checked"]);
     console.write("arena/worker.ce", "function think() {}\nthink()").ok("install arena");
     let view = "def foes = $inside.view(\"rules/foes\")\n";
     for (source, message, help) in [
@@ -235,8 +236,10 @@ fn explain_shows_who_reaches_what_and_where_they_clash() {
     ];
     console.play("./arena --mod pry --mod usurp").exits(0).prints("0\n").says(&clashes);
     let explained = console.ok("mod explain ./arena --mod pry --mod usurp").shows(&clashes);
-    explained
-        .shows(&["rules/foes:strike  wrapped by pry, then replaced by usurp", "viewed by pry, then viewed by usurp"]);
+    explained.shows(&[
+        "rules/foes:strike(amount)  wrapped by pry, then replaced by usurp",
+        "viewed by pry, then viewed by usurp",
+    ]);
 }
 
 #[test]
