@@ -1,5 +1,8 @@
 //! The native form through the real binary: programs that run hot, and must do just what the interpreter does.
 
+mod calling_out;
+mod mods;
+
 use sandpit_test_support::{Console, Outcome, console, repository};
 
 const PACES: [&str; 4] = ["background", "waiting", "eager", "failing"];
@@ -15,7 +18,10 @@ fn in_both_forms(source: &str, variables: &[(&str, &str)]) -> Outcome {
     console.write("main.ce", source);
     let expected = run(&console, "mach", variables);
     for pace in PACES {
-        let found = run(&console, "native", &[variables, &[("SANDPIT_NATIVE", pace)]].concat());
+        let settings = [("SANDPIT_NATIVE", pace), ("SANDPIT_NATIVE_LISTING", pace)];
+        let found = run(&console, "native", &[variables, &settings].concat());
+        // In the background, a short program may end first.
+        assert!(pace == "background" || !console.read(pace).is_empty(), "nothing was compiled at {pace}");
         assert_eq!(
             (found.status, &found.stdout, &found.stderr),
             (expected.status, &expected.stdout, &expected.stderr),

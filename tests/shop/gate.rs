@@ -217,7 +217,7 @@ fn limits_form_and_clearance_come_from_the_role_and_then_the_named_entry() {
     console.game("arena", "", "var n = 0\nwhile (n < 100000) n++\nprint(n)").ok("play arena").prints("100000\n");
     console.ok("policy show cart").shows(&["native", "10000000000", "1073741824", "public"]);
     console.ok("policy show developer").shows(&["unlimited", "4294967296", "private", "deny_c          false"]);
-    console.ok("policy show mod").shows(&["mach", "250000000", "134217728", "deny_c          true"]);
+    console.ok("policy show mod").shows(&["native", "250000000", "134217728", "deny_c          true"]);
     console.add_policy(
         "[cart.named.arena]\nmax_steps = 1000\nmax_memory = \"2 MiB\"\nform = \"mach\"\nclearance = \"private\"",
     );

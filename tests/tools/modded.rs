@@ -18,7 +18,7 @@ const HARDER_WAYS: [(Pace, bool); 5] =
 fn random_mods_play_the_same_in_both_forms_through_rewinds_and_rescues() {
     let kept = std::env::var_os("SANDPIT_TEST_SCENES").map(PathBuf::from);
     let scenes = kept.clone().unwrap_or_else(|| PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("scenes"));
-    for seed in seeds(0..2) {
+    for seed in seeds(0..5) {
         let (scene, folder) = (generator::scene(seed, &[]), scenes.join(format!("scene-{seed}")));
         println!("{}", folder.display());
         playthrough::write(&scene, &folder);

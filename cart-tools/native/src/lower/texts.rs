@@ -6,7 +6,7 @@ use crate::ir::{Op, Value, at};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use sandpit_format::layout::{Kind, TINY_TEXT, flag};
+use sandpit_format::layout::{Kind, SHORT_TEXT, TINY_TEXT, flag};
 use sandpit_format::native::Symbol;
 
 /// Where a flat text's bytes start, and where one that has grown has their holder.
@@ -61,6 +61,10 @@ impl Lowering<'_> {
         let [left_is_static, right_is_static] = [left, right].map(|text| self.flag(text, flag::STATIC));
         let are_static = self.ins().band(left_is_static, right_is_static);
         self.leave_if(are_static, no);
+        // The test that showed one to be short may have been left behind in a loop, and then the answer goes unused.
+        let length = self.ins().uload32(TRUSTED, left, 0);
+        let is_short = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, length, SHORT_TEXT as i64);
+        self.leave_unless(is_short, no);
         self.compare_short_texts(left, right, yes, no);
         self.enter(done);
         self.parameter(done, I8)
