@@ -53,10 +53,10 @@ impl Generator {
     fn make_backend(&self) -> Option<Backend> {
         let mut flags = settings::builder();
         let chosen = [
-            ("opt_level", "speed"),
+            // Its own optimizer finds little after the passes, and the long lives that it gives values can triple the
+            // time that allocating registers takes.
+            ("opt_level", "none"),
             ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-            // The passes have already removed the loads that can be removed, and know better what may alias.
-            ("enable_alias_analysis", "false"),
             ("unwind_info", "false"),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),

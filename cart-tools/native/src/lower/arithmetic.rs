@@ -31,9 +31,15 @@ impl Lowering<'_> {
     fn remainder(&mut self, left: Value, right: Value) -> clif::Value {
         let (dividend, divisor) = (self.plain(left), self.plain(right));
         let is_signed = self.graph[left].range.low < 0;
-        let are_small = self.graph[left].range.union(self.graph[right].range).is_within(Range::SMALL);
-        // A constant divisor becomes a multiplication, which is no quicker in 32 bits.
-        if !are_small || self.graph.as_whole(right).is_some() {
+        if let Some(constant) = self.graph.as_whole(right).filter(|_| !is_signed) {
+            if constant.count_ones() == 1 {
+                return self.ins().band_imm_u(dividend, constant - 1);
+            }
+            let quotient = self.divide(dividend, self.graph[left].range, constant);
+            let multiple = self.ins().imul(quotient, divisor);
+            return self.ins().isub(dividend, multiple);
+        }
+        if !self.graph[left].range.union(self.graph[right].range).is_within(Range::SMALL) {
             return if is_signed { self.ins().srem(dividend, divisor) } else { self.ins().urem(dividend, divisor) };
         }
         let (dividend, divisor) = (self.ins().ireduce(I32, dividend), self.ins().ireduce(I32, divisor));
@@ -42,17 +48,27 @@ impl Lowering<'_> {
     }
 
     fn floored_quotient(&mut self, left: Value, divisor: i64) -> clif::Value {
-        let dividend = self.plain(left);
+        let (dividend, range) = (self.plain(left), self.graph[left].range);
         if divisor.count_ones() == 1 {
             return self.ins().sshr_imm_u(dividend, i64::from(divisor.trailing_zeros()));
-        } else if self.graph[left].range.low >= 0 {
-            return self.ins().udiv_imm_u(dividend, divisor);
+        } else if range.low >= 0 {
+            return self.divide(dividend, range, divisor);
         }
         // For a negative n, the floor of n / d is !(!n / d).
         let sign = self.ins().sshr_imm_u(dividend, 63);
         let positive = self.ins().bxor(dividend, sign);
-        let quotient = self.ins().udiv_imm_u(positive, divisor);
+        let quotient = self.divide(positive, range, divisor);
         self.ins().bxor(quotient, sign)
+    }
+
+    /// Multiplies by the reciprocal of a constant that is no power of two. The dividend is not negative, and the fewer
+    /// bits it has, the fewer the reciprocal needs for its error to stay under one.
+    fn divide(&mut self, dividend: clif::Value, range: Range, divisor: i64) -> clif::Value {
+        let bits = |number: i128| i128::BITS - number.leading_zeros();
+        let shift = (bits(range.magnitude()).min(63) + bits(divisor.into())).saturating_sub(64);
+        let reciprocal = self.bits(((1u128 << (64 + shift)) / divisor as u128) as u64 + 1);
+        let high = self.ins().umulhi(dividend, reciprocal);
+        if shift == 0 { high } else { self.ins().ushr_imm_u(high, i64::from(shift)) }
     }
 
     fn bitwise(&mut self, integer: Integer, left: clif::Value, right: clif::Value, range: Range) -> clif::Value {

@@ -61,21 +61,22 @@ impl Lowering<'_> {
     }
 
     fn unbox(&mut self, value: Value, kind: Type, exit: clif::Block) -> clif::Value {
-        let tag = match kind {
-            Type::Float => return self.number_in(value, Some(exit)),
+        match kind {
+            Type::Float => self.number_in(value, Some(exit)),
             Type::Logical => {
                 let word = self.word(value);
                 let offset = self.ins().iadd_imm_s(word, (layout::FALSE as i64).wrapping_neg());
                 let is_logical = self.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, offset, 1);
                 self.leave_unless(is_logical, exit);
-                return self.ins().ireduce(I8, offset);
+                self.ins().ireduce(I8, offset)
             }
-            Type::Object(tag) => tag,
-            _ => Tag::INT,
-        };
-        let matches = self.is_of_sort(value, Sort::Tagged(tag));
-        self.leave_unless(matches, exit);
-        self.assume(value, kind)
+            Type::Object(tag) => self.object_in(value, tag, exit),
+            _ => {
+                let is_int = self.is_of_sort(value, Sort::Tagged(Tag::INT));
+                self.leave_unless(is_int, exit);
+                self.int_in(value)
+            }
+        }
     }
 
     fn exactly_whole(&mut self, float: clif::Value, exit: clif::Block) -> clif::Value {

@@ -13,8 +13,6 @@ use sandpit_format::native::Symbol;
 
 pub const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 pub const UNALIGNED: MemFlagsData = MemFlagsData::new().with_notrap();
-/// For what does not change while the region runs, so that it can be loaded wherever it is needed.
-pub const UNCHANGING: MemFlagsData = TRUSTED.with_readonly().with_can_move();
 
 /// The offset of a field of the VM's hot part.
 macro_rules! hot {

@@ -1,7 +1,7 @@
 //! Values in the type that each use needs, and the comparisons that are made where they are used.
 
 use super::Lowering;
-use super::emit::{TRUSTED, UNCHANGING, hot};
+use super::emit::{TRUSTED, hot};
 use crate::ir::{Comparison, Op, Range, Sort, Tag, Type, Value, at};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I8, I16, I32, I64};
@@ -29,11 +29,11 @@ impl Lowering<'_> {
                 let bits = self.symbol_value(symbol.0);
                 if matches!(node.kind, Type::Object(_)) { self.untag(bits) } else { bits }
             }
-            (Op::Slot(slot), _) => self.ins().load(I64, UNCHANGING, frame, at(slot as usize) - at(1)),
+            (Op::Slot(slot), _) => self.load(I64, frame, at(slot as usize) - at(1)),
             (Op::Vm, _) => vm,
             (Op::Frame, _) => frame,
             // They move only when a module first runs, and native code then leaves.
-            (Op::Globals, _) => self.ins().load(I64, UNCHANGING, vm, hot!(globals)),
+            (Op::Globals, _) => self.load(I64, vm, hot!(globals)),
             (Op::Compare(comparison), &[left, right]) => self.compare(comparison, left, right),
             (Op::CompareFloats(comparison), &[left, right]) => self.compare_floats(comparison, left, right),
             (Op::Same, &[left, right]) => {
@@ -176,7 +176,16 @@ impl Lowering<'_> {
         self.compare_word_tag(word, condition, tag)
     }
 
-    /// It shares its work with [`Self::assume`].
+    /// Goes on where a value is an object with this tag, with its address. One rotation serves for both.
+    pub(super) fn object_in(&mut self, value: Value, tag: Tag, otherwise: clif::Block) -> clif::Value {
+        let word = self.word(value);
+        let rotated = self.ins().rotl_imm_u(word, 16);
+        let top = self.ins().ireduce(I16, rotated);
+        let matches = self.is(top, tag.0.into());
+        self.leave_unless(matches, otherwise);
+        self.ins().ushr_imm_u(rotated, 16)
+    }
+
     pub(super) fn compare_word_tag(&mut self, word: clif::Value, condition: IntCC, tag: Tag) -> clif::Value {
         let rotated = self.ins().rotl_imm_u(word, 16);
         let top = self.ins().ireduce(I16, rotated);

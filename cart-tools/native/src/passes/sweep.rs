@@ -1,9 +1,10 @@
-//! Removes the nodes and parameters that nothing needs.
+//! Removes the nodes and parameters that nothing needs, and the jumps that folded branches have left behind.
 
-use crate::ir::{BlockId, ControlFlow, Graph, Op, Value};
+use crate::ir::{BlockId, ControlFlow, End, Graph, Op, Value};
 use sandpit_format::layout::HOLE;
 
 pub fn run(graph: &mut Graph) {
+    join_blocks(graph);
     let flow = ControlFlow::of(graph);
     for &block in &flow.order {
         graph[block].body.clone().into_iter().for_each(|node| graph.update(node));
@@ -14,6 +15,20 @@ pub fn run(graph: &mut Graph) {
     for &block in &flow.order {
         graph[block].body.retain(|node| is_needed[node.index()]);
         graph.retain_parameters(block, flow.sources(block), |parameter| is_needed[parameter.index()]);
+    }
+}
+
+/// A block that only one jump leads to becomes part of the block that jumps.
+fn join_blocks(graph: &mut Graph) {
+    let flow = ControlFlow::of(graph);
+    for &block in flow.order.iter().rev() {
+        let End::Jump(next, arguments) = graph[block].end.clone() else { continue };
+        if flow.sources(next).len() == 1 && graph[next].parameters.is_empty() && arguments.is_empty() {
+            let next = std::mem::take(&mut graph[next]);
+            graph[block].body.extend(next.body);
+            graph[block].end = next.end;
+            graph[block].is_cold |= next.is_cold && block != Graph::ENTRY;
+        }
     }
 }
 
@@ -46,7 +61,7 @@ fn find_needed(graph: &Graph, flow: &ControlFlow) -> Vec<bool> {
     let mut pending = Vec::new();
     for &block in &flow.order {
         pending.extend(graph[block].body.iter().filter(|node| graph[**node].op.is_required()));
-        if !matches!(graph[block].end, crate::ir::End::Jump(..)) {
+        if !matches!(graph[block].end, End::Jump(..)) {
             pending.extend(graph[block].end.values());
         }
     }

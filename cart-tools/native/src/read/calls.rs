@@ -16,8 +16,12 @@ const INLINABLE: usize = 90;
 /// With a loop in it, a function gains little unless that brings in its callback too.
 const INLINABLE_LOOP: usize = 30;
 const INLINABLE_RECURSION: usize = 24;
-/// Instructions in a region after which only tiny functions are inlined.
-const INLINING_BUDGET: usize = 900;
+/// Nodes in a region after which only tiny functions are inlined: in a loop, and elsewhere. What is in no loop of the
+/// region's may well be seldom run, and all of it has to be compiled before any of it can be.
+const BUDGET_IN_LOOP: usize = 4000;
+const BUDGET: usize = 700;
+/// Past this many times the budget, not even those are.
+const OVERDRAFT: usize = 3;
 const MAX_DEPTH: usize = 8;
 /// A callee that is not known is called directly if it is short of no more arguments than this, and has no more registers.
 const SPARE_ARGUMENTS: usize = 2;
@@ -179,18 +183,16 @@ impl<'p> Reader<'_, 'p> {
     pub(super) fn is_worth_inlining(&self, callee: &Subject, arguments: &[Value]) -> bool {
         let recursion = self.frames.iter().filter(|frame| frame.subject.id == callee.id).count();
         let has_callback = arguments.iter().any(|argument| self.known_function(*argument).is_some());
+        let spent = self.graph.value_count() / if self.open_loops > 0 { BUDGET_IN_LOOP } else { BUDGET };
         let most = match () {
+            () if spent >= OVERDRAFT => return false,
             () if self.frames.len() > MAX_DEPTH || !callee.has_run(0) || callee.code.len() > 8 * INLINABLE => {
                 return false;
             }
+            () if spent > 0 && recursion == 0 && !has_callback => TINY,
             () if recursion > 0 && !callee.profiled.is_engine => {
-                if recursion <= 2 && callee.loops.is_empty() {
-                    INLINABLE_RECURSION
-                } else {
-                    0
-                }
+                if spent == 0 && recursion <= 2 && callee.loops.is_empty() { INLINABLE_RECURSION } else { 0 }
             }
-            () if self.size.walked > INLINING_BUDGET => TINY,
             () if callee.loops.is_empty() || has_callback => INLINABLE,
             () => INLINABLE_LOOP,
         };

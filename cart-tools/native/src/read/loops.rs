@@ -9,6 +9,7 @@ const MAX_PEELED: usize = 160;
 impl Reader<'_, '_> {
     pub(super) fn walk_loop(&mut self, head: u32, last: u32) {
         self.note_loop();
+        self.open_loops += 1;
         let name = self.here().name_with(0);
         if !self.plans.peeled.contains(&name) || self.walk_pass(head, last).is_ok() {
             let walked = self.size.walked;
@@ -17,6 +18,7 @@ impl Reader<'_, '_> {
                 self.plans.peeled.insert(name);
             }
         }
+        self.open_loops -= 1;
         self.is_alive = false;
     }
 

@@ -88,6 +88,7 @@ struct Reader<'r, 'p> {
     path: Path,
     /// Whether `path` goes on.
     is_alive: bool,
+    open_loops: usize,
     names: FxHashMap<&'p str, crate::ir::NameId>,
     /// The whole numbers that by the profile outgrow a small integer. Any other is guessed to fit, whatever its range.
     wide: FxHashSet<Value>,
@@ -130,6 +131,7 @@ fn read_once<'p>(program: &'p dyn Program, plans: &mut Plans<'p>, region: Region
         frames: vec![Frame { pc: span.0, ..frame }],
         path,
         is_alive: true,
+        open_loops: 0,
         names: FxHashMap::default(),
         wide: FxHashSet::default(),
         size: Size::default(),
