@@ -1,8 +1,9 @@
-//! The bundled platformer and board game, the kit, the templates and the guides.
+//! The bundled platformer, board game and racer, the kit, the templates and the guides.
 
 mod devices;
 mod guides;
 mod playing;
+mod racing;
 mod released;
 mod starting;
 mod wick_mods;

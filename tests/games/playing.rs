@@ -4,7 +4,7 @@ use sandpit_test_support::{Console, console, repository};
 
 use crate::picture;
 
-fn ours(path: &str) -> Vec<u8> {
+pub fn ours(path: &str) -> Vec<u8> {
     std::fs::read(repository("tests/games").join(path)).unwrap()
 }
 
@@ -32,7 +32,7 @@ fn pond_wins_the_crown() {
 
 #[test]
 fn the_games_pass_their_own_tests() {
-    for game in ["assets/games/moth", "assets/games/wick", "assets/games/pond"] {
+    for game in ["assets/games/moth", "assets/games/wick", "assets/games/pond", "assets/games/husk"] {
         console!().run_args(["test".as_ref(), repository(game).as_os_str()]).exits(0);
     }
 }

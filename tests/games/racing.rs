@@ -71,6 +71,17 @@ fn a_finger_alone_starts_a_race_and_the_kart_then_goes_by_itself() {
 }
 
 #[test]
+fn a_finger_on_the_picture_drives_and_drifts() {
+    let console = console!();
+    watch(&console, "$delay(() => print($game.api.race().karts[7].drift), 6.5)");
+    write_taps(&console, &format!("88,165 {FADE} 75,60 {LINGER} 300,190 {FADE} {FADE} 300,190"));
+    let taps = String::from_utf8(console.read("taps")).unwrap();
+    console.write("taps", taps + "335 mouse 200 200\n335 press mouse_left\n380 mouse 130 200\n");
+    let outcome = console.run("play husk --mod mod --headless --seed 1 --input taps --frames 392").exits(0);
+    outcome.prints("-1\n");
+}
+
+#[test]
 fn the_pause_menu_starts_a_race_again_or_leaves_it() {
     let console = console!();
     watch(&console, &format!("{NAMES_EACH_RACE}$delay(() => print($game.api.race()), 4)"));
