@@ -1,7 +1,7 @@
 //! The text editor. For pit it colours, indents, completes names and shows errors as they are typed.
 
 use super::colours;
-use super::document::{Desk, Editor};
+use super::editor::{Desk, Editor};
 use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::{TextEditOutput, TextEditState};
 use egui::{
@@ -277,12 +277,14 @@ impl Editor for CodeEditor {
     fn as_text(&mut self) -> Option<&mut CodeEditor> {
         Some(self)
     }
+}
 
-    fn problems(&self) -> &[Diagnostic] {
+impl CodeEditor {
+    pub fn problems(&self) -> &[Diagnostic] {
         &self.problems
     }
 
-    fn go_to(&mut self, line: usize, column: usize) {
+    pub fn go_to(&mut self, line: usize, column: usize) {
         let place = sandpit_report::SourceFile::new(&self.path, &self.text).place_at(line.max(1), column.max(1));
         self.jump(place.span.start as usize);
     }

@@ -1,89 +1,72 @@
-//! An open file: its editor, its undo history, and the draft that keeps unsaved work through anything.
+//! An open file: its editor, its undo history, and the writing that keeps its work through anything.
 
 use super::code::CodeEditor;
-use super::sound::SoundDesigner;
-use super::sprite::SpritePainter;
-use super::tile_map::MapPainter;
-use egui::Ui;
+use super::editor::{Desk, Editor, Encoder, LARGEST_FILE, editor_for};
+use super::history::History;
+use egui::{Context, Ui};
 use sandpit_report::Diagnostic;
 use sandpit_session::files;
-use sandpit_window::look::icon;
-use sandpit_window::{Notices, Stage};
-use std::collections::VecDeque;
+use sandpit_window::{Job, Notices};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub const LARGEST_FILE: usize = 16 << 20;
-const MOST_UNDO_BYTES: usize = 64 << 20;
 /// Typing with no longer a pause than this is undone as one.
 const BURST_SECONDS: f64 = 0.7;
 
-/// What an editor has to hand.
-pub struct Desk<'a> {
-    pub stage: &'a mut Stage,
-    pub folder: &'a Path,
-    pub path: &'a str,
-    pub has_keyboard: bool,
-}
-
-pub trait Editor {
-    fn load(&mut self, bytes: &[u8]) -> Result<(), String>;
-
-    fn bytes(&self) -> Vec<u8>;
-
-    /// True when an edit is complete, as at the end of a stroke.
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk) -> bool;
-
-    /// A text is often half written, so it waits to be saved. Anything else is saved after each edit.
-    fn as_text(&mut self) -> Option<&mut CodeEditor> {
-        None
-    }
-
-    fn problems(&self) -> &[Diagnostic] {
-        &[]
-    }
-
-    fn go_to(&mut self, _line: usize, _column: usize) {}
-}
-
 pub struct Document {
     pub editor: Box<dyn Editor>,
-    file: PathBuf,
-    draft: PathBuf,
+    places: Places,
     /// The file as it was last read or written, and when that was changed.
     saved: Vec<u8>,
     modified: Option<SystemTime>,
-    /// The contents after each edit, and which of them is the present.
-    history: VecDeque<Vec<u8>>,
-    present: usize,
+    /// It misses the edits of an editor that has a history of its own.
+    history: History,
+    is_unsaved: bool,
     last_typed: Option<f64>,
-    draft_is_stale: bool,
-    /// Whether the author has been told that the draft cannot be written.
-    draft_is_failing: bool,
-    travelled: bool,
+    /// Whether there is an edit that no writing has begun to keep.
+    is_stale: bool,
+    writing: Option<Job<Written>>,
+    /// Whether the author has been told that writing fails.
+    is_failing: bool,
 }
 
-fn extension(path: &str) -> String {
-    Path::new(path).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+/// A draft holds what the file does not yet, and exists only while they differ.
+#[derive(Clone)]
+struct Places {
+    file: PathBuf,
+    draft: PathBuf,
 }
 
-pub fn icon_of(path: &str) -> char {
-    match &*extension(path) {
-        "ce" | "cm" => icon::CODE,
-        "png" | "ase" | "aseprite" | "gif" | "bmp" | "jpg" | "jpeg" => icon::IMAGE,
-        "tmj" | "tmx" | "ldtk" => icon::GRID,
-        "wav" | "ogg" | "mp3" | "flac" | "mml" | "xm" | "mod" | "s3m" | "it" => icon::NOTE,
-        _ => icon::FILE,
-    }
+struct Written {
+    contents: Vec<u8>,
+    /// When the file was changed, if it was.
+    modified: Option<SystemTime>,
+    outcome: Result<(), Diagnostic>,
 }
 
-fn editor_for(path: &str, bytes: &[u8]) -> Box<dyn Editor> {
-    let is_patch = || sandpit_import::import_alone(path, bytes).is_ok_and(|imported| imported.assets.len() > 1);
-    match &*extension(path) {
-        "png" => Box::new(SpritePainter::default()),
-        "tmj" => Box::new(MapPainter::default()),
-        "toml" if is_patch() => Box::new(SoundDesigner::default()),
-        _ => Box::new(CodeEditor::new(path)),
+#[derive(Clone, Copy, PartialEq)]
+enum Destination {
+    File,
+    Draft,
+    /// The file already has these contents.
+    Nowhere,
+}
+
+impl Places {
+    fn write(&self, contents: Vec<u8>, destination: Destination) -> Written {
+        let outcome = match destination {
+            Destination::File => files::keep(&self.file, &contents),
+            Destination::Draft => files::keep(&self.draft, &contents),
+            Destination::Nowhere => Ok(()),
+        };
+        match destination {
+            Destination::Draft => {}
+            // The author is told of the file. If the draft fails too, there is no more to say.
+            _ if outcome.is_err() => _ = files::keep(&self.draft, &contents),
+            _ => _ = std::fs::remove_file(&self.draft),
+        }
+        let modified = modified(&self.file).filter(|_| destination == Destination::File && outcome.is_ok());
+        Written { contents, modified, outcome }
     }
 }
 
@@ -92,121 +75,203 @@ fn modified(file: &Path) -> Option<SystemTime> {
 }
 
 impl Document {
+    /// In the editor that suits it. A text that this cannot read, such as a map with a slip in it, opens as text.
     pub fn open(path: &str, folder: &Path, drafts: &Path) -> Result<Self, Diagnostic> {
-        let (file, draft) = (folder.join(path), drafts.join(path));
-        let left = files::read(&draft, LARGEST_FILE).ok();
-        let modified = modified(&file);
-        let saved = if modified.is_none() && left.is_some() { Vec::new() } else { files::read(&file, LARGEST_FILE)? };
-        let history: VecDeque<_> = [saved.clone()].into_iter().chain(left.filter(|left| *left != saved)).collect();
-        let present = history.len() - 1;
-        let mut editor = editor_for(path, &history[present]);
+        Self::open_in(path, folder, drafts, editor_for)
+            .or_else(|refusal| Self::open_as_text(path, folder, drafts).map_err(|_| refusal))
+    }
+
+    pub fn open_as_text(path: &str, folder: &Path, drafts: &Path) -> Result<Self, Diagnostic> {
+        Self::open_in(path, folder, drafts, |_, _| None)
+    }
+
+    fn open_in(
+        path: &str,
+        folder: &Path,
+        drafts: &Path,
+        choose: fn(&str, &[u8]) -> Option<Box<dyn Editor>>,
+    ) -> Result<Self, Diagnostic> {
+        let places = Places { file: folder.join(path), draft: drafts.join(path) };
+        let left = files::read(&places.draft, LARGEST_FILE).ok();
+        let modified = modified(&places.file);
+        let is_lost = modified.is_none() && left.is_some();
+        let saved = if is_lost { Vec::new() } else { files::read(&places.file, LARGEST_FILE)? };
+        let mut history = History::starting_at(saved.clone());
+        left.into_iter().for_each(|left| history.record(left, false));
+        let mut editor = choose(path, history.present()).unwrap_or_else(|| Box::new(CodeEditor::new(path)));
         let refused = |cause| Diagnostic::error(format!("the workshop cannot edit this file: {cause}")).in_file(path);
-        editor.load(&history[present]).map_err(refused)?;
+        editor.load(history.present()).map_err(refused)?;
         Ok(Self {
+            is_unsaved: history.present() != saved,
             editor,
-            file,
-            draft,
+            places,
             saved,
             modified,
             history,
-            present,
             last_typed: None,
-            draft_is_stale: false,
-            draft_is_failing: false,
-            travelled: false,
+            is_stale: false,
+            writing: None,
+            is_failing: false,
         })
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.history[self.present] != self.saved
+        self.is_unsaved
     }
 
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        let (edited, is_text) = (self.editor.show(ui, desk), self.editor.as_text().is_some());
-        if edited {
+        if self.editor.show(ui, desk) {
             let now = ui.ctx().time();
-            let joins = self.last_typed.is_some_and(|last| now - last < BURST_SECONDS);
-            self.record(self.editor.bytes(), joins);
-            self.last_typed = is_text.then_some(now);
-        }
-        if (edited | std::mem::take(&mut self.travelled)) && !is_text {
-            desk.stage.checked(self.save());
+            self.record(self.last_typed.is_some_and(|last| now - last < BURST_SECONDS));
+            self.last_typed = self.editor.as_text().map(|_| now);
         }
     }
 
-    /// Adds to the end of a text, as one edit.
-    pub fn append(&mut self, text: &str) {
+    /// Changes a text, as one edit.
+    pub fn edit(&mut self, change: impl FnOnce(&mut CodeEditor)) {
         if let Some(editor) = self.editor.as_text() {
-            editor.append(text);
-            self.record(self.editor.bytes(), false);
+            change(editor);
+            self.record(false);
         }
     }
 
-    fn record(&mut self, contents: Vec<u8>, joins_last: bool) {
-        if contents == self.history[self.present] {
-            return;
+    pub fn append(&mut self, text: &str) {
+        self.edit(|editor| editor.append(text));
+    }
+
+    fn record(&mut self, joins_last: bool) {
+        if self.editor.own_history().is_none() {
+            self.history.record(self.editor.bytes(), joins_last);
         }
-        self.history.truncate(self.present + usize::from(!joins_last));
-        self.history.push_back(contents);
-        while self.history.len() > 2 && self.history.iter().map(Vec::len).sum::<usize>() > MOST_UNDO_BYTES {
-            self.history.pop_front();
+        self.note_change();
+    }
+
+    fn note_change(&mut self) {
+        (self.last_typed, self.is_stale) = (None, true);
+        if self.editor.as_text().is_some() {
+            self.is_unsaved = self.history.present() != self.saved;
         }
-        (self.present, self.last_typed, self.draft_is_stale) = (self.history.len() - 1, None, true);
     }
 
     /// Whether there is an edit to undo (-1) or to redo (1).
-    pub fn can_travel(&self, steps: isize) -> bool {
-        self.present.checked_add_signed(steps).is_some_and(|index| index < self.history.len())
+    pub fn can_travel(&mut self, steps: isize) -> bool {
+        self.editor.own_history().map_or(self.history.can_travel(steps), |own| own.can_travel(steps))
     }
 
     pub fn travel(&mut self, steps: isize) {
-        let index = self.present.wrapping_add_signed(steps);
-        if self.can_travel(steps) && self.editor.load(&self.history[index]).is_ok() {
-            (self.present, self.last_typed, self.draft_is_stale, self.travelled) = (index, None, true, true);
+        if !self.can_travel(steps) {
+            return;
         }
+        if let Some(own) = self.editor.own_history() {
+            own.travel(steps);
+        } else {
+            self.history.travel(steps);
+            if self.editor.load(self.history.present()).is_err() {
+                return self.history.travel(-steps);
+            }
+        }
+        self.note_change();
+    }
+
+    /// Call it every frame. Each edit is written on another thread, as soon as the one before it has been. A failure is
+    /// reported once, and the next edit or save tries again.
+    pub fn keep_up(&mut self, context: &Context) -> Result<(), Diagnostic> {
+        let written = self.writing.as_mut().and_then(|job| job.poll(context));
+        self.writing.take_if(|job| job.is_over());
+        let outcome = written.map_or(Ok(()), |written| self.take_in_quietly(written));
+        if self.is_stale && self.writing.is_none() {
+            self.writing = Some(Job::start(self.writer(false)));
+            context.request_repaint();
+        }
+        outcome
+    }
+
+    /// The same, without another thread.
+    pub fn keep_now(&mut self) -> Result<(), Diagnostic> {
+        self.finish_writing();
+        if !self.is_stale && !self.is_failing {
+            return Ok(());
+        }
+        let written = self.writer(false)();
+        self.take_in_quietly(written)
     }
 
     pub fn save(&mut self) -> Result<(), Diagnostic> {
-        if self.is_unsaved() {
-            files::keep(&self.file, &self.history[self.present])?;
-            self.saved.clone_from(&self.history[self.present]);
-            (self.modified, self.last_typed, self.draft_is_stale) = (modified(&self.file), None, true);
+        self.finish_writing();
+        if !self.is_unsaved && !self.is_stale {
+            return Ok(());
         }
-        self.keep_draft()
+        let written = self.writer(true)();
+        self.take_in(written)
     }
 
-    /// A draft exists only while it differs from the file. One that cannot be written is reported once, and tried
-    /// again at each call.
-    pub fn keep_draft(&mut self) -> Result<(), Diagnostic> {
-        let mut kept = Ok(());
-        match self.draft_is_stale {
-            true if self.is_unsaved() => kept = files::keep(&self.draft, &self.history[self.present]),
-            true => _ = std::fs::remove_file(&self.draft),
-            false => {}
+    /// Whoever waits goes on to write again, and so meets any failure themselves.
+    fn finish_writing(&mut self) {
+        if let Some(written) = self.writing.take().and_then(|mut job| job.wait()) {
+            self.is_stale |= self.take_in(written).is_err();
+            self.is_failing = false;
         }
-        self.draft_is_stale = kept.is_err();
-        if std::mem::replace(&mut self.draft_is_failing, kept.is_err()) { Ok(()) } else { kept }
+    }
+
+    fn writer(&mut self, saves_text: bool) -> impl FnOnce() -> Written + Send + 'static {
+        self.is_stale = false;
+        let waits = self.editor.as_text().is_some() && !saves_text;
+        let destination = match self.editor.own_history() {
+            None if self.history.present() == self.saved => Destination::Nowhere,
+            _ if waits => Destination::Draft,
+            _ => Destination::File,
+        };
+        let encode: Encoder = match self.editor.own_history() {
+            Some(own) => own.encoder(),
+            None => {
+                let contents = self.history.present().to_vec();
+                Box::new(move || contents)
+            }
+        };
+        let places = self.places.clone();
+        move || places.write(encode(), destination)
+    }
+
+    fn take_in(&mut self, Written { contents, modified, outcome }: Written) -> Result<(), Diagnostic> {
+        let is_text = self.editor.as_text().is_some();
+        if modified.is_some() {
+            (self.saved, self.modified, self.last_typed) = (contents, modified, None);
+        }
+        self.is_unsaved = if is_text { self.history.present() != self.saved } else { outcome.is_err() };
+        self.is_failing = outcome.is_err();
+        outcome
+    }
+
+    fn take_in_quietly(&mut self, written: Written) -> Result<(), Diagnostic> {
+        let was_failing = self.is_failing;
+        self.take_in(written).or_else(|report| if was_failing { Ok(()) } else { Err(report) })
+    }
+
+    /// Stops writing, and throws away what has not been saved.
+    #[allow(dead_code)]
+    pub fn discard(mut self) {
+        self.finish_writing();
+        _ = std::fs::remove_file(&self.places.draft);
     }
 
     /// Takes in what another program has saved. Neither version is lost: the one not shown is an undo away.
     pub fn follow_file(&mut self, notices: &mut Notices) {
-        let now = modified(&self.file);
-        if std::mem::replace(&mut self.modified, now) == now {
+        let now = modified(&self.places.file);
+        if self.writing.is_some() || std::mem::replace(&mut self.modified, now) == now {
             return;
         }
-        let Some(theirs) = files::read(&self.file, LARGEST_FILE).ok().filter(|theirs| *theirs != self.saved) else {
-            return;
-        };
-        if self.is_unsaved() {
-            self.history.insert(self.present, theirs.clone());
-            (self.present, self.last_typed) = (self.present + 1, None);
-            let name = self.file.file_name().unwrap_or_default().display();
+        let theirs = files::read(&self.places.file, LARGEST_FILE).ok();
+        let Some(theirs) = theirs.filter(|theirs| *theirs != self.saved) else { return };
+        if self.is_unsaved && self.editor.own_history().is_none() {
+            self.history.insert_before(theirs.clone());
+            let name = self.places.file.file_name().unwrap_or_default().display();
             notices.say(format!("Another program has changed {name}. Undo shows its version."));
         } else if self.editor.load(&theirs).is_ok() {
-            self.record(theirs.clone(), false);
+            self.history.record(theirs.clone(), false);
         } else {
             return;
         }
+        (self.is_unsaved, self.last_typed) = (self.history.present() != theirs, None);
         self.saved = theirs;
     }
 }
@@ -241,11 +306,11 @@ mod tests {
         let folders = Folders::with("one\n");
         let mut document = folders.open();
         document.append("two\n");
-        document.keep_draft().unwrap();
+        document.keep_now().unwrap();
         let mut document = folders.open();
         assert_eq!((document.editor.bytes(), document.is_unsaved()), ("one\n\ntwo\n".into(), true));
         document.travel(-1);
-        document.keep_draft().unwrap();
+        document.keep_now().unwrap();
         assert!(!folders.open().is_unsaved());
     }
 
@@ -255,9 +320,9 @@ mod tests {
         let (mut document, obstacle) = (folders.open(), folders.drafts.path().join("main.ce"));
         std::fs::create_dir(&obstacle).unwrap();
         document.append("two\n");
-        assert!(document.keep_draft().is_err() && document.keep_draft().is_ok());
+        assert!(document.keep_now().is_err() && document.keep_now().is_ok());
         std::fs::remove_dir(obstacle).unwrap();
-        document.keep_draft().unwrap();
+        document.keep_now().unwrap();
         assert_eq!(folders.open().editor.bytes(), b"one\n\ntwo\n");
     }
 

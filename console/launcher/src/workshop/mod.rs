@@ -5,7 +5,9 @@ mod code;
 mod colours;
 mod document;
 mod easel;
+mod editor;
 mod game_assets;
+mod history;
 mod new_file;
 mod project;
 mod sound;
@@ -159,7 +161,7 @@ fn files(ui: &mut Ui, stage: &mut Stage, project: &mut Project) {
     let mut chosen = None;
     for path in project.files() {
         let row =
-            Row::new(path).icon(document::icon_of(path)).on(matches!(&project.view, View::File(open) if open == path));
+            Row::new(path).icon(editor::icon_of(path)).on(matches!(&project.view, View::File(open) if open == path));
         if row.value(if project.is_unsaved(path) { "●" } else { "" }).chosen(ui) {
             chosen = Some(path.clone());
         }

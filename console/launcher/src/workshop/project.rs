@@ -1,7 +1,8 @@
 //! The mod on the bench: its folder, the files that are open, and which of them is in view.
 
 use super::browse::Browser;
-use super::document::{Desk, Document};
+use super::document::Document;
+use super::editor::Desk;
 use egui::{Context, Rect, Ui};
 use sandpit_report::{Diagnostic, Place};
 use sandpit_session::{ModState, State, files};
@@ -103,7 +104,7 @@ impl Project {
     pub fn go_to(&mut self, place: &Place) {
         let own = self.files.iter().filter(|path| Path::new(&place.file).ends_with(path)).max_by_key(|path| path.len());
         if let Some(Ok(document)) = own.cloned().map(|path| self.open(&path)) {
-            document.editor.go_to(place.line as usize, place.column as usize);
+            document.editor.as_text().into_iter().for_each(|text| text.go_to(place.line as usize, place.column as usize));
         }
     }
 
@@ -112,18 +113,18 @@ impl Project {
     }
 
     pub fn keep_drafts(&mut self) {
-        sandpit_report::eprint(&self.documents.values_mut().filter_map(|it| it.keep_draft().err()).collect::<Vec<_>>());
+        sandpit_report::eprint(&self.documents.values_mut().filter_map(|it| it.keep_now().err()).collect::<Vec<_>>());
     }
 
     /// Twice a second: keeps unsaved work safe, and notices what other programs and the game have done.
     pub fn look_after(&mut self, context: &Context, stage: &mut Stage) {
         context.request_repaint_after_secs(ROUND_SECONDS as f32);
+        self.documents.values_mut().for_each(|document| _ = stage.checked(document.keep_up(context)));
         if context.time() < self.next_round {
             return;
         }
         self.next_round = context.time() + ROUND_SECONDS;
         for document in self.documents.values_mut() {
-            stage.checked(document.keep_draft());
             document.follow_file(&mut stage.notices);
         }
         self.files = files_under(&self.folder);
@@ -137,7 +138,7 @@ impl Project {
 
     /// Those of the text in view if it has any, as they are the newest; else the build's and the game's.
     pub fn problems(&mut self, stage: &mut Stage) -> Vec<Diagnostic> {
-        let mut problems = self.document().map(|document| document.editor.problems().to_vec()).unwrap_or_default();
+        let mut problems = self.document().and_then(|it| Some(it.editor.as_text()?.problems().to_vec())).unwrap_or_default();
         if let Some(session) = stage.session().filter(|_| !problems.iter().any(Diagnostic::is_error)) {
             let crash = if let State::Crashed(crash) = session.state() { Some(&crash.report) } else { None };
             let errors = session.build_errors().iter().filter(|report| report.is_error());

@@ -1,6 +1,6 @@
 //! The sound designer, which edits a synth patch and keeps the comments and layers in its file.
 
-use super::document::{Desk, Editor};
+use super::editor::{Desk, Editor};
 use egui::{Key, Rect, Ui, pos2, vec2};
 use sandpit_mixer::{FRAME_SAMPLES, Sound, Tone, Wave};
 use sandpit_window::Stage;

@@ -1,6 +1,6 @@
 //! The sprite painter, which edits a PNG.
 
-use super::document::{Desk, Editor};
+use super::editor::{Desk, Editor};
 use super::easel::{Easel, Grid};
 use super::game_assets::{self, png};
 use crate::cartridge::{read_png, texture};

@@ -1,6 +1,6 @@
 //! The map painter, which edits the tile layers of a Tiled JSON map and leaves the rest of it as it was.
 
-use super::document::{Desk, Editor, LARGEST_FILE};
+use super::editor::{Desk, Editor, LARGEST_FILE};
 use super::easel::{Easel, Grid};
 use crate::cartridge::{read_png, texture};
 use egui::{Color32, Mesh, Painter, Rect, Sense, TextureHandle, Ui, Vec2, vec2};
