@@ -95,5 +95,15 @@ wait_for_diagnostics({})
 set_line(2, "print(ship.fleet()[0].hlul)")
 wait_for_diagnostics({ { 2, 22, "`ship.fleet()[0]` has no field `hlul`\ndid you mean `hull`?" } })
 
+-- A module's function is one name in both files, and a refusal says why.
+local uses = ask("references", 3, "ship.tu", { context = { includeDeclaration = false } })
+same(vim.tbl_map(function(it) return { it.uri:match("[^/]*$"), it.range.start.line } end, uses), { { "main.ce", 2 }, { "ship.cm", 3 } })
+same(ask("prepareRename", 3, "ship.tu").start, { line = 2, character = 17 })
+vim.lsp.util.apply_workspace_edit(ask("rename", 3, "ship.tu", { newName = "veer" }), "utf-16")
+holds(vim.fn.getline(3), "ship.veer(")
+same(vim.fn.getbufline("ship.cm", 3, 4), { "function veer(angle, by = 1) { return angle * by }", "return {sped: speed, veer, fleet: () => [{hull: 3}]}" })
+holds(select(2, pcall(ask, "rename", 3, "var sc", { newName = "ship" })), "confused")
+holds(select(2, pcall(ask, "rename", 1, 'math"), vec', { newName = "if" })), "keyword")
+
 io.stdout:write("passed\n")
 vim.cmd("qall!")

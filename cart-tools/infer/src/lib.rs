@@ -9,12 +9,18 @@
 mod flow;
 mod library;
 mod manual;
+//! looks for what cannot be right for any of the values, and `query` and `mentions` answer an editor.
+
+mod flow;
+mod library;
+mod mentions;
 mod program;
 mod query;
 mod slips;
 mod types;
 
 pub use manual::{FileManual, Manual, RecordManual, Sort, Topic};
+pub use mentions::{Mention, Mentions, Spelling};
 pub use program::{Data, Package, Patch, Program, Source};
 pub use query::{Home, Member};
 

@@ -29,7 +29,7 @@ pub enum Home {
 }
 
 impl<'a> Inference<'a> {
-    fn type_at(&self, source: usize, node: NodeId) -> Type {
+    pub(crate) fn type_at(&self, source: usize, node: NodeId) -> Type {
         let variable = self.flow.units[source].resolution.variable_of(node);
         let is_this = self.flow.units[source].tree[node].kind == Kind::This;
         match variable.filter(|_| !is_this) {

@@ -1,4 +1,4 @@
-//! What the name under the cursor is, where it is defined and where else it is used.
+//! What the name under the cursor is, and where it is defined.
 
 use crate::Document;
 use crate::manual::Entry;
@@ -72,14 +72,6 @@ impl Document<'_> {
         };
         let Entry { signature, documentation } = self.meaning(callee)?.entry;
         Some((signature, documentation, tree[arguments].iter().take_while(is_passed).count()))
-    }
-
-    /// Every mention of the variable at `offset`, its declaration included.
-    pub fn references(&self, offset: usize) -> Vec<Range<usize>> {
-        let resolution = &self.analysis.resolution;
-        let Some(id) = self.name_at(offset).and_then(|node| resolution.variable_of(node)) else { return Vec::new() };
-        let mentions = self.tree.nodes().filter(|&(node, _)| resolution.variable_of(node) == Some(id));
-        mentions.map(|(_, node)| node.span.range()).collect()
     }
 
     pub fn outline(&self) -> Vec<Outline> {

@@ -10,19 +10,14 @@ mod inspect;
 mod manual;
 mod members;
 mod modules;
+mod references;
 mod server;
 
 pub use completion::{Completion, Offer};
 pub use document::Document;
 pub use highlight::{Style, highlight};
 pub use inspect::{Definition, Outline};
-pub use modules::{Alone, Module, Modules, Unsaved};
+pub use modules::{Alone, Module, Modules, Opened, Unsaved};
+pub use references::{Edit, InFile, Reference, Renaming, apply};
 pub use sandpit_infer::Program;
 pub use server::serve;
-
-use std::path::Path;
-
-/// What could be typed at `offset` in a text that belongs to no package.
-pub fn complete(source: &str, offset: usize) -> Vec<Completion> {
-    Document::new(Path::new(""), source, &Alone).complete(offset)
-}

@@ -3,20 +3,18 @@
 mod convert;
 mod requests;
 
-use crate::document::is_same_file;
-use crate::{Document, Module, Modules, Program, Unsaved};
+use crate::{Document, Modules, Opened};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self, Notification as _};
 use lsp_types::request::{self, Request as _};
 use lsp_types::{
-    CompletionOptions, OneOf, PublishDiagnosticsParams, ServerCapabilities, SignatureHelpOptions, TextDocumentSyncKind,
-    TextDocumentSyncOptions,
+    CompletionOptions, OneOf, PublishDiagnosticsParams, RenameOptions, ServerCapabilities, SignatureHelpOptions,
+    TextDocumentSyncKind, TextDocumentSyncOptions,
 };
-use sandpit_report::Diagnostic;
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Serves one editor until it says to exit, or goes away.
 pub fn serve(modules: &dyn Modules) -> Result<(), Box<dyn Error>> {
@@ -61,6 +59,10 @@ fn capabilities() -> ServerCapabilities {
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
         document_symbol_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
         ..Default::default()
@@ -81,32 +83,12 @@ struct OpenFile {
     version: i32,
 }
 
-/// A module that is open in the editor is read from there, saved or not.
-impl Modules for Server<'_> {
-    fn find(&self, file: &Path, name: &str) -> Result<Option<Module>, Diagnostic> {
-        let mut found = if file.is_absolute() { self.saved.find(file, name)? } else { None };
-        if let Some(module) = &mut found
-            && let Some(open) = self.open.values().find(|open| Some(&open.path) == module.path.as_ref())
-        {
-            module.text.clone_from(&open.text);
-        }
-        Ok(found)
-    }
-
-    fn names(&self, file: &Path) -> Vec<String> {
-        if file.is_absolute() { self.saved } else { &crate::Alone }.names(file)
-    }
-
-    fn program(&self, file: &Path, unsaved: Unsaved) -> Option<(Program, usize)> {
-        let open =
-            |path: &Path| self.open.values().find(|open| is_same_file(&open.path, path)).map(|open| open.text.clone());
-        if file.is_absolute() { self.saved.program(file, &|path| unsaved(path).or_else(|| open(path))) } else { None }
-    }
-}
-
 impl Server<'_> {
-    fn document(&self, uri: &str) -> Option<Document<'_>> {
-        self.open.get(uri).map(|open| Document::new(&open.path, &open.text, self))
+    /// Asks about a document, if it is open.
+    fn ask<T>(&self, uri: &str, question: impl FnOnce(&Document) -> T) -> Option<T> {
+        let texts = self.open.values().map(|open| (&*open.path, &*open.text)).collect();
+        let modules = Opened { saved: self.saved, texts };
+        self.open.get(uri).map(|open| question(&Document::new(&open.path, &open.text, &modules)))
     }
 
     fn take_note(&mut self, note: Notification) {
@@ -134,11 +116,11 @@ impl Server<'_> {
 
     fn report(&self, uri: &str) -> Result<Notification, Box<dyn Error>> {
         let (version, parsed) = (self.open.get(uri).map(|open| open.version), uri.parse()?);
-        let convert = |document: Document| {
+        let convert = |document: &Document| {
             let positions = convert::Positions::new(&document.tree.file);
             document.diagnostics().iter().map(|it| convert::diagnostic(&positions, &parsed, it)).collect()
         };
-        let diagnostics = self.document(uri).map(convert).unwrap_or_default();
+        let diagnostics = self.ask(uri, convert).unwrap_or_default();
         let parameters = PublishDiagnosticsParams { uri: parsed, diagnostics, version };
         Ok(Notification::new(notification::PublishDiagnostics::METHOD.to_owned(), parameters))
     }
@@ -152,6 +134,10 @@ impl Server<'_> {
             }
             request::GotoDefinition::METHOD => self.reply::<request::GotoDefinition>(request, requests::definition),
             request::References::METHOD => self.reply::<request::References>(request, requests::references),
+            request::PrepareRenameRequest::METHOD => {
+                self.try_reply::<request::PrepareRenameRequest>(request, requests::prepare_rename)
+            }
+            request::Rename::METHOD => self.try_reply::<request::Rename>(request, requests::rename),
             request::DocumentSymbolRequest::METHOD => {
                 self.reply::<request::DocumentSymbolRequest>(request, requests::symbols)
             }
@@ -162,12 +148,24 @@ impl Server<'_> {
         }
     }
 
-    /// Every request that this server takes is about one open document.
     fn reply<R: request::Request>(&self, request: Request, answer: fn(&Document, R::Params) -> R::Result) -> Response {
-        let document = request.params["textDocument"]["uri"].as_str().and_then(|uri| self.document(uri));
-        match serde_json::from_value(request.params) {
-            Ok(parameters) => Response::new_ok(request.id, document.map(|document| answer(&document, parameters))),
-            Err(error) => Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string()),
+        self.try_reply::<R>(request, |document, parameters| Ok(answer(document, parameters)))
+    }
+
+    /// Every request that this server takes is about one open document.
+    fn try_reply<R: request::Request>(
+        &self,
+        request: Request,
+        answer: impl FnOnce(&Document, R::Params) -> Result<R::Result, String>,
+    ) -> Response {
+        let uri = request.params["textDocument"]["uri"].as_str().unwrap_or_default().to_owned();
+        let parameters = match serde_json::from_value(request.params) {
+            Ok(parameters) => parameters,
+            Err(error) => return Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string()),
+        };
+        match self.ask(&uri, |document| answer(document, parameters)).transpose() {
+            Ok(result) => Response::new_ok(request.id, result),
+            Err(refusal) => Response::new_err(request.id, ErrorCode::RequestFailed as i32, refusal),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The answer to each request.
 
 use super::convert::{self, Positions, markdown, offset, range};
-use crate::{Definition, Document, Offer, Outline};
+use crate::{Definition, Document, Edit, InFile, Offer, Outline, Reference};
 use lsp_types::*;
 use sandpit_report::SourceFile;
 
@@ -68,14 +68,38 @@ pub fn definition(document: &Document, asked: GotoDefinitionParams) -> Option<Go
     Some(location.into())
 }
 
+/// A file's places in the protocol's terms. `own` is the document that was asked about.
+fn located<T, U>(found: InFile<T>, own: &Uri, convert: impl Fn(&Positions, T) -> Option<U>) -> Option<(Uri, Vec<U>)> {
+    let uri = found.path.as_deref().map_or_else(|| Some(own.clone()), convert::uri)?;
+    let file = SourceFile::new("", &found.text);
+    let positions = Positions::new(&file);
+    Some((uri, found.items.into_iter().filter_map(|item| convert(&positions, item)).collect()))
+}
+
 pub fn references(document: &Document, asked: ReferenceParams) -> Option<Vec<Location>> {
-    let (file, TextDocumentPositionParams { text_document, position }) =
-        (&document.tree.file, asked.text_document_position);
-    let at = offset(file, position);
-    let left_out = document.definition(at).filter(|_| !asked.context.include_declaration).map(|it| it.span);
-    let spans = document.references(at).into_iter().filter(|span| Some(span) != left_out.as_ref());
-    let positions = Positions::new(file);
-    Some(spans.map(|span| Location::new(text_document.uri.clone(), positions.range(span))).collect())
+    let TextDocumentPositionParams { text_document, position } = asked.text_document_position;
+    let wanted = |positions: &Positions, Reference { span, declares }| {
+        (asked.context.include_declaration || !declares).then(|| positions.range(span))
+    };
+    let files = document.references(offset(&document.tree.file, position)).into_iter();
+    let files = files.filter_map(|found| located(found, &text_document.uri, wanted));
+    Some(files.flat_map(|(uri, ranges)| ranges.into_iter().map(move |it| Location::new(uri.clone(), it))).collect())
+}
+
+pub fn prepare_rename(
+    document: &Document,
+    asked: TextDocumentPositionParams,
+) -> Result<Option<PrepareRenameResponse>, String> {
+    let file = &document.tree.file;
+    Ok(Some(PrepareRenameResponse::Range(range(file, document.name_to_rename(offset(file, asked.position))?))))
+}
+
+pub fn rename(document: &Document, asked: RenameParams) -> Result<Option<WorkspaceEdit>, String> {
+    let TextDocumentPositionParams { text_document, position } = asked.text_document_position;
+    let renaming = document.rename(offset(&document.tree.file, position), &asked.new_name)?;
+    let edit = |positions: &Positions, Edit { span, text }| Some(TextEdit::new(positions.range(span), text));
+    let changes = renaming.edits.into_iter().filter_map(|found| located(found, &text_document.uri, edit));
+    Ok(Some(WorkspaceEdit::new(changes.collect())))
 }
 
 #[expect(deprecated, reason = "the struct has a deprecated field, and no default")]
