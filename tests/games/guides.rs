@@ -23,22 +23,29 @@ fn blocks(page: &str) -> Vec<Block> {
 fn your_first_game() {
     let (console, mut plays) = (console!(), Vec::new());
     console.write("walk", "1 press right\n40 release right");
-    for Block { lead_in, language, code } in blocks("first-game.md") {
-        let quoted: Vec<&str> = lead_in.rsplit('`').skip(1).step_by(2).collect();
-        if language == "sh" {
-            for line in code.lines().map(|line| line.strip_prefix("sandpit ").unwrap()) {
-                let is_play = line.starts_with("run") || line.starts_with("play");
-                let unattended = "--headless --seed 1 --input walk --frames 90 --screenshot s.png";
-                console.run(&format!("{line} {}", if is_play { unattended } else { "" })).exits(0);
-                plays.extend(is_play.then(|| crate::picture(&console, "s.png")));
+    let mut steps = blocks("first-game.md");
+    let commands = steps.pop().unwrap().code;
+    for line in commands.lines().map(|line| line.strip_prefix("sandpit ").unwrap()) {
+        let is_play = line.starts_with("run") || line.starts_with("play");
+        let unattended = "--headless --seed 1 --input walk --frames 90 --screenshot s.png";
+        console.run(&format!("{line} {}", if is_play { unattended } else { "" })).exits(0);
+        plays.extend(is_play.then(|| crate::picture(&console, "s.png")));
+        // The game's edits follow its first play, and the mod's its making.
+        let (folder, edits) = match line {
+            "run stars" => ("stars", &steps[..steps.len() - 1]),
+            "new frenzy --mod stars" => ("frenzy", &steps[steps.len() - 1..]),
+            _ => continue,
+        };
+        for Block { lead_in, code, .. } in edits {
+            let quoted: Vec<&str> = lead_in.rsplit('`').skip(1).step_by(2).collect();
+            if lead_in.ends_with("add:") {
+                let (anchor, path) = (format!("{}\n", quoted[0]), format!("{folder}/{}", quoted[1]));
+                let source = String::from_utf8(console.read(&path)).unwrap();
+                assert_eq!(source.matches(&anchor).count(), 1, "{anchor}");
+                console.write(&path, source.replace(&anchor, &format!("{anchor}{code}")));
+            } else {
+                console.write(&format!("{folder}/{}", quoted[0]), code);
             }
-        } else if lead_in.ends_with("add:") {
-            let (anchor, path) = (format!("{}\n", quoted[0]), quoted[1]);
-            let source = String::from_utf8(console.read(path)).unwrap();
-            assert_eq!(source.matches(&anchor).count(), 1, "{anchor}");
-            console.write(path, source.replace(&anchor, &format!("{anchor}{code}")));
-        } else {
-            console.write(quoted[0], code);
         }
     }
     let bats = plays.iter().map(|play| play.enumerate_pixels().find(|(.., pixel)| pixel.0 == [0x55, 0x30, 0x8c, 0xff]));

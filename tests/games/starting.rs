@@ -52,3 +52,22 @@ fn nothing_is_overwritten() {
     console.run("new other --mod No/Such").exits(3).says(&["not a game's package name"]);
     assert!(!console.path("other").exists());
 }
+
+#[test]
+fn every_template_is_clean_plays_and_passes_its_tests() {
+    let console = console!();
+    console.write("play", "1 press right\n1 press a");
+    for template in &sandpit_starter::TEMPLATES {
+        let name = template.name;
+        console.run(&format!("new {name} --template {name}")).exits(0);
+        assert_eq!(console.run(&format!("check {name}")).exits(0).stderr, "");
+        console.run(&format!("fmt --check {name}")).exits(0);
+        console.run(&format!("test {name}")).exits(0);
+        let [first, later] = [2, 300].map(|frames| {
+            console.run(&format!("play {name} --headless --input play --frames {frames} --screenshot s.png")).exits(0);
+            picture(&console, "s.png")
+        });
+        assert!(first != later, "{name}");
+    }
+    console.run("new other --template golf").exits(2).says(&["platformer"]);
+}

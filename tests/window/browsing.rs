@@ -164,7 +164,7 @@ fn in_a_window_an_index_is_added_searched_and_installed_from_and_the_set_is_shar
     release(&console, "other 1.0.0", "", "");
     let host = Host::serving(console.path("site"));
     let desktop = Desktop::open(&console, ROOMY, "");
-    desktop.sees("Library").keys("Up Return").sees("Browse").keys("Down Return").sees("The index's address");
+    desktop.sees("Library").keys("Up Right Return").sees("Browse").keys("Down Return").sees("The index's address");
     desktop
         .write(&format!("{}\n", host.address))
         .sees("Browse: 2 found")

@@ -13,5 +13,6 @@ mod pads;
 mod playing;
 mod rescue;
 mod screen_reader;
+mod studio;
 mod words;
 mod workshop;

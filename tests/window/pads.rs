@@ -1,7 +1,8 @@
 //! The menus by pad alone. No display can be given a pad, so these work the console that lies behind the window.
 
 use crate::fixtures::{PAINTER, installed, write_mod};
-use sandpit_launcher::{Games, Launcher};
+use sandpit_cart::Role;
+use sandpit_launcher::{ExportForm, Games, Launcher, Shipped, Tested, Tools};
 use sandpit_peripherals::{PadButton, PadEvent};
 use sandpit_report::Diagnostic;
 use sandpit_session::{Launch, Lineup, Progress, RunOptions, Session, Verdict};
@@ -28,6 +29,25 @@ impl Games for Shelf {
 
     fn bisect(&self, _: &Path, _: Progress) -> Result<Verdict, Vec<Diagnostic>> {
         Err(Vec::new())
+    }
+}
+
+/// The workshop is tried through a real window.
+impl Tools for Shelf {
+    fn start_own(&self, folder: &Path) -> Result<Session, Vec<Diagnostic>> {
+        self.start(&folder.to_string_lossy())
+    }
+
+    fn test(&self, _: &Path, _: Option<&Path>, _: &mut dyn FnMut(Tested)) -> Result<(), Vec<Diagnostic>> {
+        Err(Vec::new())
+    }
+
+    fn export(&self, _: &Path, _: &Path, _: ExportForm, _: Role) -> Result<Shipped, Vec<Diagnostic>> {
+        Err(Vec::new())
+    }
+
+    fn modules(&self) -> std::sync::Arc<dyn sandpit_lsp::Modules + Send + Sync> {
+        std::sync::Arc::new(sandpit_lsp::Alone)
     }
 }
 

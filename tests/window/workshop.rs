@@ -17,7 +17,7 @@ fn with_new_mod<'a>(console: &'a Console, line: &str) -> Desktop<'a> {
 #[test]
 fn code_is_completed_checked_saved_played_and_packed() {
     let console = probe();
-    let desktop = with_new_mod(&console, "run probe");
+    let desktop = with_new_mod(&console, "play probe");
     desktop.keys("ctrl+a").write("$game.hook(\"draw\", next => {\nnext()\n$screen.rec\t(0, 0, 99, 99, \"#00ff00\")\n}");
     desktop.wait("the missing bracket is reported", || desktop.has_colour(WINE));
     desktop.write(")").keys("ctrl+s").shows(20, 40, GREEN).wait("the report goes", || !desktop.has_colour(WINE));
@@ -35,14 +35,14 @@ fn code_is_completed_checked_saved_played_and_packed() {
 #[test]
 fn unsaved_text_outlives_a_killed_console() {
     let console = probe();
-    let desktop = with_new_mod(&console, "run probe");
+    let desktop = with_new_mod(&console, "play probe");
     desktop.keys("ctrl+a").write("// precious").wait("a draft is kept", || {
         let drafts = console.path("home/drafts").read_dir().into_iter().flatten().flatten();
         drafts.filter_map(|it| std::fs::read(it.path().join("main.ce")).ok()).any(|text| text == b"// precious")
     });
     drop(desktop);
 
-    let desktop = Desktop::open(&console, ROOMY, "run probe");
+    let desktop = Desktop::open(&console, ROOMY, "play probe");
     desktop.shows(600, 300, BLUE).keys("F2 Up Return").sees("my-mod/main.ce*").keys("ctrl+s");
     desktop
         .finds(&format!("{MOD}/main.ce"), "precious")
@@ -63,7 +63,7 @@ fn a_hook_is_wrapped_and_the_games_sprite_and_map_are_repainted() {
         .write("probe/assets/cave.tmj", map)
         .write("probe/main.ce", format!("def map = $assets.map(\"cave\")\n{program}"));
     image::RgbImage::from_pixel(8, 8, [255, 0, 0].into()).save(console.path("probe/assets/tiles.png")).unwrap();
-    let desktop = with_new_mod(&console, "run probe");
+    let desktop = with_new_mod(&console, "play probe");
     let (browse, in_first_tile, in_second_tile) = ((80, 175), (60, 81), (66, 81));
 
     desktop.click(browse.0, browse.1).sees("my-mod - ").click(605, 102).sees("my-mod/main.ce*").keys("ctrl+s");
@@ -84,7 +84,7 @@ fn a_hook_is_wrapped_and_the_games_sprite_and_map_are_repainted() {
 #[test]
 fn a_sound_is_designed_as_a_patch() {
     let console = probe();
-    let desktop = with_new_mod(&console, "run probe");
+    let desktop = with_new_mod(&console, "play probe");
     desktop.keys("ctrl+n Down Return").sees("Name the file").write("Zap\n").sees("my-mod/assets/zap.toml");
     let patch = format!("{MOD}/assets/zap.toml");
     desktop.click(368, 32).finds(&patch, "wave = \"saw\"").keys("ctrl+z").finds(&patch, "wave = \"square\"");

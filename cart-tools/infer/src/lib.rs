@@ -3,16 +3,12 @@
 //! A type is the set of places where a value may have been made: this record literal, that function, some number.
 //! `flow` follows those through variables, fields, calls and hooks until nothing changes. It takes no notice of the
 //! order of statements, so a type holds all that could ever be there. What it cannot follow is *unknown*. `slips` then
-//! looks for what cannot be right for any of the values, `query` answers an editor, and `manual` describes
+//! looks for what cannot be right for any of the values, `query` and `mentions` answer an editor, and `manual` describes
 //! what the program offers to others.
 
 mod flow;
 mod library;
 mod manual;
-//! looks for what cannot be right for any of the values, and `query` and `mentions` answer an editor.
-
-mod flow;
-mod library;
 mod mentions;
 mod program;
 mod query;

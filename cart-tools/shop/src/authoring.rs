@@ -5,7 +5,9 @@ use crate::disk;
 use crate::document::Document;
 use crate::failure::{Context, Result};
 use crate::jobs::Authoring;
+use crate::manifest::{self, Manifest};
 use crate::mounts::{Files, Folder};
+use sandpit_report::Diagnostic;
 use std::path::{Path, PathBuf};
 
 /// Deep enough for any layout that people use, without walking the whole of a folder that a lone program lies in.
@@ -32,6 +34,11 @@ pub fn source_files(path: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn read_source(path: &Path) -> Result<String> {
     text_of(&Folder::open(disk::folder_of(path), false)?, &path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+/// Gives the actions of a `pit.toml`, or the first thing in it that a build would object to.
+pub fn check_manifest(bytes: &[u8]) -> Result<Vec<sandpit_cart::Action>, Diagnostic> {
+    Manifest::parse(manifest::FILE, bytes).map(|manifest| manifest.actions)
 }
 
 impl Authoring<'_> {

@@ -26,7 +26,7 @@ macro_rules! jobs {
 jobs! {
     /// Building games and mods, and lining them up to boot.
     builds: Builds,
-    /// Checking a package, locking its dependencies, and finding its modules for an editor.
+    /// Checking a package, locking its dependencies, finding its modules for an editor, and remixing a game.
     authoring: Authoring,
     /// Carts, indexes and executables for other people.
     publishing: Publishing,

@@ -12,15 +12,57 @@ macro_rules! template {
     };
 }
 
-const GAME: &[(&str, &[u8])] =
-    template!("game": "pit.toml", "main.ce", "rules.cm", "assets/hero.png", "assets/chime.toml", "tests/rules.cm");
+/// A small game to start from.
+pub struct Template {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// A PNG of it being played.
+    pub picture: &'static [u8],
+    files: &'static [(&'static str, &'static [u8])],
+}
+
+macro_rules! game {
+    ($name:literal, $description:literal: $($path:literal),*) => {
+        Template {
+            name: $name,
+            description: $description,
+            picture: include_bytes!(concat!("../../../assets/templates/", $name, ".png")),
+            files: template!($name: "pit.toml", "main.ce" $(, $path)*),
+        }
+    };
+}
+
+/// The first is the usual one.
+pub static TEMPLATES: [Template; 4] = [
+    game!("stars", "Walk about and gather stars. The manual's first game starts here.":
+        "rules.cm", "assets/hero.png", "assets/chime.toml", "tests/rules.cm"),
+    game!("platformer", "Run and jump through a level that you paint as a map.":
+        "hero.cm", "assets/hero.png", "assets/tiles.png", "assets/level.tmj", "assets/jump.toml", "assets/coin.toml",
+        "tests/hero.cm"),
+    game!("shooter", "Fly, shoot and dodge, with a title screen, sparks and music.":
+        "battle.cm", "assets/ship.png", "assets/foe.png", "assets/shot.toml", "assets/blast.toml", "assets/theme.mml",
+        "tests/battle.cm"),
+    game!("empty", "A blank screen and a dozen lines.":),
+];
+
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    Game(&'a Template),
+    /// With the game's package name.
+    ModOf(&'a str),
+}
+
 const MOD: &[(&str, &[u8])] = template!("mod": "pit.toml", "main.ce", "clock.cm", "tests/clock.cm");
 
 const LONGEST_NAME: usize = 64;
 
-/// Fills `folder`, which must be new or empty, with a game, or with a mod of the game that has the package name
-/// `game`. The package is named after the folder, and that name is returned.
-pub fn write(folder: &Path, game: Option<&str>) -> Result<String, Diagnostic> {
+/// Fills `folder`, which must be new or empty, with a game or a mod. The package is named after the folder, and that
+/// name is returned. So is its title, unless one is given.
+pub fn write(folder: &Path, start: Start, title: Option<&str>) -> Result<String, Diagnostic> {
+    let (files, game, usual_name, usual_title) = match start {
+        Start::Game(template) => (template.files, None, "my-game", "My Game"),
+        Start::ModOf(game) => (MOD, Some(game), "my-mod", "My Mod"),
+    };
     let refusal = |cause: &str| Diagnostic::error(format!("cannot start a package in {}: {cause}", folder.display()));
     let failed = |error: io::Error| refusal(&error.to_string());
     if let Some(game) = game.filter(|game| game.is_empty() || package_name(game) != *game) {
@@ -35,14 +77,14 @@ pub fn write(folder: &Path, game: Option<&str>) -> Result<String, Diagnostic> {
     fs::create_dir_all(folder).map_err(failed)?;
     let folder_name =
         folder.canonicalize().map_err(failed)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (files, usual_name, usual_title) =
-        if game.is_some() { (MOD, "my-mod", "My Mod") } else { (GAME, "my-game", "My Game") };
     let name = match package_name(&folder_name) {
         name if name.is_empty() => usual_name.into(),
         name if Some(&*name) == game => usual_name.into(),
         name => name,
     };
-    let title = title(&folder_name);
+    // It goes between the quotes of a TOML text.
+    let escaped = |title: &str| title.replace(char::is_control, " ").replace('\\', r"\\").replace('"', r#"\""#);
+    let title = title.map_or_else(|| title_from(&folder_name), escaped);
     let words = [(usual_name, &*name), (usual_title, &*title), ("the-game", game.unwrap_or_default())];
     let written = files.iter().try_for_each(|(path, contents)| {
         let path = folder.join(path);
@@ -77,7 +119,7 @@ fn package_name(text: &str) -> String {
     name[..name.len().min(LONGEST_NAME)].trim_end_matches('-').into()
 }
 
-fn title(text: &str) -> String {
+fn title_from(text: &str) -> String {
     let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let capitalized = words.map(|word| {
         let mut letters = word.chars();

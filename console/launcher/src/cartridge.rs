@@ -5,9 +5,12 @@ use image::{ImageFormat, ImageReader, Limits, RgbaImage};
 use sandpit_shop::Shop;
 use sandpit_window::look::{self, colour, icon};
 use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 
 pub const SIZE: Vec2 = vec2(124.0, 101.0);
 const LABEL: Vec2 = vec2(112.0, 63.0);
+
+const LARGEST_COVER: usize = 16 << 20;
 
 /// No graphics card refuses a texture of this side.
 pub const LONGEST_SIDE: u32 = 2048;
@@ -19,13 +22,20 @@ const PLAIN_LABELS: [[usize; 2]; 6] = [[24, 25], [16, 17], [21, 22], [28, 13], [
 pub struct Cover {
     name: String,
     title: String,
+    /// Of a game that is being made.
+    folder: Option<PathBuf>,
     /// Read when it is first seen.
     texture: OnceCell<Option<TextureHandle>>,
 }
 
 impl Cover {
     pub fn new(name: &str, title: &str) -> Self {
-        Self { name: name.into(), title: title.into(), texture: OnceCell::new() }
+        Self { name: name.into(), title: title.into(), folder: None, texture: OnceCell::new() }
+    }
+
+    pub fn of_folder(folder: &Path, title: &str) -> Self {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        Self { folder: Some(folder.into()), ..Self::new(&name, title) }
     }
 
     pub fn paint_cartridge(&self, ui: &Ui, shop: &Shop, rect: Rect, lit: bool) {
@@ -63,11 +73,11 @@ impl Cover {
 
     pub fn paint(&self, ui: &Ui, shop: &Shop, rect: Rect) {
         let load = || {
-            Some(texture(
-                ui.ctx(),
-                &read_png(&shop.packages().cover(&self.name)?).ok()?,
-                rect.size() * ui.pixels_per_point(),
-            ))
+            let image = match &self.folder {
+                Some(folder) => read_png(&sandpit_session::files::read(&folder.join("cover.png"), LARGEST_COVER).ok()?),
+                None => read_png(&shop.packages().cover(&self.name)?),
+            };
+            Some(texture(ui.ctx(), &image.ok()?, rect.size() * ui.pixels_per_point()))
         };
         paint_cover(ui, self.texture.get_or_init(load).as_ref(), &self.name, &self.title, rect);
     }
@@ -105,6 +115,14 @@ pub fn paint_warning(ui: &Ui, cartridge: Rect, text: &str) {
     look::plate(ui.painter(), sticker, colour::WINE);
     let text = format!("{} {text}", icon::WARNING);
     look::fitted(ui.painter(), sticker.center(), Align2::CENTER_CENTER, &text, 1, colour::PAPER, sticker.width());
+}
+
+/// A tag in the corner of a label, on a game that is being made.
+pub fn paint_own_tag(ui: &Ui, cartridge: Rect) {
+    let tag = Rect::from_min_size(cartridge.min + vec2(3.0, 8.0), vec2(46.0, 13.0));
+    look::plate(ui.painter(), tag, colour::SEA);
+    let text = format!("{} Yours", icon::HAMMER);
+    look::fitted(ui.painter(), tag.center(), Align2::CENTER_CENTER, &text, 1, colour::NIGHT, tag.width());
 }
 
 pub fn read_png(bytes: &[u8]) -> Result<RgbaImage, String> {

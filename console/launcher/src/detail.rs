@@ -44,6 +44,9 @@ impl Detail {
         if Row::new("Browse for mods").icon(icon::SEARCH).chosen(ui) {
             stage.open(Browse::new(shop, Some(name)));
         }
+        if Row::new("Remix").icon(icon::HAMMER).chosen(ui) {
+            crate::projects::Remix::offer(&self.launcher, stage, name);
+        }
         Versions::row(ui, stage, shop, &self.game);
         if !self.game.bundled && Row::new("Remove").icon(icon::CROSS).chosen(ui) {
             stage.open(install::removal(shop, &self.game.about));

@@ -9,6 +9,8 @@ mod library;
 mod mods;
 mod permissions;
 mod picker;
+mod projects;
+mod tools;
 mod updates;
 mod workshop;
 
@@ -16,12 +18,14 @@ use sandpit_report::Diagnostic;
 use sandpit_session::{Progress, Session, Verdict};
 use sandpit_shop::{Installed, Request, Shop};
 use sandpit_window::{Host, NoWindow, Screen, Stage};
-use std::path::Path;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+pub use tools::{ExportForm, Shipped, Tested, Tools};
 
 /// What the launcher asks of the rest of the console.
-pub trait Games: Send + Sync {
+pub trait Games: Tools + Send + Sync {
     /// Builds an installed game with its mods, and starts it.
     fn start(&self, name: &str) -> Result<Session, Vec<Diagnostic>>;
 
@@ -43,11 +47,13 @@ pub struct Launcher {
     shop: Shop,
     games: Arc<dyn Games>,
     bench: workshop::Bench,
+    /// The folder that the author has chosen to ship to.
+    destination: Rc<RefCell<Option<PathBuf>>>,
 }
 
 impl Launcher {
     pub fn new(shop: Shop, games: impl Games + 'static) -> Self {
-        Self { shop, games: Arc::new(games), bench: Default::default() }
+        Self { shop, games: Arc::new(games), bench: Default::default(), destination: Default::default() }
     }
 }
 
@@ -58,6 +64,9 @@ impl Host for Launcher {
     }
 
     fn install(&self, source: &Path) -> Box<dyn Screen> {
+        if let Some(offer) = workshop::Workshop::offer_import(self, source) {
+            return Box::new(offer);
+        }
         Box::new(install::Install::new(&self.shop, Request::Text(source.to_string_lossy().into())))
     }
 
@@ -65,8 +74,11 @@ impl Host for Launcher {
         Box::new(mods::ModList::new(&self.shop, game_name(session), session.title()))
     }
 
-    fn workshop(&self, _: &Session) -> Box<dyn Screen> {
-        Box::new(workshop::Workshop::new(&self.shop, &self.bench))
+    fn workshop(&self, session: &Session) -> Box<dyn Screen> {
+        if let Some(own) = session.own_game() {
+            self.bench.borrow_mut().get_or_insert_with(|| workshop::Project::new(self, own, false));
+        }
+        Box::new(workshop::Workshop::new(self))
     }
 
     fn bisect(&self, replay: &Path) -> Box<dyn Screen> {

@@ -4,9 +4,10 @@ use crate::browse::Browse;
 use crate::cartridge::{self, Cover};
 use crate::detail::Detail;
 use crate::mods::Faults;
+use crate::projects::{self, NewGame, Own, ProjectPage};
 use crate::updates::Updates;
 use crate::{Launcher, count, install, installed};
-use egui::{Align, Align2, Layout, Rect, Sense, Ui, vec2};
+use egui::{Align, Align2, Id, Layout, Rect, Response, Sense, Ui, vec2};
 use sandpit_shop::Installed;
 use sandpit_window::look::{self, Button, colour, icon};
 use sandpit_window::menus::{Confirm, DisplayPage};
@@ -18,6 +19,8 @@ const NAME_WIDTH: f32 = 76.0;
 
 pub struct Library {
     launcher: Launcher,
+    /// The author's own games, which stand before the others.
+    projects: Vec<(Own, Cover)>,
     shelf: Vec<Game>,
     faults: Faults,
     /// What was installed when the indexes were last asked for updates.
@@ -36,6 +39,7 @@ impl Library {
     pub fn new(launcher: Launcher) -> Self {
         Self {
             launcher,
+            projects: Vec::new(),
             shelf: Vec::new(),
             faults: Faults::default(),
             asked_about: Vec::new(),
@@ -46,30 +50,44 @@ impl Library {
 
     /// Gives the game that has the focus.
     fn shelf(&self, ui: &mut Ui, stage: &mut Stage, columns: usize) -> Option<&Game> {
+        let pitch = cartridge::SIZE + vec2(GAP, GAP);
+        let rows = (self.projects.len() + self.shelf.len()).div_ceil(columns);
+        let (_, room) = ui.allocate_space(vec2(ui.available_width(), rows as f32 * pitch.y - 2.0));
+        let corner =
+            |index: usize| room.min + vec2((index % columns) as f32, (index / columns) as f32) * pitch + vec2(0.0, 3.0);
+        let mut places = (0..).map(|index| Rect::from_min_size(corner(index), cartridge::SIZE));
+        for ((own, cover), rect) in self.projects.iter().zip(&mut places) {
+            let response = self.cartridge(ui, rect, ui.make_persistent_id(&own.folder), &own.title, cover);
+            cartridge::paint_own_tag(ui, rect);
+            if response.clicked() {
+                stage.open(ProjectPage::new(&self.launcher, own.clone()));
+            }
+        }
         let mut lit = None;
-        for games in self.shelf.chunks(columns) {
-            let (_, line) = ui.allocate_space(vec2(ui.available_width(), cartridge::SIZE.y + GAP - 2.0));
-            for (game, column) in games.iter().zip(0u8..) {
-                let corner = line.min + vec2(f32::from(column) * (cartridge::SIZE.x + GAP), 3.0);
-                let (rect, name) = (Rect::from_min_size(corner, cartridge::SIZE), &game.installed.about.name);
-                let response = look::focusable(ui, rect, ui.make_persistent_id(name), Sense::click());
-                look::speech::name(&response, &game.installed.about.title);
-                if ui.is_rect_visible(rect) {
-                    game.cover.paint_cartridge(ui, &self.launcher.shop, rect, look::is_lit(&response));
-                    if let Some(faults) = self.faults.of_game(name) {
-                        cartridge::paint_warning(ui, rect, &faults);
-                    }
-                }
-                lit = lit.or(look::is_lit(&response).then_some(game));
-                if response.clicked() {
-                    stage.open(Detail::new(self.launcher.clone(), game.installed.clone()));
-                }
+        for (game, rect) in self.shelf.iter().zip(places) {
+            let about = &game.installed.about;
+            let response = self.cartridge(ui, rect, ui.make_persistent_id(&about.name), &about.title, &game.cover);
+            if let Some(faults) = self.faults.of_game(&about.name) {
+                cartridge::paint_warning(ui, rect, &faults);
+            }
+            lit = lit.or(look::is_lit(&response).then_some(game));
+            if response.clicked() {
+                stage.open(Detail::new(self.launcher.clone(), game.installed.clone()));
             }
         }
         if self.shelf.is_empty() {
             look::paragraph(ui, "The shelf is empty. Drop a game on this window, or choose Browse.", colour::MIST);
         }
         lit
+    }
+
+    fn cartridge(&self, ui: &Ui, rect: Rect, id: Id, title: &str, cover: &Cover) -> Response {
+        let response = look::focusable(ui, rect, id, Sense::click());
+        look::speech::name(&response, title);
+        if ui.is_rect_visible(rect) {
+            cover.paint_cartridge(ui, &self.launcher.shop, rect, look::is_lit(&response));
+        }
+        response
     }
 
     fn buttons(&self, ui: &mut Ui, stage: &mut Stage) {
@@ -84,6 +102,9 @@ impl Library {
         }
         if Button::new(format!("{} Browse", icon::SEARCH)).show(ui).clicked() {
             stage.open(Browse::new(&self.launcher.shop, None));
+        }
+        if Button::new(format!("{} New game", icon::HAMMER)).show(ui).clicked() {
+            stage.open(NewGame::new(&self.launcher));
         }
         if self.updates > 0 && Button::new(count(self.updates, "update")).on(true).show(ui).clicked() {
             stage.open(Updates::new(&self.launcher.shop));
@@ -111,6 +132,8 @@ impl Screen for Library {
     fn refresh(&mut self, stage: &mut Stage) {
         let packages = installed(&self.launcher.shop, stage);
         self.ask_for_updates(&packages);
+        let own_games = projects::list(&self.launcher.shop).into_iter().filter(|own| !own.is_mod);
+        self.projects = own_games.map(|own| (own.clone(), Cover::of_folder(&own.folder, &own.title))).collect();
         let (games, mods): (Vec<_>, Vec<_>) = packages.into_iter().partition(|it| it.about.game.is_none());
         let shelved = |installed: Installed| {
             let about = &installed.about;

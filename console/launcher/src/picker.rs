@@ -97,10 +97,7 @@ impl Screen for Picker {
     }
 
     fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        // The end of a long path says the most.
-        let path: Vec<char> = self.folder.to_string_lossy().chars().collect();
-        let cut = path.len().saturating_sub(40);
-        let place: String = (cut > 0).then_some(&'…').into_iter().chain(&path[cut..]).collect();
+        let place = end_of(&self.folder);
         let page = |ui: &mut Ui| look::page(ui, self.title, &place, |ui| self.rows(ui, stage));
         if let Some(folder) = ui.push_id(&self.folder, page).inner {
             self.enter(folder);
@@ -117,6 +114,13 @@ pub fn usual_folder() -> PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
     let usual = user.as_ref().map(|user| user.download_dir().unwrap_or(user.home_dir()).to_owned());
     usual.filter(|_| from_desktop(&here)).unwrap_or(here)
+}
+
+/// The end of a long path says the most.
+pub fn end_of(path: &Path) -> String {
+    let path: Vec<char> = path.to_string_lossy().chars().collect();
+    let cut = path.len().saturating_sub(40);
+    (cut > 0).then_some(&'…').into_iter().chain(&path[cut..]).collect()
 }
 
 fn name_of(path: &Path) -> String {

@@ -2,7 +2,7 @@
 
 use sandpit_machine::Lineup;
 use sandpit_report::Diagnostic;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 pub trait Builder {
@@ -11,6 +11,16 @@ pub trait Builder {
 
     /// Takes the mod in `folder` into every later build, as `--mod` does.
     fn add_mod(&mut self, _folder: &Path) {}
+
+    /// The folder or program of a game that is the player's own work.
+    fn own_game(&self) -> Option<&Path> {
+        None
+    }
+
+    /// The mods that are loaded from their folders.
+    fn own_mods(&self) -> &[PathBuf] {
+        &[]
+    }
 
     /// Whether a mod is installed, so that it can be switched on or off.
     fn can_switch(&self, _name: &str) -> bool {

@@ -1,7 +1,7 @@
 //! What a machine gets from a desktop: clocks, threads, a terminal, saves on disk and the outside.
 
 use crate::printer::Printer;
-use crate::{Failure, Form, Launch, options};
+use crate::{Failure, Form, Launch, Said, Transcript, options};
 use sandpit_devices::save::{Changes, Save, SaveStore};
 use sandpit_machine::{Extension, Host, Hosted, Lineup, MissingMods, Saves, Setup, Terminal};
 use sandpit_report::Diagnostic;
@@ -15,7 +15,8 @@ use std::time::{Duration, Instant, SystemTime};
 const PATIENCE: Duration = Duration::from_millis(100);
 
 pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
-    let mut setup = with_printer(&launch.home, (!launch.is_unseen).then(Printer::default));
+    let transcript = (!launch.is_unseen && !launch.options.headless).then(|| launch.transcript.clone());
+    let mut setup = with_printer(&launch.home, (!launch.is_unseen).then(Printer::default), transcript);
     setup.extensions.extend(launch.extensions.iter().cloned());
     if !launch.is_trial && !launch.options.fresh {
         setup.saves = Box::new(OnDisk(DiskSaves::new(launch.home.join("saves")), Vec::new()));
@@ -34,26 +35,29 @@ pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
 
 /// For a run that nobody is watching.
 pub(crate) fn silent(home: &Path) -> Setup {
-    with_printer(home, None)
+    with_printer(home, None, None)
 }
 
-fn with_printer(home: &Path, printer: Option<Printer>) -> Setup {
-    let host = Arc::new(Desktop { began: Instant::now(), printer });
+fn with_printer(home: &Path, printer: Option<Printer>, transcript: Option<Transcript>) -> Setup {
+    let host = Arc::new(Desktop { began: Instant::now(), printer, transcript });
     Setup { extensions: vec![Arc::new(Outside(home.into()))], ..Setup::new(host) }
 }
 
 struct Desktop {
     began: Instant,
     printer: Option<Printer>,
+    transcript: Option<Transcript>,
 }
 
 impl Terminal for Desktop {
     fn print(&self, line: &str) {
         self.printer.iter().for_each(|printer| printer.print(line));
+        self.transcript.iter().for_each(|transcript| transcript.add_text(Said::Printed, line));
     }
 
     fn log(&self, line: &str) {
         self.printer.iter().for_each(|printer| printer.log(line));
+        self.transcript.iter().for_each(|transcript| transcript.add_text(Said::Logged, line));
     }
 }
 
@@ -83,6 +87,9 @@ impl Host for Desktop {
     fn report(&self, disruption: Diagnostic) {
         self.flush();
         sandpit_report::eprint(self.printer.as_ref().map(|_| &disruption));
+        if let Some(transcript) = &self.transcript {
+            transcript.add(Said::Reported(disruption));
+        }
     }
 
     fn flush(&self) {

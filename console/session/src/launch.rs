@@ -1,6 +1,6 @@
 //! What a session starts from.
 
-use crate::{Assignment, Builder, Failure, RunOptions, Wanted, desktop, interrupt, settings};
+use crate::{Assignment, Builder, Failure, RunOptions, Transcript, Wanted, desktop, interrupt, settings};
 use sandpit_machine::{Beginning, Extension, Lineup, Machine, Replay, Start};
 use sandpit_report::{Diagnostic, Severity};
 use std::path::{Path, PathBuf};
@@ -17,6 +17,8 @@ pub struct Launch {
     pub is_trial: bool,
     /// Drops whatever the program prints, and cuts it off from the outside as a replay is.
     pub is_unseen: bool,
+    /// It is kept only where there may be a window.
+    pub transcript: Transcript,
 }
 
 impl Launch {
@@ -30,6 +32,7 @@ impl Launch {
             extensions: Vec::new(),
             is_trial: false,
             is_unseen: false,
+            transcript: Transcript::default(),
         }
     }
 

@@ -20,6 +20,7 @@ mod session;
 mod settings;
 mod stats;
 mod time_travel;
+mod transcript;
 
 pub use bisect::{Progress, Verdict, bisect};
 pub use builder::{Builder, Built, Failure, Wanted};
@@ -39,3 +40,4 @@ pub use saves::Bereft;
 pub use script::perform;
 pub use session::Session;
 pub use settings::SettingStatus;
+pub use transcript::{Said, Transcript};

@@ -295,6 +295,20 @@ impl Session {
         &self.launch.home
     }
 
+    /// The folder or program of a game that is the player's own work.
+    pub fn own_game(&self) -> Option<&Path> {
+        self.launch.builder.own_game()
+    }
+
+    /// The mods that are loaded from their folders.
+    pub fn own_mods(&self) -> &[PathBuf] {
+        self.launch.builder.own_mods()
+    }
+
+    pub fn transcript(&self) -> &crate::Transcript {
+        &self.launch.transcript
+    }
+
     /// It may change with a restart or a reload.
     pub fn size(&self) -> (u32, u32) {
         self.machine.size()

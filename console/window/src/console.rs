@@ -310,6 +310,7 @@ impl Console {
                 self.ask_for_pause();
             }
             KeyCode::Escape => return !repeat,
+            KeyCode::F1 | KeyCode::F10 | KeyCode::F12 if self.screens.hold_workshop() => return true,
             _ if is_function_key(code) && pressed => self.function_key(code),
             _ if is_function_key(code) => {}
             _ if !self.game_has_keyboard() => return true,

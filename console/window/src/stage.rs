@@ -175,12 +175,13 @@ impl Stage {
         result.map_err(|report| self.notices.fail(report)).ok()
     }
 
-    pub(crate) fn leave(&mut self) {
+    /// Goes to the library, or out of a console that was started with a game.
+    pub fn leave(&mut self) {
         self.moves.push(Move::Leave);
     }
 
     /// The row of a menu that leads out of the game.
-    pub(crate) fn way_out_row(&mut self, ui: &mut Ui) {
+    pub fn way_out_row(&mut self, ui: &mut Ui) {
         let (label, icon) = if self.from_library { ("Library", icon::CART) } else { ("Quit", icon::POWER) };
         if Row::new(label).icon(icon).chosen(ui) {
             self.leave();
@@ -200,10 +201,14 @@ impl Stage {
 
     /// The game runs beside the workshop, so no menu is left under it.
     pub(crate) fn open_workshop(&mut self) {
-        if self.mod_host().is_some() {
-            self.resume();
-            self.open_hosted(|host, session| host.workshop(session));
-        }
+        let workshop = self.workshop_host().map(|(host, session)| host.workshop(session));
+        self.moves.extend(workshop.into_iter().flat_map(|workshop| [Move::Resume, Move::Open(workshop)]));
+    }
+
+    /// The host, if there is one and the game takes mods or is the player's own.
+    pub(crate) fn workshop_host(&self) -> Option<(&dyn Host, &Session)> {
+        let session = &self.game.as_ref()?.session;
+        Some((self.host.as_deref().filter(|_| session.can_mod() || session.own_game().is_some())?, session))
     }
 
     pub(crate) fn prefer(&mut self, change: impl FnOnce(&mut Preferences)) {

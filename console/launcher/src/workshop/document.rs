@@ -15,6 +15,9 @@ const BURST_SECONDS: f64 = 0.7;
 
 pub struct Document {
     pub editor: Box<dyn Editor>,
+    /// Whether it is open as text though another editor suits it.
+    pub is_raw: bool,
+    is_text: bool,
     places: Places,
     /// The file as it was last read or written, and when that was changed.
     saved: Vec<u8>,
@@ -77,20 +80,15 @@ fn modified(file: &Path) -> Option<SystemTime> {
 impl Document {
     /// In the editor that suits it. A text that this cannot read, such as a map with a slip in it, opens as text.
     pub fn open(path: &str, folder: &Path, drafts: &Path) -> Result<Self, Diagnostic> {
-        Self::open_in(path, folder, drafts, editor_for)
+        Self::open_in(path, folder, drafts, false)
             .or_else(|refusal| Self::open_as_text(path, folder, drafts).map_err(|_| refusal))
     }
 
     pub fn open_as_text(path: &str, folder: &Path, drafts: &Path) -> Result<Self, Diagnostic> {
-        Self::open_in(path, folder, drafts, |_, _| None)
+        Self::open_in(path, folder, drafts, true)
     }
 
-    fn open_in(
-        path: &str,
-        folder: &Path,
-        drafts: &Path,
-        choose: fn(&str, &[u8]) -> Option<Box<dyn Editor>>,
-    ) -> Result<Self, Diagnostic> {
+    fn open_in(path: &str, folder: &Path, drafts: &Path, as_text: bool) -> Result<Self, Diagnostic> {
         let places = Places { file: folder.join(path), draft: drafts.join(path) };
         let left = files::read(&places.draft, LARGEST_FILE).ok();
         let modified = modified(&places.file);
@@ -98,11 +96,15 @@ impl Document {
         let saved = if is_lost { Vec::new() } else { files::read(&places.file, LARGEST_FILE)? };
         let mut history = History::starting_at(saved.clone());
         left.into_iter().for_each(|left| history.record(left, false));
-        let mut editor = choose(path, history.present()).unwrap_or_else(|| Box::new(CodeEditor::new(path)));
+        let suited = editor_for(path, history.present());
+        let is_raw = as_text && suited.is_some();
+        let mut editor = suited.filter(|_| !as_text).unwrap_or_else(|| Box::new(CodeEditor::new(path)));
         let refused = |cause| Diagnostic::error(format!("the workshop cannot edit this file: {cause}")).in_file(path);
         editor.load(history.present()).map_err(refused)?;
         Ok(Self {
             is_unsaved: history.present() != saved,
+            is_raw,
+            is_text: editor.as_text().is_some(),
             editor,
             places,
             saved,
@@ -119,11 +121,15 @@ impl Document {
         self.is_unsaved
     }
 
+    pub fn is_text(&self) -> bool {
+        self.is_text
+    }
+
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
         if self.editor.show(ui, desk) {
             let now = ui.ctx().time();
             self.record(self.last_typed.is_some_and(|last| now - last < BURST_SECONDS));
-            self.last_typed = self.editor.as_text().map(|_| now);
+            self.last_typed = self.is_text.then_some(now);
         }
     }
 
@@ -131,6 +137,7 @@ impl Document {
     pub fn edit(&mut self, change: impl FnOnce(&mut CodeEditor)) {
         if let Some(editor) = self.editor.as_text() {
             change(editor);
+            editor.follow_changes();
             self.record(false);
         }
     }
@@ -148,7 +155,7 @@ impl Document {
 
     fn note_change(&mut self) {
         (self.last_typed, self.is_stale) = (None, true);
-        if self.editor.as_text().is_some() {
+        if self.is_text {
             self.is_unsaved = self.history.present() != self.saved;
         }
     }
@@ -215,7 +222,7 @@ impl Document {
 
     fn writer(&mut self, saves_text: bool) -> impl FnOnce() -> Written + Send + 'static {
         self.is_stale = false;
-        let waits = self.editor.as_text().is_some() && !saves_text;
+        let waits = self.is_text && !saves_text;
         let destination = match self.editor.own_history() {
             None if self.history.present() == self.saved => Destination::Nowhere,
             _ if waits => Destination::Draft,
@@ -233,11 +240,10 @@ impl Document {
     }
 
     fn take_in(&mut self, Written { contents, modified, outcome }: Written) -> Result<(), Diagnostic> {
-        let is_text = self.editor.as_text().is_some();
         if modified.is_some() {
             (self.saved, self.modified, self.last_typed) = (contents, modified, None);
         }
-        self.is_unsaved = if is_text { self.history.present() != self.saved } else { outcome.is_err() };
+        self.is_unsaved = if self.is_text { self.history.present() != self.saved } else { outcome.is_err() };
         self.is_failing = outcome.is_err();
         outcome
     }
@@ -245,13 +251,6 @@ impl Document {
     fn take_in_quietly(&mut self, written: Written) -> Result<(), Diagnostic> {
         let was_failing = self.is_failing;
         self.take_in(written).or_else(|report| if was_failing { Ok(()) } else { Err(report) })
-    }
-
-    /// Stops writing, and throws away what has not been saved.
-    #[allow(dead_code)]
-    pub fn discard(mut self) {
-        self.finish_writing();
-        _ = std::fs::remove_file(&self.places.draft);
     }
 
     /// Takes in what another program has saved. Neither version is lost: the one not shown is an undo away.

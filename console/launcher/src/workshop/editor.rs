@@ -1,6 +1,8 @@
 //! What the workshop asks of an editor, and which editor opens which file.
 
 use super::code::CodeEditor;
+use super::forms::ManifestForm;
+use super::project::MANIFEST;
 use super::sound::SoundDesigner;
 use super::sprite::SpritePainter;
 use super::tile_map::MapPainter;
@@ -71,6 +73,7 @@ pub fn icon_of(path: &str) -> char {
 pub fn editor_for(path: &str, bytes: &[u8]) -> Option<Box<dyn Editor>> {
     let is_patch = || sandpit_import::import_alone(path, bytes).is_ok_and(|imported| imported.assets.len() > 1);
     Some(match &*extension(path) {
+        _ if path == MANIFEST => Box::new(ManifestForm::default()),
         "png" => Box::new(SpritePainter::default()),
         "tmj" => Box::new(MapPainter::default()),
         "toml" if is_patch() => Box::new(SoundDesigner::default()),

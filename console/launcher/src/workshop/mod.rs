@@ -1,198 +1,274 @@
-//! The workshop: a mod's files, edited beside the running game, which takes each one in as it is saved.
+//! The workshop: the files of a game or a mod, edited beside the running game, which takes each one in as it is saved.
 
 mod browse;
 mod code;
-mod colours;
+mod cover;
 mod document;
 mod easel;
 mod editor;
+mod field;
+mod file_list;
+mod folder;
+mod forms;
 mod game_assets;
 mod history;
+mod jump;
+mod manual;
+mod markdown;
+mod names;
 mod new_file;
+mod pane;
+mod preview;
+mod problems;
 mod project;
+mod ship;
 mod sound;
+mod sources;
 mod sprite;
 mod tile_map;
 mod toolbar;
 mod welcome;
 
-use egui::{Align2, Rect, Sense, Ui, vec2};
-use project::{Project, View};
-use sandpit_report::Diagnostic;
-use sandpit_session::State;
-use sandpit_shop::Shop;
-use sandpit_window::look::{self, Button, Row, colour, icon};
-use sandpit_window::{Beside, Screen, Stage};
+use crate::Launcher;
+use egui::{Area, FocusDirection, Key, Modifiers, Order, Rect, Ui, vec2};
+use field::{CTRL, CTRL_SHIFT, shortcut};
+use jump::Jump;
+use preview::Preview;
+pub use project::Project;
+use project::View;
+use sandpit_window::look::{self, colour};
+use sandpit_window::menus::Confirm;
+use sandpit_window::{Screen, Stage};
 use std::cell::RefCell;
+use std::path::Path;
 use std::rc::Rc;
 
 const BAR: f32 = 21.0;
 const MARGIN: f32 = 4.0;
-const MOST_PROBLEMS_SHOWN: usize = 3;
+/// On macOS, Alt and an arrow go by words.
+const BACK: Modifiers = if cfg!(target_os = "macos") { Modifiers::ALT.plus(CTRL) } else { Modifiers::ALT };
 
-/// The mod being worked on. It outlives the screen, so that a look at the whole game loses no place and no undo.
+/// What is being worked on. It outlives the screen, so that a look at the whole game loses no place and no undo.
 pub type Bench = Rc<RefCell<Option<Project>>>;
 
+/// What stands around the editor.
+#[derive(Default)]
+pub struct Panels {
+    side: Side,
+    files: file_list::FileList,
+    manual: manual::Manual,
+    browser: browse::Browser,
+    cover: cover::CoverPage,
+    pane: pane::Pane,
+    names: names::Names,
+    jump: Option<Jump>,
+}
+
+/// What the column with the game's picture has under that.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Side {
+    #[default]
+    Files,
+    Manual,
+    /// The editor has the whole width.
+    Hidden,
+}
+
 pub struct Workshop {
-    shop: Shop,
-    bench: Bench,
+    launcher: Launcher,
     welcome: welcome::Welcome,
-    game_has_keyboard: bool,
+    preview: Preview,
 }
 
 impl Workshop {
-    pub fn new(shop: &Shop, bench: &Bench) -> Self {
-        Self { shop: shop.clone(), bench: bench.clone(), welcome: Default::default(), game_has_keyboard: false }
+    pub fn new(launcher: &Launcher) -> Self {
+        Self { launcher: launcher.clone(), welcome: Default::default(), preview: Preview::default() }
     }
 
-    /// The game's picture and its buttons. Gives the room that is left under them.
-    fn game(&mut self, ui: &mut Ui, stage: &mut Stage, column: Rect) -> Rect {
-        let Some(game) = &mut stage.game else { return column };
-        let height = (column.width() * game.size().y / game.size().x).min(column.height() / 2.0).round();
-        let room = column.with_max_y(column.top() + height);
-        paint_around(ui, room);
-        let (pressed, pointer) = ui.input(|input| (input.pointer.any_pressed(), input.pointer.interact_pos()));
-        if pressed {
-            self.game_has_keyboard = pointer.is_some_and(|pointer| room.contains(pointer));
+    /// Starts a game of the author's, with the workshop open on it. One that does not build opens all the same.
+    pub fn open_game(launcher: &Launcher, stage: &mut Stage, folder: &Path) {
+        let mut project = Project::new(launcher, folder, false);
+        if !Self::start(launcher, stage, &mut project) {
+            stage.open(Self::new(launcher));
         }
-        let edge = if self.game_has_keyboard { colour::SAND } else { colour::SLATE };
-        ui.painter().rect_stroke(room, 0, (1.0, edge), egui::StrokeKind::Outside);
+        launcher.bench.replace(Some(project));
+    }
 
-        let line = Rect::from_min_size(room.left_bottom() + vec2(0.0, MARGIN), vec2(column.width(), 15.0));
-        let restart = look::within(ui, "transport", line, |ui| {
-            ui.horizontal(|ui| {
-                let freeze = Button::new(if game.frozen { icon::PLAY } else { icon::PAUSE }).on(game.frozen);
-                game.frozen ^= freeze.help("Freeze or play (F5)").show(ui).clicked();
-                if Button::new(icon::STEP).help("Step a frame (F6). Hold F7 to rewind").show(ui).clicked() {
-                    game.step();
+    /// A game that starts closes every screen, so the workshop is opened anew.
+    fn start(launcher: &Launcher, stage: &mut Stage, project: &mut Project) -> bool {
+        let started = launcher.games.start_own(&project.folder);
+        project.unstarted = started.as_ref().err().cloned().unwrap_or_default();
+        let Ok(session) = started else { return false };
+        stage.play(session);
+        stage.open(Self::new(launcher));
+        true
+    }
+
+    /// Offers to copy a file that was dropped on the window into the project, if it is an asset.
+    pub fn offer_import(launcher: &Launcher, file: &Path) -> Option<Confirm> {
+        let name = file.file_name()?.to_string_lossy();
+        let project = launcher.bench.borrow().as_ref().filter(|_| sandpit_import::is_importable(&name))?.name.clone();
+        let (bench, file, question) = (launcher.bench.clone(), file.to_owned(), format!("Add {name} to {project}?"));
+        Some(Confirm::new(question, "A copy goes in its assets.", "Add", move |stage| {
+            let imported = bench.borrow_mut().as_mut().map(|project| project.import(&file));
+            imported.into_iter().for_each(|imported| _ = stage.checked(imported));
+        }))
+    }
+
+    fn hear_keys(&mut self, ui: &Ui, stage: &mut Stage, project: &mut Project, panels: &mut Panels) {
+        for (modifiers, key, typed) in [(CTRL, Key::O, ""), (CTRL_SHIFT, Key::O, "@"), (CTRL, Key::L, ":")] {
+            if shortcut(ui, modifiers, key) {
+                panels.jump = Some(Jump::new(project, typed));
+            }
+        }
+        if shortcut(ui, BACK, Key::ArrowLeft) {
+            project.go_back();
+        } else if shortcut(ui, Modifiers::CTRL, Key::Tab) {
+            project.switch();
+        } else if project.text().is_none() && shortcut(ui, Modifiers::NONE, Key::F1) {
+            panels.side = Side::Manual;
+        }
+        let restarts = shortcut(ui, CTRL, Key::R);
+        if (restarts || shortcut(ui, CTRL, Key::Enter)) && stage.checked(project.save()).is_some() {
+            let is_running = if restarts { stage.restart(true) } else { stage.game.is_some() };
+            stage.game.iter_mut().for_each(|game| game.frozen = false);
+            self.preview.has_keyboard = is_running;
+            if is_running && panels.side == Side::Hidden {
+                panels.side = Side::Files;
+            }
+        }
+    }
+
+    /// Gives the room that is left for the desk.
+    fn show_side(
+        &mut self,
+        ui: &mut Ui,
+        stage: &mut Stage,
+        project: &mut Project,
+        panels: &mut Panels,
+        body: Rect,
+    ) -> Rect {
+        let share = if panels.side == Side::Manual { 0.42 } else { 0.34 };
+        let column = body.with_max_x(body.left() + (body.width() * share).round());
+        let under = self.preview.show(ui, stage, column, panels.side);
+        match panels.side {
+            Side::Files => {
+                look::scrolled(ui, "files", under, |ui| panels.files.show(ui, stage, &self.launcher.bench, project))
+            }
+            Side::Manual => look::within(ui, "manual", under, |ui| panels.manual.show(ui, stage, project)),
+            Side::Hidden => return body,
+        }
+        body.with_min_x(column.right() + MARGIN + 1.0)
+    }
+
+    fn show_desk(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, panels: &mut Panels, desk: Rect) {
+        panels.names.show(ui, project, desk);
+        panels.jump.take_if(|jump| !jump.show(ui, stage, project, desk));
+        let above_pane = panels.pane.show(ui, stage, project, desk);
+        let room = problems::show(ui, stage, project, above_pane);
+        let is_asking = panels.jump.is_some() || panels.names.is_prompting();
+        let has_keyboard = !self.preview.has_keyboard && !is_asking && !is_typing_outside(ui, room);
+        match project.view {
+            View::Game => look::within(ui, "browser", room, |ui| panels.browser.show(ui, stage, project)),
+            View::Cover => look::within(ui, "cover", room, |ui| panels.cover.show(ui, stage, project)),
+            View::File(_) => {
+                if has_keyboard {
+                    toolbar::hear_undo(ui, project);
                 }
-                Button::new(icon::RESTART).help("Restart the game").show(ui).clicked()
-            })
-        });
-        let (status, tone) = match game.session.state() {
-            State::Crashed(_) => ("The game has stopped", colour::EMBER),
-            State::Ended => ("The game is over", colour::SAND),
-            _ if game.needs_restart => ("Restart to see the mod", colour::SAND),
-            _ if self.game_has_keyboard => ("Playing. Esc to edit", colour::SAND),
-            _ => ("Click the picture to play", colour::HAZE),
-        };
-        look::fitted(ui.painter(), line.right_center(), Align2::RIGHT_CENTER, status, 1, tone, line.width() - 56.0);
-        if restart.inner {
-            stage.restart(true);
+                project.show(ui, stage, room, has_keyboard);
+            }
         }
-        stage.beside = Some(Beside { room, has_keyboard: self.game_has_keyboard });
-        column.with_min_y(line.bottom() + MARGIN)
+        panels.names.hear(stage, project);
+        if panels.names.follow(ui, stage, project, &mut panels.pane, &mut panels.manual) {
+            panels.side = Side::Manual;
+        }
     }
+}
+
+/// Whether a field that is not the editor's has the keyboard.
+fn is_typing_outside(ui: &Ui, editor: Rect) -> bool {
+    let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id));
+    focused.is_some_and(|field| {
+        field.layer_id == ui.layer_id() && !editor.contains(field.rect.left_top() + vec2(1.0, 1.0))
+    })
+}
+
+/// A card that hangs from the top of the desk. Gives false too when something else has been clicked.
+fn dropdown<T>(ui: &Ui, desk: Rect, contents: impl FnOnce(&mut Ui) -> T) -> (T, bool) {
+    let width = (desk.width() - 20.0).min(260.0).round();
+    let area = Area::new(ui.make_persistent_id("dropdown")).order(Order::Foreground).fade_in(false);
+    let shown = area.fixed_pos((desk.center_top() - vec2(width / 2.0, 0.0)).round()).show(ui.ctx(), |ui| {
+        ui.set_width(width);
+        look::card(ui, colour::HAZE, contents)
+    });
+    (shown.inner, !shown.response.clicked_elsewhere())
 }
 
 impl Screen for Workshop {
     fn title(&self) -> String {
-        self.bench.borrow().as_ref().map_or("Workshop".into(), |project| format!("{} - Workshop", project.title()))
+        let bench = self.launcher.bench.borrow();
+        bench.as_ref().map_or("Workshop".into(), |project| format!("{} - Workshop", project.title()))
     }
 
     fn is_workshop(&self) -> bool {
-        self.bench.borrow().is_some()
+        self.launcher.bench.borrow().is_some()
     }
 
     fn refresh(&mut self, stage: &mut Stage) {
-        self.welcome = welcome::Welcome::read(&self.shop, stage);
+        if !self.is_workshop() {
+            self.welcome = welcome::Welcome::read(&self.launcher.shop, stage);
+        }
     }
 
     fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let bench = self.bench.clone();
-        let Some(mut project) = bench.take() else { return self.welcome.show(ui, stage, &self.shop, &bench) };
-        project.look_after(ui.ctx(), stage);
+        let Some(mut project) = self.launcher.bench.take() else { return self.welcome.show(ui, stage, &self.launcher) };
+        if project.look_after(ui.ctx(), stage) && stage.game.is_none() {
+            Self::start(&self.launcher, stage, &mut project);
+        }
+        if self.preview.has_keyboard {
+            ui.memory_mut(|memory| memory.stop_text_input());
+        } else if !ui.ctx().text_edit_focused() {
+            // Tab and the arrows are the editor's, and must not wander to a field.
+            ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        }
+        let mut panels = std::mem::take(&mut project.panels);
+        self.hear_keys(ui, stage, &mut project, &mut panels);
 
         let screen = ui.max_rect();
         let body = screen.with_min_y(screen.top() + BAR).shrink(MARGIN);
-        let split = body.left() + (body.width() * 0.34).round();
-        let under_game = self.game(ui, stage, body.with_max_x(split));
-        ui.painter().rect_filled(screen.with_max_y(screen.top() + BAR), 0, colour::NIGHT);
-        let bar = screen.with_max_y(screen.top() + BAR).shrink2(vec2(MARGIN, 3.0));
-        let stays_open =
-            look::within(ui, "toolbar", bar, |ui| toolbar::show(ui, stage, &self.shop, &bench, &mut project));
-        look::scrolled(ui, "files", under_game, |ui| files(ui, stage, &mut project));
+        let desk = self.show_side(ui, stage, &mut project, &mut panels, body);
+        let bar = screen.with_max_y(screen.top() + BAR);
+        ui.painter().rect_filled(bar, 0, colour::NIGHT);
+        let toolbar = |ui: &mut Ui| toolbar::show(ui, stage, &self.launcher, &mut project, &mut panels);
+        let stays_open = look::within(ui, "toolbar", bar.shrink2(vec2(MARGIN, 3.0)), toolbar);
+        self.show_desk(ui, stage, &mut project, &mut panels, desk);
 
-        let desk = problems(ui, stage, &mut project, body.with_min_x(split + MARGIN + 1.0));
-        if self.game_has_keyboard {
-            ui.memory_mut(|memory| memory.stop_text_input());
-        }
-        project.show(ui, stage, desk, !self.game_has_keyboard);
+        project.panels = panels;
         if stays_open {
-            bench.replace(Some(project));
+            self.launcher.bench.replace(Some(project));
+        } else if stage.game.is_none() {
+            stage.leave();
         } else {
             self.refresh(stage);
         }
     }
 
     fn escape(&mut self, stage: &mut Stage) {
-        // In an editor, Escape is pressed too readily for it to close anything.
-        self.game_has_keyboard = false;
-        if !self.is_workshop() {
-            stage.back();
+        // In an editor, Escape is pressed too readily for it to close the workshop.
+        match &mut *self.launcher.bench.borrow_mut() {
+            None => stage.back(),
+            Some(_) if std::mem::take(&mut self.preview.has_keyboard) => {}
+            Some(Project { panels, .. }) if panels.jump.is_some() || panels.names.is_prompting() => {
+                panels.jump = None;
+                panels.names.escape();
+            }
+            Some(project) => project.panels.pane.escape(),
         }
     }
 }
 
 impl Drop for Workshop {
     fn drop(&mut self) {
-        self.bench.borrow_mut().iter_mut().for_each(Project::keep_drafts);
-    }
-}
-
-/// The game is drawn first, so the workshop's ground leaves a hole for it.
-fn paint_around(ui: &Ui, hole: Rect) {
-    let all = ui.max_rect();
-    for side in [
-        all.with_max_y(hole.top()),
-        all.with_min_y(hole.bottom()),
-        all.with_max_x(hole.left()),
-        all.with_min_x(hole.right()),
-    ] {
-        ui.painter().rect_filled(side, 0, colour::DUSK);
-    }
-}
-
-fn files(ui: &mut Ui, stage: &mut Stage, project: &mut Project) {
-    ui.spacing_mut().item_spacing.y = 0.0;
-    if Row::new("What the game offers").icon(icon::SEARCH).on(project.view == View::Game).chosen(ui) {
-        project.view = View::Game;
-    }
-    let mut chosen = None;
-    for path in project.files() {
-        let row =
-            Row::new(path).icon(editor::icon_of(path)).on(matches!(&project.view, View::File(open) if open == path));
-        if row.value(if project.is_unsaved(path) { "●" } else { "" }).chosen(ui) {
-            chosen = Some(path.clone());
-        }
-    }
-    if let Some(path) = chosen {
-        stage.checked(project.open(&path).map(drop));
-    }
-}
-
-/// Lists what is wrong along the bottom of the desk, and gives the room above. Clicking one goes to its place.
-fn problems(ui: &mut Ui, stage: &mut Stage, project: &mut Project, desk: Rect) -> Rect {
-    let problems = project.problems(stage);
-    let mut top = desk.bottom() - 24.0 * problems.len().min(MOST_PROBLEMS_SHOWN) as f32;
-    let above = desk.with_max_y(top);
-    for (index, problem) in problems.iter().enumerate().take(MOST_PROBLEMS_SHOWN) {
-        let line = Rect::from_x_y_ranges(desk.x_range(), top + 1.0..=top + 24.0);
-        let response = ui.interact(line, ui.make_persistent_id(("problem", index)), Sense::CLICK);
-        paint_problem(ui, line, problem);
-        if response.on_hover_ui(|ui| look::report(ui, problem)).clicked() {
-            problem.place.iter().for_each(|place| project.go_to(place));
-        }
-        top += 24.0;
-    }
-    above
-}
-
-fn paint_problem(ui: &Ui, line: Rect, problem: &Diagnostic) {
-    look::plate(ui.painter(), line, if problem.is_error() { colour::WINE } else { colour::SOIL });
-    let place = problem.place.as_ref().map(|place| format!("{place}  ")).unwrap_or_default();
-    let detail = format!("{place}{}", problem.help.as_deref().unwrap_or_default());
-    for (y, text, tone) in [(1.0, &*problem.message, colour::PAPER), (11.0, &detail, colour::MIST)] {
-        look::fitted(ui.painter(), line.min + vec2(5.0, y), Align2::LEFT_TOP, text, 1, tone, line.width() - 10.0);
+        self.launcher.bench.borrow_mut().iter_mut().for_each(Project::keep_drafts);
     }
 }

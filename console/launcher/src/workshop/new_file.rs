@@ -1,4 +1,4 @@
-//! The screen that adds a module, a sprite, a map or a sound to the mod.
+//! The screen that adds a module, a sprite, a map or a sound to the project.
 
 use super::project::Project;
 use super::tile_map::{map_file, tile_layer};
@@ -15,6 +15,16 @@ use serde_json::json;
 
 const SIDES: [u32; 9] = [8, 12, 16, 24, 32, 48, 64, 128, 256];
 
+const FIRST_TEST: &str = "\
+def test = use(\"test\")
+
+return {
+  test_something() {
+    test.equal(1 + 1, 2)
+  },
+}
+";
+
 #[derive(Clone)]
 pub struct NewFile {
     bench: Bench,
@@ -29,6 +39,8 @@ pub struct NewFile {
 #[derive(Clone, Copy)]
 enum Kind {
     Module,
+    Test,
+    Data,
     Sprite,
     Sound,
     Map,
@@ -43,6 +55,10 @@ impl NewFile {
         let (path, bytes) = match kind {
             Kind::Module => {
                 (format!("{name}.cm"), format!("// Another file gets this with use(\"{name}\").\nreturn {{}}\n").into())
+            }
+            Kind::Test => (format!("tests/{name}.cm"), FIRST_TEST.into()),
+            Kind::Data => {
+                (format!("assets/{name}.toml"), format!("# Code reads this with $assets.data(\"{name}\").\n").into())
             }
             Kind::Sprite => {
                 (format!("assets/{name}.png"), game_assets::png(&RgbaImage::new(self.sprite[0], self.sprite[1])))
@@ -83,6 +99,14 @@ impl NewFile {
     }
 }
 
+fn ask_for_path(stage: &mut Stage, bench: Bench) {
+    stage.open(TextPrompt::new("Its path, such as README.md", "", move |typed, stage| {
+        let create = |project: &mut Project| project.open_or_create(&project.free_path(typed, "")?, b"").map(drop);
+        let created = bench.borrow_mut().iter_mut().try_for_each(create);
+        created.map(|()| stage.back()).map_err(|report| report.message.to_string())
+    }));
+}
+
 fn side(ui: &mut Ui, label: &str, side: &mut u32) {
     let steps = Row::new(label).value(side.to_string()).stepper(ui);
     let index = SIDES.iter().position(|known| known == side).unwrap_or_default().saturating_add_signed(steps as isize);
@@ -110,6 +134,11 @@ impl Screen for NewFile {
         look::page(ui, "New file", "", |ui| {
             self.offer(ui, stage, Kind::Module, Row::new("A module").icon(icon::CODE));
             self.offer(ui, stage, Kind::Sound, Row::new("A sound").icon(icon::NOTE));
+            self.offer(ui, stage, Kind::Data, Row::new("Some data").icon(icon::FILE));
+            self.offer(ui, stage, Kind::Test, Row::new("A test").icon('✓'));
+            if Row::new("Any other text").icon(icon::PENCIL).chosen(ui) {
+                ask_for_path(stage, self.bench.clone());
+            }
             ui.add_space(6.0);
             self.offer(ui, stage, Kind::Sprite, Row::new("A sprite").icon(icon::IMAGE));
             side(ui, "   Pixels across", &mut self.sprite[0]);

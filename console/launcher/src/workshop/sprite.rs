@@ -1,7 +1,7 @@
 //! The sprite painter, which edits a PNG.
 
-use super::editor::{Desk, Editor};
 use super::easel::{Easel, Grid};
+use super::editor::{Desk, Editor};
 use super::game_assets::{self, png};
 use crate::cartridge::{read_png, texture};
 use egui::{Color32, Rect, Sense, TextureHandle, Ui, Vec2, vec2};

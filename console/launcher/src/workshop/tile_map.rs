@@ -1,7 +1,7 @@
 //! The map painter, which edits the tile layers of a Tiled JSON map and leaves the rest of it as it was.
 
-use super::editor::{Desk, Editor, LARGEST_FILE};
 use super::easel::{Easel, Grid};
+use super::editor::{Desk, Editor, LARGEST_FILE};
 use crate::cartridge::{read_png, texture};
 use egui::{Color32, Mesh, Painter, Rect, Sense, TextureHandle, Ui, Vec2, vec2};
 use sandpit_raster::map::{FLIP_DIAGONAL, FLIP_X, FLIP_Y, TILE_NUMBER};

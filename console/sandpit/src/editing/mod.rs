@@ -90,7 +90,7 @@ fn list(file: &Path, mach: bool) -> Result<()> {
     print(listing.as_bytes())
 }
 
-struct ShopModules(Shop);
+pub struct ShopModules(pub Shop);
 
 impl Modules for ShopModules {
     fn find(&self, file: &Path, name: &str) -> Result<Option<Module>, Diagnostic> {

@@ -6,19 +6,28 @@ use sandpit_cart::{ModSet, Profile};
 use sandpit_report::Diagnostic;
 use sandpit_session::{Builder, Built, Failure, Lineup, Wanted};
 use sandpit_shop::{ModChoice, Realization, Shop, Target};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct ShopBuilder {
     shop: Shop,
     target: Target,
     choice: ModChoice,
     watch: Watch,
+    /// The game's folder or program, if it is the player's own work.
+    own: Option<PathBuf>,
 }
 
 impl ShopBuilder {
     pub fn new(shop: Shop, target: Target, choice: ModChoice) -> Self {
         let watch = Watch::new(shop.home());
-        Self { shop, target, choice, watch }
+        let own = if let Target::Run(path) = &target { Some(path.clone()) } else { None };
+        Self { shop, target, choice, watch, own }
+    }
+
+    /// For a game made in the library. It may be a stranger's code remixed, so it gets only what a cart does.
+    pub fn of_project(shop: Shop, folder: &Path) -> Self {
+        let target = Target::Play(folder.to_string_lossy().into());
+        Self { own: Some(folder.into()), ..Self::new(shop, target, ModChoice::default()) }
     }
 }
 
@@ -36,7 +45,7 @@ impl Builder for ShopBuilder {
         };
         let prepared = self.shop.builds().prepare(&self.target, &choice).map_err(failure)?;
         // Only an author's own game is reloaded: `play` watches just the mods that it was given.
-        let is_authored = matches!(self.target, Target::Run(_));
+        let is_authored = self.own.is_some();
         let folders = prepared.folders.iter().filter(|folder| is_authored || !prepared.game.folders.contains(folder));
         self.watch.add(folders);
         Ok(Built { lineup: lineup(&prepared.game, prepared.mods)?, warnings: prepared.warnings })
@@ -47,6 +56,14 @@ impl Builder for ShopBuilder {
             self.choice.extra.push(folder.into());
             self.watch.add([&folder.into()]);
         }
+    }
+
+    fn own_game(&self) -> Option<&Path> {
+        self.own.as_deref()
+    }
+
+    fn own_mods(&self) -> &[PathBuf] {
+        &self.choice.extra
     }
 
     fn can_switch(&self, name: &str) -> bool {

@@ -20,6 +20,7 @@ mod terminal;
 
 use sandpit_cart::Bytes;
 use sandpit_shop::{Failure, Result, Shop, Stock};
+pub use shipping::Export;
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]

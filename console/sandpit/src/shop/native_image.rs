@@ -9,7 +9,7 @@ use sandpit_session::files;
 use sandpit_shop::{Failure, Result, Shop};
 use std::path::{Path, PathBuf};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Native code in a sealed export")]
 pub struct ImageOptions {
     /// A replay or an --input file to rehearse with [default: the game's demo.input, else idle frames]

@@ -4,6 +4,7 @@ use super::building::print_claims;
 use super::native_image::ImageOptions;
 use super::terminal::{announce_key, count, notice, print_json, print_table, say, size, words};
 use sandpit_cart::{Profile, Role};
+use sandpit_launcher::ExportForm;
 use sandpit_report::{Diagnostic, Severity};
 use sandpit_shop::{Failure, Published, Result, Runtime, Shop};
 use std::path::{Path, PathBuf};
@@ -88,15 +89,38 @@ enum ExportTarget {
 }
 
 impl Export {
+    /// As the workshop asks for one.
+    pub fn of(dir: &Path, output: &Path, form: ExportForm, role: Role) -> Self {
+        Self {
+            dir: dir.into(),
+            output: output.into(),
+            sealed: form == ExportForm::Program,
+            target: if form == ExportForm::Page { ExportTarget::Web } else { ExportTarget::Desktop },
+            runtime: None,
+            role,
+            native: ImageOptions::default(),
+        }
+    }
+
     pub fn run(self, shop: &Shop) -> Result<()> {
+        let title = self.write(shop, |export| {
+            sandpit_report::eprint(&export.warnings);
+            export.new_key.as_deref().inspect(|key| announce_key(key));
+        })?;
+        let written = self.output.metadata().map_or(0, |file| file.len());
+        say!("exported {title} to {} ({})", self.output.display(), size(written));
+        Ok(())
+    }
+
+    /// Gives the game's title. `tell` is shown the build before anything is written.
+    pub fn write(&self, shop: &Shop, tell: impl FnOnce(&sandpit_shop::Export)) -> Result<String> {
         spare_sources(&self.dir, &self.output)?;
         let mut export = shop.publishing().export(&self.dir, self.role, self.sealed)?;
         let is_sealed = export.cart.profile() == Profile::Sealed;
         if self.native.asks_for_one() && !(is_sealed && matches!(self.target, ExportTarget::Desktop)) {
             return Err(Failure::usage(Diagnostic::error("only a sealed executable carries a native image")));
         }
-        sandpit_report::eprint(&export.warnings);
-        export.new_key.as_deref().inspect(|key| announce_key(key));
+        tell(&export);
         match self.target {
             ExportTarget::Desktop => {
                 let runtime = self.runtime.clone().map_or_else(|| own_runtime(is_sealed), Ok)?;
@@ -113,9 +137,7 @@ impl Export {
                 export.write_page(&self.output, |cart| sandpit_web_export::page(cart, &runtime))?;
             }
         }
-        let written = self.output.metadata().map_or(0, |file| file.len());
-        say!("exported {} to {} ({})", export.cart.plan()?.title, self.output.display(), size(written));
-        Ok(())
+        Ok(export.cart.plan()?.title.clone())
     }
 }
 

@@ -7,9 +7,12 @@ use sandpit_cart::Role;
 use sandpit_report::{Diagnostic, harmless_line};
 use sandpit_session::{Failure, Form};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use suite::Suite;
+
+const SEED: u64 = 1;
+const FRAMES_AFTER: u64 = 60;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -40,10 +43,10 @@ pub struct Test {
     #[arg(long)]
     update: bool,
     /// Seed $random
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = SEED)]
     seed: u64,
     /// How many frames a running game goes on for after each test, so that its timers and hooks can fail it
-    #[arg(long, value_name = "N", default_value_t = 60)]
+    #[arg(long, value_name = "N", default_value_t = FRAMES_AFTER)]
     frames: u64,
     /// Interpret the tests (mach) or compile their hot code (native); policy chooses otherwise
     #[arg(long, value_enum)]
@@ -82,26 +85,39 @@ impl Command {
 }
 
 impl Test {
-    fn run(&self) -> Result<ExitCode, Failure> {
-        let (suite, mut tally) = (Suite::build(self)?, Tally::default());
+    /// With the command's defaults.
+    pub fn of(path: &Path, game: Option<&Path>) -> Self {
+        let (path, game) = (path.into(), game.map(Into::into));
+        Self { path, game, role: None, only: None, update: false, seed: SEED, frames: FRAMES_AFTER, form: None }
+    }
+
+    /// Runs the tests, telling of each as it ends, and gives the package's name.
+    pub fn each(&self, mut tell: impl FnMut(&str, Result<(), Diagnostic>)) -> Result<String, Failure> {
+        let suite = Suite::build(self)?;
         for file in &suite.files {
             let names = suite.names(file).unwrap_or_else(|report| {
-                tally.note(file, Err(*report));
+                tell(file, Err(*report));
                 Vec::new()
             });
             for name in names {
                 let title = format!("{file}: {name}");
                 if self.only.as_ref().is_none_or(|word| title.contains(word)) {
-                    tally.note(&title, suite.run(file, &name).map_err(|report| *report));
+                    tell(&title, suite.run(file, &name).map_err(|report| *report));
                 }
             }
         }
+        Ok(suite.package)
+    }
+
+    fn run(&self) -> Result<ExitCode, Failure> {
+        let mut tally = Tally::default();
+        let package = self.each(|title, verdict| tally.note(title, verdict))?;
         if tally.passed + tally.failed == 0 {
             let none = match &self.only {
                 Some(word) => {
                     return Err(Failure::usage(Diagnostic::error(format!("no test has `{word}` in its name"))));
                 }
-                None => Diagnostic::warning(format!("{} has no tests", suite.package)),
+                None => Diagnostic::warning(format!("{package} has no tests")),
             };
             sandpit_report::eprint([
                 &none.help("end a file such as tests/rules.cm with `return {test_something() { … }}`")

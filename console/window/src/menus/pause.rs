@@ -105,7 +105,7 @@ impl PauseMenu {
         if Row::new("Picture and sound").icon(icon::SCREEN).chosen(ui) {
             stage.open(DisplayPage);
         }
-        if takes_mods && Row::new("Workshop").icon(icon::HAMMER).chosen(ui) {
+        if stage.workshop_host().is_some() && Row::new("Workshop").icon(icon::HAMMER).chosen(ui) {
             stage.open_workshop();
         }
         if self.has_backups && Row::new("Earlier saves").icon(icon::FOLDER).chosen(ui) {

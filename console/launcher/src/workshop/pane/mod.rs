@@ -1,0 +1,151 @@
+//! The pane under the editor, with a tab for each of the things that it can show.
+
+mod hits;
+pub mod output;
+mod search;
+
+use super::field::{CTRL, CTRL_SHIFT, shortcut};
+use super::project::Project;
+use egui::{Align2, CursorIcon, Key, Rect, Sense, Ui, vec2};
+use output::Output;
+use sandpit_report::Place;
+use sandpit_window::Stage;
+use sandpit_window::look::{self, Button, colour, icon};
+use search::Search;
+
+const TABS_HEIGHT: f32 = 16.0;
+const USUAL_HEIGHT: f32 = 96.0;
+const LEAST_HEIGHT: f32 = 50.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Output,
+    Search,
+    Uses,
+}
+
+pub struct Pane {
+    /// With none, only the line of tabs shows.
+    pub tab: Option<Tab>,
+    pub output: Output,
+    search: Search,
+    /// What the list is of, and its places.
+    uses: Option<(String, Vec<Place>)>,
+    height: f32,
+    was_under_text: bool,
+    /// The tab that has made way for an editor that is not of text.
+    put_aside: Option<Tab>,
+}
+
+impl Default for Pane {
+    fn default() -> Self {
+        Self {
+            tab: None,
+            output: Output::default(),
+            search: Search::default(),
+            uses: None,
+            height: USUAL_HEIGHT,
+            was_under_text: false,
+            put_aside: None,
+        }
+    }
+}
+
+impl Pane {
+    pub fn list(&mut self, caption: String, places: Vec<Place>) {
+        (self.uses, self.tab) = (Some((caption, places)), Some(Tab::Uses));
+    }
+
+    pub fn find(&mut self, project: &mut Project, in_every_file: bool) {
+        self.search.begin(project, in_every_file);
+        self.tab = Some(Tab::Search);
+    }
+
+    /// A search is done with when Escape is pressed. The output may be meant to stay.
+    pub fn escape(&mut self) {
+        self.tab.take_if(|tab| matches!(tab, Tab::Search | Tab::Uses));
+    }
+
+    fn hear_keys(&mut self, ui: &Ui, project: &mut Project) {
+        for (modifiers, key, in_every_file) in [(CTRL, Key::F, false), (CTRL_SHIFT, Key::F, true)] {
+            if shortcut(ui, modifiers, key) {
+                self.find(project, in_every_file);
+            }
+        }
+        if shortcut(ui, CTRL, Key::J) {
+            self.tab = Some(Tab::Output).filter(|_| self.tab != Some(Tab::Output));
+            self.output.wants_keyboard = self.tab.is_some();
+        }
+    }
+
+    /// Takes the bottom of the desk, and gives the room above.
+    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, desk: Rect) -> Rect {
+        let is_under_text = project.text().is_some();
+        match (std::mem::replace(&mut self.was_under_text, is_under_text), is_under_text) {
+            (true, false) => self.put_aside = self.tab.take(),
+            (false, true) => self.tab = self.tab.or(self.put_aside.take()),
+            _ => {}
+        }
+        self.hear_keys(ui, project);
+        self.output.listen(ui.ctx(), stage, project);
+        self.search.mark_text(project, self.tab == Some(Tab::Search));
+        let height = match self.tab {
+            None if !is_under_text => return desk,
+            None => 0.0,
+            Some(Tab::Search) if !self.search.in_every_file => search::FIELDS_HEIGHT,
+            Some(_) => self.height.min(desk.height() - LEAST_HEIGHT).max(LEAST_HEIGHT).round(),
+        };
+        let body = desk.with_min_y(desk.bottom() - height);
+        let tabs = Rect::from_min_size(body.min - vec2(0.0, TABS_HEIGHT), vec2(desk.width(), TABS_HEIGHT - 1.0));
+        self.tabs(ui, project, tabs, desk.bottom());
+        match self.tab.filter(|_| height > 0.0) {
+            Some(Tab::Output) => look::within(ui, "output", body, |ui| self.output.show(ui, stage, project)),
+            Some(Tab::Search) => look::within(ui, "search", body, |ui| self.search.show(ui, stage, project)),
+            Some(Tab::Uses) => {
+                self.uses
+                    .iter()
+                    .for_each(|(_, places)| look::within(ui, "uses", body, |ui| hits::show(ui, project, places)));
+            }
+            None => {}
+        }
+        desk.with_max_y(tabs.top() - 2.0)
+    }
+
+    fn tabs(&mut self, ui: &mut Ui, project: &mut Project, line: Rect, bottom: f32) {
+        if self.tab.is_some() {
+            let grip =
+                ui.interact(line, ui.make_persistent_id("grip"), Sense::DRAG).on_hover_cursor(CursorIcon::ResizeRow);
+            grip.interact_pointer_pos().into_iter().for_each(|at| self.height = bottom - at.y - TABS_HEIGHT / 2.0);
+        }
+        let mut tabs = vec![
+            (Tab::Output, "Output", "What the game prints, and a prompt to ask it things (Ctrl+J)"),
+            (Tab::Search, "Find", "Find and replace (Ctrl+F; with Shift, in every file)"),
+        ];
+        tabs.extend(self.uses.as_ref().map(|_| (Tab::Uses, "Uses", "Where a name is used (Shift+F12)")));
+        let shown = look::within(ui, "tabs", line, |ui| {
+            ui.horizontal(|ui| {
+                for (tab, label, help) in tabs {
+                    if Button::new(label).help(help).on(self.tab == Some(tab)).show(ui).clicked() {
+                        self.tab = Some(tab).filter(|_| self.tab != Some(tab));
+                        if self.tab == Some(Tab::Search) {
+                            self.search.begin(project, self.search.in_every_file);
+                        }
+                    }
+                }
+            })
+        });
+        let close = Rect::from_min_size(line.right_top() - vec2(15.0, 0.0), vec2(15.0, line.height()));
+        let remark = match self.tab {
+            None => self.output.last_line(),
+            Some(Tab::Output) => "",
+            Some(Tab::Search) => &self.search.summary,
+            Some(Tab::Uses) => self.uses.as_ref().map_or("", |(caption, _)| caption),
+        };
+        let at = shown.response.rect.right_center() + vec2(6.0, 0.0);
+        look::fitted(ui.painter(), at, Align2::LEFT_CENTER, remark, 1, colour::HAZE, close.left() - at.x - 4.0);
+        let button = Button::new(icon::CROSS).help("Close the pane");
+        if self.tab.is_some() && button.show_at(ui, close, ui.make_persistent_id("close")).clicked() {
+            self.tab = None;
+        }
+    }
+}
