@@ -109,6 +109,7 @@ fn keys_mouse_pads_and_fingers_all_reach_the_game() {
           }
           if ($input.pressed('mouse_left')) print('at', round($input.mouse().x, -1), round($input.mouse().y, -1))
           if ($input.typed()) print('typed', $input.typed())
+          if ($input.pressed('b')) print($input.device(), $input.prompt('b'))
           if ($input.axis('right_y', 1) == -1) print('tilted')
         }})",
     );
@@ -136,7 +137,7 @@ fn keys_mouse_pads_and_fingers_all_reach_the_game() {
     browser.press("touch", "#stick", 50);
     browser.press("touch", "[data-action=b]", 0);
     browser.press("touch", "[data-action=dash]", 0);
-    expect(&["pressed right 0", "released right 0", "pressed b 0", "released dash 0"]);
+    expect(&["pressed right 0", "released right 0", "pressed b 0", "touch B", "released dash 0"]);
 }
 
 #[test]
