@@ -7,7 +7,7 @@ use std::path::Path;
 
 const FLY: &str = "5 press a\n6 release a\n";
 const GRANT: &str = "$fs:write:./overlay";
-const GRANTS: [(&str, &str); 1] = [("stream-overlay", GRANT)];
+const GRANTS: [(&str, &str); 2] = [("stream-overlay", GRANT), ("new-moon", "$inside")];
 
 fn folder(name: &str) -> String {
     repository("mods").join(name).display().to_string()
@@ -187,13 +187,33 @@ fn the_translation_is_whole() {
 }
 
 #[test]
+fn new_moon_hides_foes_in_the_dark_once_it_may_reach_inside() {
+    let console = console!();
+    play_with(&console, &["new-moon"], FLY, 1).exits(4).says(&["$inside"]);
+    console.run("install new-moon --grant $inside").exits(0);
+    write_probe(
+        &console,
+        r#"
+        $game.on("night_began", night => {
+          night.seconds = 9
+          night.stats.darts = 0
+          for (var i = 0; i < 9; i++) $game.api.spawn("beetle", night.moth.x + 50 + i * 12, night.moth.y - 40 + i * 37 % 90)
+        })"#,
+    );
+    for form in ["mach", "native"] {
+        play(&console, FLY, 75, &["--mod", "probe", "--form", form]).exits(0);
+        assert_picture(&shot(&console), "tests/drawing/pictures/new-moon.png");
+    }
+}
+
+#[test]
 fn all_the_mods_work_together() {
     let console = console!();
     let entries = std::fs::read_dir(repository("mods")).unwrap().map(Result::unwrap);
     let is_for_moth = |manifest: String| manifest.contains("game = \"moth\"");
     let mods = entries.filter(|it| std::fs::read_to_string(it.path().join("pit.toml")).is_ok_and(is_for_moth));
     let names: Vec<String> = mods.map(|it| it.file_name().display().to_string()).collect();
-    assert!(names.len() >= 13);
+    assert!(names.len() >= 14);
     for name in &names {
         let grant = GRANTS.iter().find(|(needy, _)| needy == name).map(|(_, grant)| ["--grant", grant]);
         console.run_args(["install", name].into_iter().chain(grant.into_iter().flatten())).exits(0);
