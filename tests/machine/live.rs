@@ -5,6 +5,7 @@ use crate::{game, write_mod};
 use sandpit_cart::{Bytes, SettingValue};
 use sandpit_devices::input::{Action, Input};
 use sandpit_session::{Applied, Builder, Built, Failure, Launch, Lineup, ModState, RunOptions, Session, State, Wanted};
+use sandpit_session::{Slot, read_state};
 use sandpit_shop::{ModChoice, Shop, Stock, Target};
 use sandpit_test_support::Console;
 use std::path::{Path, PathBuf};
@@ -43,7 +44,7 @@ impl Builder for Folders {
     }
 }
 
-fn start(console: &Console, mods: &[&str]) -> Session {
+fn folders(console: &Console, mods: &[&str]) -> Folders {
     let stock = Bytes::from(include_bytes!(concat!(env!("OUT_DIR"), "/stock.cart")).to_vec());
     let shop = Shop::new(&console.path("home"), Stock::new(stock).unwrap()).unwrap();
     let choice = ModChoice {
@@ -51,8 +52,16 @@ fn start(console: &Console, mods: &[&str]) -> Session {
         extra: mods.iter().map(|name| console.path(name)).collect(),
         ..ModChoice::default()
     };
+    Folders { shop, game: console.path("game"), choice }
+}
+
+pub fn lineup(console: &Console, mods: &[&str]) -> Lineup {
+    folders(console, mods).build(&Wanted::Chosen).unwrap().lineup
+}
+
+fn start(console: &Console, mods: &[&str]) -> Session {
     let options = RunOptions { seed: Some(1), record: Some(console.path("run.replay")), ..RunOptions::default() };
-    let launch = Launch::new(Folders { shop, game: console.path("game"), choice }, options);
+    let launch = Launch::new(folders(console, mods), options);
     Session::start(Launch { home: console.path("home"), ..launch }).unwrap()
 }
 
@@ -151,6 +160,28 @@ function ask() { if (child) send(child, {}, reply => { if (reply.n != ++asked) d
     play(&mut session, 50, true);
     assert!(matches!(session.state(), State::Running));
     replays_alike(&console, session, "");
+}
+
+#[test]
+fn a_slot_brings_back_the_game_and_its_mods_and_rewind_works_from_there() {
+    let console = game(COUNTER);
+    write_mod(&console, "m", "", r#"var n = 0; $game.hook("speed", next => next() + n++ % 3)"#);
+    let mut session = start(&console, &["m"]);
+    play(&mut session, 70, true);
+    session.save_to_slot(Slot::Numbered(2)).unwrap();
+    let expected = play(&mut session, 130, true);
+    session.unload_mod("m");
+    let state = read_state(&session.slot_path(Slot::Numbered(2))).unwrap();
+    session.load_state(&state).unwrap();
+    assert_eq!(play(&mut session, 130, true), expected);
+    assert_eq!(rewind(&mut session, 100).last(), Some(&expected[29]));
+    replays_alike(&console, session, "--mod m");
+
+    console.write("game/main.ce", COUNTER.replace("() => 1", "() => 2"));
+    let mut session = start(&console, &["m"]);
+    let before = play(&mut session, 3, false)[2];
+    assert!(session.load_state(&state).unwrap_err()[0].message.contains("other builds"));
+    assert!(shown(&session) == before && matches!(session.state(), State::Running));
 }
 
 #[test]

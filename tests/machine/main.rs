@@ -6,6 +6,8 @@ mod live;
 mod options;
 mod replays;
 mod running;
+mod states;
+mod unseen;
 
 use sandpit_test_support::{Console, console};
 

@@ -13,6 +13,7 @@ mod pads;
 mod playing;
 mod rescue;
 mod screen_reader;
+mod states;
 mod studio;
 mod words;
 mod workshop;

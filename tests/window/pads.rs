@@ -27,6 +27,14 @@ impl Games for Shelf {
         Ok(Session::start(Launch { home: self.0.home().into(), is_trial: true, ..launch }).unwrap())
     }
 
+    fn resume(&self, _: &str, _: &Path) -> Result<Session, Vec<Diagnostic>> {
+        Err(Vec::new())
+    }
+
+    fn takes_save_back(&self, _: &str, _: &Path) -> bool {
+        false
+    }
+
     fn bisect(&self, _: &Path, _: Progress) -> Result<Verdict, Vec<Diagnostic>> {
         Err(Vec::new())
     }

@@ -94,6 +94,6 @@ fn a_save_that_misses_a_mod_asks_what_to_do_and_backups_can_be_restored() {
 
     let desktop = ask("Right Right Return");
     desktop.hears("found null null").shows(100, 100, BLUE).keys("z").shows(100, 100, RED);
-    desktop.keys("Escape Up Up Up Return").sees("Earlier saves").keys("Up Return").sees("Go back");
+    desktop.keys("Escape Up Up Up Up Return").sees("Earlier saves").keys("Up Return").sees("Go back");
     desktop.keys("Right Return").shows(100, 100, BLUE).keys("x").hears("saved null");
 }

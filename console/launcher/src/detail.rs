@@ -7,10 +7,13 @@ use crate::permissions::Permissions;
 use crate::updates::Versions;
 use crate::{Launcher, install, installed};
 use egui::{Ui, vec2};
+use sandpit_report::Diagnostic;
+use sandpit_session::{Session, Slot};
 use sandpit_shop::{About, Installed};
 use sandpit_window::look::{self, Row, colour, icon};
-use sandpit_window::menus::Message;
+use sandpit_window::menus::{Message, ask_about_save};
 use sandpit_window::{Screen, Stage};
+use std::path::PathBuf;
 
 pub struct Detail {
     launcher: Launcher,
@@ -20,16 +23,23 @@ pub struct Detail {
     faults: Faults,
     /// When Play was chosen. A build may take a while, so the page first gets to say that it has begun.
     starting: Option<f64>,
+    /// The state that the player left on quitting, if there is one.
+    left_at: Option<PathBuf>,
 }
 
 impl Detail {
     pub fn new(launcher: Launcher, game: Installed) -> Self {
         let cover = Cover::new(&game.about.name, &game.about.title);
-        Self { launcher, game, cover, mods: String::new(), faults: Faults::default(), starting: None }
+        Self { launcher, game, cover, mods: String::new(), faults: Faults::default(), starting: None, left_at: None }
     }
 
     fn choices(&mut self, ui: &mut Ui, stage: &mut Stage) {
         let (shop, About { name, title, .. }) = (&self.launcher.shop, &self.game.about);
+        if let Some(state) = &self.left_at
+            && Row::new("Continue").icon(icon::PLAY).chosen(ui)
+        {
+            self.go_on_from(state.clone(), stage);
+        }
         if Row::new("Play").icon(icon::PLAY).value(if self.starting.is_some() { "Starting…" } else { "" }).chosen(ui)
         {
             self.starting = Some(ui.ctx().time());
@@ -54,10 +64,21 @@ impl Detail {
     }
 
     fn start(&self, stage: &mut Stage) {
-        match self.launcher.games.start(&self.game.about.name) {
-            Ok(session) => stage.play(session),
-            Err(reports) => stage.open(Message { title: format!("{} cannot start", self.game.about.title), reports }),
-        }
+        play(stage, &self.game.about.title, self.launcher.games.start(&self.game.about.name));
+    }
+
+    fn go_on_from(&self, state: PathBuf, stage: &mut Stage) {
+        let (games, About { name, title, .. }) = (self.launcher.games.clone(), self.game.about.clone());
+        let takes_save_back = games.takes_save_back(&name, &state);
+        let resume = move |stage: &mut Stage| play(stage, &title, games.resume(&name, &state));
+        if takes_save_back { stage.open(ask_about_save(resume)) } else { resume(stage) }
+    }
+}
+
+fn play(stage: &mut Stage, title: &str, started: Result<Session, Vec<Diagnostic>>) {
+    match started {
+        Ok(session) => stage.play(session),
+        Err(reports) => stage.open(Message { title: format!("{title} cannot start"), reports }),
     }
 }
 
@@ -73,6 +94,7 @@ impl Screen for Detail {
             0 => "None".into(),
             total => format!("{} of {total} on", mods.iter().filter(|&&enabled| enabled).count()),
         };
+        self.left_at = Some(Slot::Continue.path(stage.home(), &self.game.about.identity())).filter(|it| it.exists());
         self.faults.look_at(&self.launcher.shop, vec![name.clone()]);
         match all.into_iter().find(|it| it.about.name == name) {
             Some(game) => self.game = game,

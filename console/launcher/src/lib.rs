@@ -29,6 +29,12 @@ pub trait Games: Tools + Send + Sync {
     /// Builds an installed game with its mods, and starts it.
     fn start(&self, name: &str) -> Result<Session, Vec<Diagnostic>>;
 
+    /// The same, going on from a state.
+    fn resume(&self, name: &str, state: &Path) -> Result<Session, Vec<Diagnostic>>;
+
+    /// Whether that would take the save back.
+    fn takes_save_back(&self, name: &str, state: &Path) -> bool;
+
     fn bisect(&self, replay: &Path, progress: Progress) -> Result<Verdict, Vec<Diagnostic>>;
 }
 

@@ -43,6 +43,10 @@ pub fn bisect(
         let error = Diagnostic::error("nothing goes wrong in this replay, so there is nothing to bisect");
         return Err(error.help("a crash leaves a replay beside its report, and --record writes one too").into());
     };
+    if replay.state.is_some() {
+        let error = Diagnostic::error("this replay begins with a state, which cannot be played with fewer mods");
+        return Err(error.help("start the game from its beginning, and bisect the replay of that crash").into());
+    }
     let mods = &whole.mods.mods;
     // Two guilty mods among many take about this many runs. Past it the bar only creeps.
     let expected = 4.0 * (mods.len() as f32 + 1.0).log2() + 2.0;

@@ -77,7 +77,12 @@ impl Launch {
         if !self.is_trial && (has_things_to_finish || record.is_some() || stats.is_some()) {
             interrupt::listen();
         }
+        let state = if let Beginning::State(_, state) = beginning { Some(state) } else { None };
         let mut machine = Machine::new(lineup, beginning, desktop::setup(self)?)?;
+        let taken_back = state.map(|state| machine.saves_taken_back_by(state)).unwrap_or_default();
+        if !taken_back.is_empty() {
+            sandpit_report::eprint([&Diagnostic::warning(crate::states::taking_back(&taken_back))]);
+        }
         interrupt::aim_at(machine.interrupter());
         machine.set_language(self.language().as_str());
         machine.start();

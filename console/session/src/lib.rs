@@ -18,6 +18,7 @@ mod saves;
 mod script;
 mod session;
 mod settings;
+mod states;
 mod stats;
 mod time_travel;
 mod transcript;
@@ -33,11 +34,12 @@ pub use rehearsal::rehearse;
 pub use reload::Applied;
 pub use sandpit_machine::{
     Busy, Crash, Errand, Extension, Fault, Hosted, Lineup, ModCost, ModState, ModStatus, Notice, NoticeKind, Openings,
-    Replay, State, Stats, Stop, play_time,
+    Replay, SaveState, State, Stats, Stop, play_time,
 };
 pub use sandpit_saves::{Backup, backups};
 pub use saves::Bereft;
 pub use script::perform;
 pub use session::Session;
 pub use settings::SettingStatus;
+pub use states::{Slot, read_state};
 pub use transcript::{Said, Transcript};

@@ -38,6 +38,12 @@ pub struct RunOptions {
     /// Play a replay back; it touches no real save and nothing outside
     #[arg(long, value_name = "F")]
     pub replay: Option<PathBuf>,
+    /// Write a save state when the run ends
+    #[arg(long, value_name = "F")]
+    pub save_state: Option<PathBuf>,
+    /// Go on from a save state; --frames counts from there
+    #[arg(long, value_name = "F", conflicts_with = "replay")]
+    pub load_state: Option<PathBuf>,
     /// Interpret the game (mach) or compile its hot code (native); policy chooses otherwise
     #[arg(long, value_enum)]
     pub form: Option<Form>,

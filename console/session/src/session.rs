@@ -3,7 +3,7 @@
 use crate::capture::{Gif, Wav, write_png};
 use crate::script::Script;
 use crate::{Bereft, Failure, Launch, Wanted};
-use crate::{crash, files, interrupt, stats};
+use crate::{crash, files, interrupt, states, stats};
 use sandpit_cart::{Cart, Plan, Profile};
 use sandpit_devices::input::{Actions, Input, MenuEntry, Rumble};
 use sandpit_machine::{
@@ -30,7 +30,9 @@ pub struct Session {
     /// The input being replayed to bring the author back after a reload.
     pub(crate) way_back: Option<Replay>,
     pub(crate) build_errors: Vec<Diagnostic>,
-    script: Option<Script>,
+    pub(crate) script: Option<Script>,
+    /// Where `--frames` counts from.
+    first_frame: u64,
     gif: Option<Gif>,
     wav: Option<Wav>,
     pub(crate) notices: Vec<Notice>,
@@ -50,24 +52,40 @@ impl Session {
     pub fn start(mut launch: Launch) -> Result<Self, Failure> {
         let began = Instant::now();
         let options = launch.options.clone();
-        let outputs = [&options.screenshot, &options.gif, &options.wav, &options.record, &options.stats];
+        let outputs =
+            [&options.screenshot, &options.gif, &options.wav, &options.record, &options.stats, &options.save_state];
         outputs.into_iter().flatten().try_for_each(|path| files::check_folder(path))?;
         let replay = options.replay.as_deref().map(files::read_replay).transpose()?;
-        let (lineup, wanted) = launch.first_build(replay.as_ref())?;
-        let script = options.input.as_deref().map(|path| read_script(path, &lineup)).transpose()?;
+        let state = options.load_state.as_deref().map(states::read_state).transpose()?;
+        let (lineup, wanted) = match &state {
+            Some(state) => launch.build_for_state(state)?,
+            None => launch.first_build(replay.as_ref())?,
+        };
+        let mut script = options.input.as_deref().map(|path| read_script(path, &lineup)).transpose()?;
         let gif = options.gif.as_deref().map(|path| Gif::create(path, lineup.screen_size())).transpose()?;
         let wav = options.wav.as_deref().map(Wav::create).transpose()?;
         let mut blank = Replay::default();
         let beginning = match &replay {
             Some(replay) => Beginning::Replay(replay),
+            None if let Some(state) = &state => Beginning::State(launch.fresh_start(&lineup)?, state),
             None if launch.is_unseen => {
                 blank.start = launch.fresh_start(&lineup)?;
                 Beginning::Trial(&blank)
             }
             None => Beginning::Fresh(launch.fresh_start(&lineup)?),
         };
+        let machine = launch.boot(lineup, beginning).map_err(|failure| match &options.load_state {
+            Some(path) => states::cannot_load(path, failure),
+            None => failure,
+        })?;
+        let first_frame = machine.frames();
+        if let Some(script) = script.as_mut().filter(|_| first_frame > 0) {
+            // What it pressed before the state is held by now, and not pressed anew.
+            script.input(first_frame);
+        }
         let mut session = Self {
-            machine: launch.boot(lineup, beginning)?,
+            machine,
+            first_frame,
             launch,
             wanted,
             way_back: None,
@@ -144,7 +162,7 @@ impl Session {
         let options = &self.launch.options;
         let is_over = match options.frames {
             _ if self.busy().is_some() => false,
-            Some(frames) => self.machine.frames() >= frames && self.way_back.is_none(),
+            Some(frames) => self.machine.frames() >= self.first_frame.saturating_add(frames) && self.way_back.is_none(),
             None => options.replay.is_some() && !self.machine.is_replaying(),
         };
         match self.machine.state() {
@@ -166,7 +184,7 @@ impl Session {
 
     /// Updates without drawing, to catch up.
     pub fn tick(&mut self, input: &Input) {
-        let is_last = self.launch.options.frames == Some(self.machine.frames() + 1);
+        let is_last = self.launch.options.frames == (self.machine.frames() + 1).checked_sub(self.first_frame);
         self.advance(input, is_last || self.gif.is_some());
     }
 
@@ -242,10 +260,7 @@ impl Session {
         let restart = |session: &mut Self| {
             let wanted = if with_mods { Wanted::Chosen } else { Wanted::None };
             let lineup = session.launch.builder.build(&wanted)?.lineup;
-            session
-                .launch
-                .assignments
-                .retain(|set| lineup.plans().any(|plan| plan.root().identity.name == set.package));
+            session.forget_assignments_outside(&lineup);
             let start = session.launch.fresh_start(&lineup)?;
             (session.wanted, session.way_back, session.script, session.launch.options.replay) =
                 (wanted, None, None, None);
@@ -256,9 +271,14 @@ impl Session {
         Ok(())
     }
 
+    pub(crate) fn forget_assignments_outside(&mut self, lineup: &Lineup) {
+        self.launch.assignments.retain(|set| lineup.plans().any(|plan| plan.root().identity.name == set.package));
+    }
+
     /// Writes the files that the options ask for and the last of the saves, and gives the exit status.
     pub fn finish(mut self) -> ExitCode {
         self.keep_written_settings();
+        let state = self.launch.options.save_state.clone().map(|path| self.write_state(&path));
         self.machine.close();
         self.tell();
         sandpit_report::eprint(self.machine.interruption().filter(|_| self.cut_off != Some(interrupt::BROKEN_PIPE)));
@@ -269,7 +289,7 @@ impl Session {
             let stats = stats::describe(machine, *start_up, frame_times);
             files::write(path, format!("{stats:#}\n").as_bytes())
         });
-        let written = [screenshot, record, stats, wav.take().map(Wav::finish)];
+        let written = [screenshot, record, stats, state, wav.take().map(Wav::finish)];
         let errors: Vec<_> = written.into_iter().flatten().filter_map(Result::err).collect();
         sandpit_report::eprint(&errors);
         match self.machine.state() {

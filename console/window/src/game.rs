@@ -40,6 +40,9 @@ impl Game {
 
     /// A player who leaves without saying what to do about a save's missing mods is asked again next time.
     pub(crate) fn into_session(mut self) -> Session {
+        if self.session.bereft().is_none() {
+            self.session.leave_a_way_to_continue();
+        }
         if !self.session.is_unattended() {
             self.session.leave_save_as_found();
         }

@@ -146,7 +146,7 @@ impl Stage {
         }
     }
 
-    fn restart_by(&mut self, restart: impl FnOnce(&mut Session) -> Result<(), Vec<Diagnostic>>) -> bool {
+    pub(crate) fn restart_by(&mut self, restart: impl FnOnce(&mut Session) -> Result<(), Vec<Diagnostic>>) -> bool {
         let Some(game) = &mut self.game else { return false };
         let restarted = restart(&mut game.session);
         (game.frozen, self.notices.slow_mod) = (false, None);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use sandpit_vm::Spender;
 use sandpit_vm::membrane::Chatter;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Limits {
     /// For one turn. `None` is unlimited.
     pub max_steps: Option<u64>,
@@ -49,6 +49,10 @@ impl Account {
         let limits = Limits { max_steps: limits.max_steps.into_iter().chain(self.limits.max_steps).min(), ..limits };
         let chatter = self.chatter.clone();
         Arc::new(Account { limits, chatter, used: AtomicI64::new(0), above: Some(self.clone()), ..**self })
+    }
+
+    pub fn guests_limits(&self) -> Option<Limits> {
+        self.above.as_ref().map(|_| self.limits)
     }
 
     pub fn used(&self) -> u64 {

@@ -1,5 +1,9 @@
 //! An actor that runs on the pool, a turn or a slice of one at a time.
 
+mod portable;
+
+pub(crate) use portable::PortableChild;
+
 use std::sync::Arc;
 
 use sandpit_vm::{Failure, Halt, Run, Snapshot, SnapshotRoom, UnitId, Value, Vm};
@@ -57,6 +61,8 @@ enum Next {
     Mail(Mail),
     /// The rest of the turn that was pre-empted.
     Resume,
+    /// The same, for one that runs in step, and has taken this many steps that it has not been given yet.
+    Ahead(u64),
 }
 
 impl Child {
@@ -112,8 +118,34 @@ impl Child {
     #[inline]
     pub fn run(mut self: Box<Self>, worker: &mut Worker) -> u64 {
         let before = self.vm.steps_used();
-        let outcome = self.advance(worker);
+        let slice = if self.is_resuming() { LONG_SLICE } else { SLICE };
+        let outcome = self.advance(worker, slice);
         let steps = self.vm.steps_used() - before + TURN_STEPS;
+        self.conclude(worker, outcome, steps);
+        steps
+    }
+
+    /// The same, with a result that depends on nothing but the steps of its turns: see [`crate::in_step`].
+    pub fn run_in_step(mut self: Box<Self>, worker: &mut Worker) -> u64 {
+        let ahead = if let Next::Ahead(steps) = self.next { steps } else { 0 };
+        let before = self.vm.steps_used();
+        let mut outcome = if ahead < SLICE { self.advance(worker, SLICE - ahead) } else { Run::Paused };
+        let taken = ahead + (self.vm.steps_used() - before);
+        if taken >= SLICE && outcome != Run::Failed {
+            (self.next, outcome) = (Next::Ahead(taken - SLICE), Run::Paused);
+        }
+        let steps = taken.min(SLICE) + TURN_STEPS;
+        self.conclude(worker, outcome, steps);
+        steps
+    }
+
+    #[inline]
+    fn is_resuming(&self) -> bool {
+        matches!(self.next, Next::Resume | Next::Ahead(_))
+    }
+
+    #[inline]
+    fn conclude(mut self: Box<Self>, worker: &mut Worker, outcome: Run, steps: u64) {
         if outcome == Run::Failed {
             self.fail(worker);
         } else if !self.pay_for_memory(outcome) {
@@ -123,7 +155,6 @@ impl Child {
         } else {
             self.go_on(worker, outcome, steps);
         }
-        steps
     }
 
     /// Queues the child again if it has more to do, and otherwise leaves it in its mailbox or ends it.
@@ -164,10 +195,10 @@ impl Child {
     }
 
     #[inline]
-    fn advance(&mut self, worker: &mut Worker) -> Run {
+    fn advance(&mut self, worker: &mut Worker, slice: u64) -> Run {
+        let is_resuming = self.is_resuming();
         let State { first: Resident { account, .. }, probe, outbox, .. } = state_of(&mut self.vm);
         let (max_steps, room, probe) = (account.limits.max_steps, account.room_for_child(), *probe);
-        let is_resuming = matches!(self.next, Next::Resume);
         if !is_resuming {
             worker.lend_outbox(outbox);
         }
@@ -180,11 +211,11 @@ impl Child {
                     Some(call) => cx.call_in(0, call.function, call.arguments()),
                     None => Ok(Value::NULL),
                 },
-                Next::Resume => Ok(Value::NULL),
+                Next::Resume | Next::Ahead(_) => Ok(Value::NULL),
             });
-            self.next = Next::Resume;
         }
-        run_slice(&mut self.vm, probe, if is_resuming { LONG_SLICE } else { SLICE })
+        self.next = Next::Resume;
+        run_slice(&mut self.vm, probe, slice)
     }
 
     #[cold]

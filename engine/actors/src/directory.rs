@@ -1,5 +1,9 @@
 //! Addresses, and the table that leads from each to its mailbox.
 
+mod portable;
+
+pub(crate) use portable::PortableDirectory;
+
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -40,7 +44,7 @@ pub(crate) struct ActorId {
     overling_slot: u32,
 }
 
-static ACTOR: Class = Class::new("actor", "an actor");
+pub(crate) static ACTOR: Class = Class::new("actor", "an actor");
 
 impl ActorId {
     pub fn new(address: Address, overling: Option<Address>) -> ActorId {

@@ -88,6 +88,7 @@ impl Hosted {
     /// Makes `vm` the first actor. No thread is started until a child needs one.
     pub fn new(host: Arc<dyn Host>, limits: Limits, vm: &mut Vm) -> Hosted {
         let system = Arc::new(System {
+            is_in_step: host.is_in_step(),
             host,
             directory: Directory::default(),
             pool: Pool::default(),
@@ -185,6 +186,9 @@ impl Hosted {
 
     /// Leaves the children to other threads, because this one is busy. If there are none, it runs some slices itself.
     fn make_way(&mut self, slices: u64) {
+        if self.worker.system.is_in_step {
+            return self.worker.hand_over();
+        }
         self.worker.ring_alarms();
         self.worker.hand_over();
         if !self.worker.system.pool.has_threads() {
@@ -273,7 +277,7 @@ impl Hosted {
     pub fn settle(&mut self, seconds: f64) {
         let system = self.worker.system.clone();
         let until = system.host.now() + seconds;
-        while !system.pool.is_closing() && system.host.now() < until {
+        while !system.is_in_step && !system.pool.is_closing() && system.host.now() < until {
             if !self.worker.step() && self.worker.doze(Some(until), || false) == Waking::NothingLeft {
                 break;
             }

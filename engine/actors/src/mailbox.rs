@@ -1,5 +1,9 @@
 //! One actor's queue of events. An idle actor waits inside it, and whoever posts to it takes it along to run.
 
+mod portable;
+
+pub(crate) use portable::PortableMailbox;
+
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;

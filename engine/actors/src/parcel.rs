@@ -245,6 +245,15 @@ impl Parcel {
         stack.pop().ok_or_else(|| damaged(cx))
     }
 
+    /// For one that comes from a state file.
+    pub fn exchange_handles(&mut self, passport: &sandpit_vm::portable::Passport) {
+        for token in &mut self.tokens {
+            if let Token::Handle(bits) = token {
+                *bits = passport.handle(Handle::from_bits(*bits)).bits();
+            }
+        }
+    }
+
     fn all_tokens(&self) -> impl Iterator<Item = Token> {
         self.tokens.iter().copied().chain(self.flat.map(Token::Shaped))
     }

@@ -62,8 +62,8 @@ struct Rest {
 }
 
 pub(crate) struct SavedAlarms {
-    alarms: BTreeMap<Alarm, (Address, Ticket)>,
-    now: f64,
+    pub alarms: BTreeMap<Alarm, (Address, Ticket)>,
+    pub now: f64,
 }
 
 impl Rest {
@@ -133,6 +133,14 @@ impl Pool {
         let alarm = (due.max(0.0).abs().to_bits(), self.alarms_set.fetch_add(1, Relaxed));
         self.rest.lock().alarms.insert(alarm, (to, ticket));
         alarm
+    }
+
+    /// Takes the alarms of a state file, unless no actor could have set them.
+    pub fn put_back_alarms(&self, alarms: BTreeMap<Alarm, (Address, Ticket)>) -> bool {
+        let last = alarms.keys().map(|&(_, order)| order).max().unwrap_or(0);
+        self.alarms_set.store(last.saturating_add(1), Relaxed);
+        self.rest.lock().alarms = alarms;
+        last < 1 << 62
     }
 
     pub fn clear_alarm(&self, alarm: Alarm) {
@@ -214,7 +222,7 @@ impl System {
         if self.pool.is_held() || self.pool.workers_wake.notify_one() || self.pool.host_wakes.notify_one() {
             return;
         }
-        if !rest.no_more_threads && rest.workers < self.host.cores().saturating_sub(1).max(1) {
+        if !self.is_in_step && !rest.no_more_threads && rest.workers < self.host.cores().saturating_sub(1).max(1) {
             let system = self.clone();
             let started = self.host.spawn(Box::new(move || Worker::new(system).work()));
             rest.workers += usize::from(started);

@@ -179,7 +179,11 @@ impl Hosted {
     /// mailboxes. It says no, and takes none, if they fall idle without or the time is `until`.
     pub fn take_again(&mut self, vm: &mut Vm, events: &[Event], until: f64) -> bool {
         let system = self.worker.system.clone();
-        system.skip_time(1.0 / 60.0);
+        if system.is_in_step {
+            self.run_in_step();
+        } else {
+            system.skip_time(1.0 / 60.0);
+        }
         let mut wanted = BTreeMap::<Address, Vec<&Mail>>::new();
         // Nothing outside is asked again, and the game's own timers ring by themselves.
         for event in events.iter().filter(|event| !matches!(event.mail, Mail::Outcome { .. } | Mail::Timer(_))) {
@@ -196,7 +200,7 @@ impl Hosted {
         let have_come = || mailboxes().all(|(mailbox, mail)| mailbox.holds_all(mail));
         let mut leeway = TIMER_LEEWAY_SECONDS;
         while !have_come() {
-            if system.pool.is_closing() || system.host.now() >= until {
+            if system.is_in_step || system.pool.is_closing() || system.host.now() >= until {
                 return false;
             }
             let is_idle = !self.worker.step() && self.worker.doze(Some(until), have_come) == Waking::NothingLeft;

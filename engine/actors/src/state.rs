@@ -71,13 +71,26 @@ struct Tally {
     waiting: FxHashMap<Address, (usize, u64)>,
 }
 
+/// No real alarm has this bit, so clearing one of a game's from the pool does nothing.
+const COUNTS_TICKS: u64 = 1 << 63;
+
 impl Ticks {
+    pub fn starting_at(now: u64) -> Ticks {
+        Ticks { now, ..Ticks::default() }
+    }
+
+    /// Takes an alarm from a state file, unless no game could have set it.
+    pub fn put_back(&mut self, alarm: Alarm, realm: u32, ticket: Ticket) -> bool {
+        let order = alarm.1 ^ COUNTS_TICKS;
+        self.alarms_set = self.alarms_set.max(order);
+        order < 1 << 62 && self.alarms.insert(alarm, (realm, ticket)).is_none()
+    }
+
     pub fn set_alarm(&mut self, seconds: f64, realm: u32, ticket: Ticket) -> Alarm {
         // The small allowance keeps 0.1 seconds at six ticks, though 0.1 is not exact.
         let ticks = ((seconds * TICKS_PER_SECOND - 1e-6).ceil() as u64).max(1);
         self.alarms_set += 1;
-        // No real alarm has this number, so clearing one of these from the pool does nothing.
-        let alarm = (self.now.saturating_add(ticks), 1 << 63 | self.alarms_set);
+        let alarm = (self.now.saturating_add(ticks), COUNTS_TICKS | self.alarms_set);
         self.alarms.insert(alarm, (realm, ticket));
         alarm
     }

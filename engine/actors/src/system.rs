@@ -24,6 +24,14 @@ const MAX_HANDED: usize = 4;
 pub trait Host: Send + Sync {
     /// Seconds since some moment in the past, on a clock that never goes back.
     fn now(&self) -> f64;
+    /// What `$clock` reads.
+    fn clock(&self) -> f64 {
+        self.now()
+    }
+    /// Whether children run only in [`Hosted::run_in_step`](crate::Hosted::run_in_step). It is asked once.
+    fn is_in_step(&self) -> bool {
+        false
+    }
     /// Unix seconds.
     fn date(&self) -> f64;
     fn cores(&self) -> usize;
@@ -42,6 +50,14 @@ pub trait Host: Send + Sync {
     fn equip(&self, vm: &mut Vm);
     /// A copy of the state that `equip` gave, as it now is.
     fn copy_equipment(&self, vm: &Vm) -> Equipment;
+    /// The same for a state file.
+    fn describe_equipment(&self, _vm: &Vm) -> Vec<u8> {
+        Vec::new()
+    }
+    fn equip_as_described(&self, vm: &mut Vm, _description: &[u8]) -> Result<(), sandpit_vm::portable::Damaged> {
+        self.equip(vm);
+        Ok(())
+    }
     /// Tells the user that a child has disrupted.
     fn report(&self, disruption: Diagnostic);
 }
@@ -58,6 +74,7 @@ pub struct Program {
 
 pub(crate) struct System {
     pub host: Arc<dyn Host>,
+    pub is_in_step: bool,
     pub directory: Directory,
     pub pool: Pool,
     pub services: RwLock<Vec<Arc<dyn Any + Send + Sync>>>,

@@ -21,14 +21,16 @@ impl Ticket {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Tickets<T> {
     places: Vec<(u32, Place<T>)>,
     first_free: u32,
+    /// One that has been read from a file is counted by [`Tickets::map`].
+    #[serde(skip)]
     len: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Place<T> {
     Taken(T),
     /// With the index of the next free one.
@@ -85,6 +87,15 @@ impl<T> Tickets<T> {
         self.places.clear();
         (self.first_free, self.len) = (u32::MAX, 0);
         self.places.capacity() <= 8
+    }
+
+    /// The same tickets, for other items.
+    pub fn map<U>(&self, mut convert: impl FnMut(Ticket, &T) -> U) -> Tickets<U> {
+        let places = (0..).zip(&self.places).map(|(index, &(serial, ref place))| match place {
+            Place::Taken(item) => (serial, Place::Taken(convert(Ticket { index, serial }, item))),
+            Place::Free(next) => (serial, Place::Free(*next)),
+        });
+        Tickets { places: places.collect(), first_free: self.first_free, len: self.iter().count() as u32 }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Ticket, &T)> {

@@ -71,7 +71,7 @@ pub(crate) fn cancel(cx: &mut Cx, ticket: f64) -> Result<()> {
 }
 
 pub(crate) fn now<'v>(cx: &mut Cx<'v>, _: Handle) -> Result<Value<'v>> {
-    read_number(cx, Kind::Clock, |host| host.now())
+    read_number(cx, Kind::Clock, |host| host.clock())
 }
 
 pub(crate) fn date<'v>(cx: &mut Cx<'v>, _: Handle) -> Result<Value<'v>> {

@@ -8,6 +8,7 @@ use sandpit_library::json::parse_stone;
 use sandpit_mixer::{Cost, Sound};
 use sandpit_report::did_you_mean;
 use sandpit_vm::{Cx, ErrorKind, Handle, IntoValue, Opaque, Raised, Result, Root, Text, Value};
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::audio::SOUND;
@@ -19,19 +20,19 @@ const LONGEST_NAME: usize = 4096;
 const STEPS_PER_PATCH_BYTE: usize = 8;
 
 /// Where an asset is, once any `package:` in its name has been followed.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Address {
-    entry: usize,
+    pub entry: usize,
     package: PackageId,
     name: String,
     kind: AssetKind,
 }
 
 /// Each realm gets values of its own, so that what a mod loads counts as its memory and goes when it does.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Request {
     pub realm: u32,
-    address: Address,
+    pub address: Address,
     /// The bits of a font's size.
     size: Option<u64>,
     /// Whether data is to be read as a sprite sheet.
@@ -40,14 +41,14 @@ pub struct Request {
 
 #[derive(Clone)]
 pub struct Loaded {
-    bytes: Bytes,
+    pub bytes: Bytes,
     /// A map has none, since each call makes a new one.
     pub root: Option<Root>,
 }
 
 impl Directory {
     /// Any sound can be played as music, and any music as a sound. A patch is data, which mods may have edited.
-    fn bytes(&self, address: &Address) -> Option<Bytes> {
+    pub fn bytes(&self, address: &Address) -> Option<Bytes> {
         let entry = &self.entries[address.entry];
         let kinds: &[AssetKind] = match &address.kind {
             AssetKind::Sound => &[AssetKind::Sound, AssetKind::Music, AssetKind::Data],
@@ -227,7 +228,7 @@ pub fn music<'v>(cx: &mut Cx<'v>, this: Handle, name: Text) -> Result<Value<'v>>
     find_for(cx, this, name, AssetKind::Music)?.once(cx, load_sound)
 }
 
-fn sound_of(bytes: &Bytes) -> std::result::Result<Sound, String> {
+pub fn sound_of(bytes: &Bytes) -> std::result::Result<Sound, String> {
     match serde_json::from_slice(bytes) {
         Ok(patch) => Sound::of_tone(&serde_json::from_value(patch).map_err(|error| error.to_string())?),
         Err(_) => Sound::load(Arc::new(bytes.clone())),

@@ -8,7 +8,7 @@ use crate::packages::{Caller, Packages};
 use crate::{Devices, options};
 
 pub static SOUND: Class = Class::new("sound", "a sound");
-static VOICE: Class = Class::new("voice", "a voice");
+pub static VOICE: Class = Class::new("voice", "a voice");
 
 pub struct Sound(mixer::Sound);
 

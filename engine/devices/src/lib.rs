@@ -10,6 +10,7 @@ pub mod input;
 mod language;
 mod options;
 mod packages;
+mod portable;
 pub mod save;
 mod settings;
 
@@ -19,6 +20,7 @@ pub use chance::{position_of_dice, shake_dice};
 use input::controls::{self, Controls};
 use input::{Actions, Input, MenuEntry, Rumble, menu};
 pub use packages::Packages;
+pub use portable::{PortableDevices, PortablePackages, SPECIES};
 use sandpit_cart::{AssetName, Bytes, Cart, SettingValue};
 use sandpit_mixer::{Mixer, Owner, SoundFrame};
 use sandpit_vm::{Binding, Function, Handle, Number, Root, Text, Value, Vm, Whole, bind};

@@ -46,6 +46,12 @@ impl Handle {
         Kind::ALL.get(((self.0 & KIND) >> KIND_SHIFT) as usize).copied().unwrap_or(Kind::Myself)
     }
 
+    /// One of the same kind that is not alive in any kernel, since generations start at 1.
+    #[must_use]
+    pub const fn ended(self) -> Handle {
+        Handle(self.0 & (PRIVATE | KIND | SLOT))
+    }
+
     pub const fn clearance(self) -> Clearance {
         if self.0 & PRIVATE == 0 { Clearance::Public } else { Clearance::Private }
     }

@@ -102,6 +102,15 @@ impl Kind {
 pub struct Rights(pub(crate) u8);
 
 impl Rights {
+    /// The form in which a state stores them.
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+
+    pub const fn from_bits(bits: u8) -> Rights {
+        Rights(bits)
+    }
+
     /// Asking `invoke` for no right checks only that the handle is alive.
     pub const NONE: Rights = Rights(0);
     pub const USE: Rights = Rights(1);

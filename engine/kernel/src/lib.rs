@@ -19,7 +19,7 @@ pub use handle::Handle;
 pub use kind::{Group, Kind, Rights};
 pub use plain_words::{PLAIN_WORDS, plain_words};
 pub use refusal::{Cause, Refusal};
-pub use table::{MAX_DERIVED, Saved};
+pub use table::{Descent, MAX_DERIVED, Saved};
 use table::{Table, Words};
 pub use terms::{Allowance, Holder, Narrowing, Scope, Terms, Trust, normalize};
 
@@ -66,6 +66,23 @@ impl Kernel {
         let terms = table.terms(handle)?.narrowed(narrowing)?;
         let deadline = narrowing.seconds.map(|seconds| table.now() + seconds.max(0.0));
         table.derive(&self.words, handle, terms, deadline, narrowing)
+    }
+
+    /// As [`Kernel::attenuate`], for one that ends at a time on the clock, and not after some seconds.
+    pub fn attenuate_until(
+        &self,
+        handle: Handle,
+        narrowing: &Narrowing,
+        deadline: Option<f64>,
+    ) -> Result<Handle, Box<Refusal>> {
+        let mut table = self.current_table();
+        let terms = table.terms(handle)?.narrowed(narrowing)?;
+        table.derive(&self.words, handle, terms, deadline.map(|deadline| deadline.max(0.0)), narrowing)
+    }
+
+    /// Every handle that has been minted, and each that is alive and derived from one, after its parent.
+    pub fn family_tree(&self) -> Vec<(Handle, Descent)> {
+        self.table().family_tree()
     }
 
     /// Ends `handle` and everything derived from it, for good. Ending one twice does nothing.

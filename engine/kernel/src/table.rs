@@ -69,6 +69,8 @@ struct Entry {
     handle: Handle,
     terms: Terms,
     origin: Option<Origin>,
+    /// What was asked for, if it was derived.
+    narrowing: Option<Box<Narrowing>>,
     deadline: Option<Deadline>,
     children: BTreeSet<Handle>,
 }
@@ -108,7 +110,38 @@ pub struct Saved {
     minted: usize,
 }
 
+/// How a handle came about, which is enough to ask another kernel for its like.
+pub enum Descent {
+    Minted {
+        /// As its [`Holder`](crate::Holder) has it.
+        instance: u32,
+    },
+    Derived {
+        parent: Handle,
+        narrowing: Narrowing,
+        /// The time at which it ends.
+        deadline: Option<f64>,
+    },
+}
+
 impl Table {
+    pub fn family_tree(&self) -> Vec<(Handle, Descent)> {
+        let minted = self.lasting.minted.iter();
+        let mut tree: Vec<_> =
+            minted.map(|(handle, terms)| (*handle, Descent::Minted { instance: terms.holder.instance })).collect();
+        let mut next = 0;
+        while let Some(&(parent, _)) = tree.get(next) {
+            let children = self.entry(parent).into_iter().flat_map(|entry| &entry.children);
+            for child in children.filter_map(|&child| self.entry(child).ok()) {
+                let narrowing = child.narrowing.as_deref().cloned().unwrap_or_default();
+                let deadline = child.deadline.map(f64::from_bits);
+                tree.push((child.handle, Descent::Derived { parent, narrowing, deadline }));
+            }
+            next += 1;
+        }
+        tree
+    }
+
     pub fn now(&self) -> f64 {
         self.now
     }
@@ -141,7 +174,10 @@ impl Table {
     pub fn mint(&mut self, words: &Words, terms: Terms) -> Result<Handle, Box<Refusal>> {
         let handle = self.first_handle_of(self.lasting.slots_ever_used, &terms)?;
         self.lasting.minted.push((handle, terms.clone()));
-        self.insert(words, Entry { handle, terms, origin: None, deadline: None, children: BTreeSet::new() });
+        self.insert(
+            words,
+            Entry { handle, terms, origin: None, narrowing: None, deadline: None, children: BTreeSet::new() },
+        );
         Ok(handle)
     }
 
@@ -185,7 +221,10 @@ impl Table {
         let lasting = std::mem::take(&mut self.lasting);
         *self = saved.table.clone();
         for (handle, terms) in lasting.minted.iter().skip(saved.minted).cloned() {
-            self.insert(words, Entry { handle, terms, origin: None, deadline: None, children: BTreeSet::new() });
+            self.insert(
+                words,
+                Entry { handle, terms, origin: None, narrowing: None, deadline: None, children: BTreeSet::new() },
+            );
         }
         for slot in 0..lasting.slots_ever_used {
             words.store(slot, self.entries.get(slot).and_then(Option::as_ref).map_or(VACANT, Entry::word));
@@ -214,7 +253,8 @@ impl Table {
         }
         let handle = self.next_derived(&key.2)?;
         let children = BTreeSet::new();
-        self.insert(words, Entry { handle, terms: key.2.clone(), origin: Some(origin), deadline, children });
+        let (terms, narrowing) = (key.2.clone(), Some(Box::new(narrowing.clone())));
+        self.insert(words, Entry { handle, terms, origin: Some(origin), narrowing, deadline, children });
         self.paid.insert(origin.payer, paid);
         if let Some(parent) = self.entry_mut(parent) {
             parent.children.insert(handle);

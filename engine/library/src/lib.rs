@@ -35,3 +35,5 @@ use sandpit_vm::{Binding, Blob, Coroutine, Function, Logical, Map, Number, Rest,
 pub const CORE: &[Binding] = sandpit_format::core_calls!(bind);
 /// The standard modules.
 pub const MODULES: &[Binding] = sandpit_format::module_calls!(bind);
+/// The opaque values that these make.
+pub static SPECIES: [sandpit_vm::portable::Species; 2] = [random::SPECIES, patterns::SPECIES];

@@ -2,9 +2,17 @@
 
 use crate::arguments::Argument;
 use crate::arrays::{array, length_of_array};
+use sandpit_vm::portable::Species;
 use sandpit_vm::{Blob, Class, Cx, ErrorKind, FromValue, Opaque, Result, Text, Unpacked, Value};
 
 static GENERATOR: Class = Class::new("generator", "a generator");
+
+pub(crate) const SPECIES: Species = Species {
+    class: &GENERATOR,
+    check: |_, generator, custody| {
+        custody.claim(generator, generator.inner().as_blob().filter(|counter| counter.len() == 8)?, "a counter")
+    },
+};
 
 /// SplitMix64, by Steele, Lea and Flood: a counter that goes up by this much, put through [`mix`].
 const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;

@@ -24,6 +24,7 @@ pub struct Checkpoint {
     course: Course,
     /// How many children had started, from which each gets its seed.
     workers: u64,
+    clock: crate::clock::Reading,
     /// Where the tape stood, and the changes that had been made and were not on it yet.
     pub(crate) spot: Spot,
     pub(crate) changes: Vec<Change>,
@@ -97,6 +98,7 @@ impl Machine {
             roster: now.roster.clone(),
             course: now.course.clone(),
             workers: self.outlet.surroundings.workers.load(Ordering::Relaxed),
+            clock: self.outlet.surroundings.clock.reading(),
             spot: self.recording.recorder.as_mut().map(|recorder| recorder.spot()).unwrap_or_default(),
             changes: self.recording.changes.clone(),
             asset_swaps: self.programs.asset_swaps,
@@ -122,6 +124,7 @@ impl Machine {
         now.set_frames(checkpoint.frames());
         *now.samples = SILENCE;
         self.outlet.surroundings.workers.store(checkpoint.workers, Ordering::Relaxed);
+        self.outlet.surroundings.clock.put_back(checkpoint.clock);
         self.recording.changes = checkpoint.changes.clone();
         self.underway = None;
         self.history.stats.restores.add(self.outlet.now() - began);

@@ -8,6 +8,7 @@ use sandpit_kernel::{Kind, Mark, Rights};
 use sandpit_report::Diagnostic;
 use sandpit_vm::{Import, UnitId, UnitSource};
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Code never leaves the world, so a game, and each of its mods, may add only this much in one run.
@@ -29,6 +30,17 @@ pub(crate) struct Compiled {
     programs: HashMap<(u32, Hash), UnitId>,
     /// By the name of a game or mod.
     bytes: HashMap<String, usize>,
+    in_order: Vec<Started>,
+}
+
+/// A program that has joined the world, as a state needs to know it.
+#[derive(Clone)]
+pub(crate) struct Started {
+    pub instance: u32,
+    pub source: Arc<str>,
+    /// The instance whose handles it has.
+    pub guest: u32,
+    pub units: Range<u32>,
 }
 
 impl Rejection {
@@ -87,14 +99,23 @@ impl Surroundings {
                 "{owner} has started all {most} MiB of new code that one run allows"
             )));
         }
-        let unit = self.add_units(&cart, &loaded, terms).ok_or_else(|| Rejection::refusal("it cannot be loaded"))?;
+        let units = self.add_units(&cart, &loaded, terms).ok_or_else(|| Rejection::refusal("it cannot be loaded"))?;
+        let (unit, guest) = (UnitId(units.start), loaded.first_instance + terms.guest.0);
+        compiled.in_order.push(Started { instance, source: source.into(), guest, units });
         compiled.bytes.insert(owner.clone(), total);
         compiled.programs.insert(key, unit);
         Ok(Program { unit, limits })
     }
 
-    /// Gives the program, which comes before the standard modules that it uses.
-    fn add_units(&self, cart: &Cart, owner: &Loaded, terms: Compiling) -> Option<UnitId> {
+    /// Those whose starters could still build them.
+    pub(crate) fn compiled_programs(&self) -> Vec<Started> {
+        let mut programs = self.compiled.lock().in_order.clone();
+        programs.retain(|program| self.compiler(program.instance).is_ok());
+        programs
+    }
+
+    /// The program comes first, and then the standard modules that it uses.
+    fn add_units(&self, cart: &Cart, owner: &Loaded, terms: Compiling) -> Option<Range<u32>> {
         let import = |import: &sandpit_cart::Import| match import {
             sandpit_cart::Import::Unit(unit) => Some(Import::Unit(unit.0)),
             sandpit_cart::Import::Provider(_) => None,
@@ -112,6 +133,7 @@ impl Surroundings {
             })
         };
         let sources = cart.plan().ok()?.units.iter().map(source).collect::<Option<_>>()?;
-        self.world.add_units(sources).ok()?.first().copied()
+        let units = self.world.add_units(sources).ok()?;
+        Some(units.first()?.0..units.last()?.0 + 1)
     }
 }

@@ -108,8 +108,7 @@ impl Machine {
         if !self.now.course.frames.is_multiple_of(FRAMES_PER_COUNT) {
             return;
         }
-        // Where the tape says which mods passed their memory, it alone decides.
-        let holds_to_memory = !(self.recording.mode.is_sealed_off() && self.recording.settles_memory());
+        let holds_to_memory = !self.memory_is_judged_elsewhere();
         self.costs.marks = [self.costs.marks[1], self.mark()];
         let mut evicted = Vec::new();
         for (name, member) in &mut self.now.roster.members {

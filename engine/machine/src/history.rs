@@ -63,6 +63,13 @@ impl History {
         self.last_taken = (moments, 0);
     }
 
+    /// The same for a game in step, which goes back too often to count the time to its next checkpoint anew.
+    pub fn roll_back(&mut self, moments: u64) {
+        let (last_moments, last_steps) = self.last_taken;
+        self.cut(moments);
+        self.last_taken = (self.checkpoints.last().map_or(last_moments, |last| last.moments()), last_steps);
+    }
+
     pub fn note_duration(&mut self, moment: u64, seconds: f64) {
         if seconds > SLOW_MOMENT_SECONDS {
             self.slow_moments.insert(moment, seconds);

@@ -14,6 +14,7 @@
 mod calls;
 mod changes;
 mod checkpoint;
+mod clock;
 mod compiling;
 mod costs;
 mod exports;
@@ -29,7 +30,9 @@ mod replay;
 mod rescue;
 mod rewind;
 mod setup;
+mod states;
 mod status;
+mod stepping;
 mod stopwatch;
 mod surroundings;
 mod swap;
@@ -44,7 +47,9 @@ pub use replay::{REPLAY_LIMIT, Replay, ReplayError, Stamp, Start};
 pub use sandpit_actors::{Hosted, Interrupter};
 pub use sandpit_library::Terminal;
 pub use setup::{Beginning, Extension, Host, MissingMods, Saves, Settings, Setup};
+pub use states::{Build, Builds, STATE_LIMIT, SaveState, StateError};
 pub use status::{
     Busy, Crash, Fault, HistoryStats, ModCost, ModState, ModStatus, Notice, NoticeKind, Openings, State, Stats, Timing,
     play_time,
 };
+pub use stepping::{Foothold, InStep, Stepped};

@@ -1,6 +1,7 @@
 //! The machine itself: its parts, how it is put together, and what it shows.
 
 use crate::calls::{self, Stage};
+use crate::clock::GameClock;
 use crate::costs::Costs;
 use crate::history::History;
 use crate::lineup::name_of;
@@ -10,6 +11,7 @@ use crate::moments::{Mode, Task, Underway};
 use crate::present::{Present, SILENCE};
 use crate::replay::{Recorder, Recording};
 use crate::rescue::Trouble;
+use crate::stepping::Stepping;
 use crate::stopwatch::Stopwatch;
 use crate::surroundings::{Outlet, Surroundings, Voice};
 use crate::{Beginning, Fault, Lineup, MissingMods, Notice, Replay, Setup, State};
@@ -55,6 +57,7 @@ pub struct Machine {
     /// What has gone wrong in that moment, or in the last.
     pub(crate) troubles: Vec<Trouble>,
     pub(crate) task: Option<Task>,
+    pub(crate) stepping: Option<Stepping>,
 }
 
 /// The code that is in the world, and where it came from.
@@ -62,6 +65,8 @@ pub(crate) struct Programs {
     pub lineup: Lineup,
     pub loader: Loader,
     pub first_actor: UnitId,
+    /// How many units the engine image has, which come first.
+    pub engine_units: u32,
     pub game: Loaded,
     /// By realm.
     pub admissions: BTreeMap<u32, Arc<Admission>>,
@@ -92,8 +97,11 @@ impl Machine {
             rescues,
             patience,
             records,
+            in_step,
         } = setup;
+        let rescues = rescues && in_step.is_none_or(|in_step| in_step.leads);
         let mut recording = Recording::new(beginning, lineup.game_stamp());
+        recording.forget_outdated_state(&lineup);
         let (mode, replay) = (recording.mode, &mut recording.replay);
         let recorded = replay.max_steps.or((mode == Mode::Trial).then_some(MAX_TRIAL_STEPS));
         let steps = StepLimit { chosen: max_steps, recorded };
@@ -118,6 +126,7 @@ impl Machine {
         }
         let first_actor =
             load_image(&world, &lineup.game, !interprets && lineup.plan().terms.form == sandpit_cart::Form::Native)?;
+        let engine_units = world.unit_count() as u32;
         let mut loader = Loader { world: world.clone(), extensions: extensions.clone(), interprets, next_instance: 0 };
         let game = loader.load(&lineup.game, &lineup.mods.opened)?;
 
@@ -125,6 +134,7 @@ impl Machine {
         devices.set_changed_assets(lineup.mods.changed.clone());
         let surroundings = Arc::new(Surroundings {
             voice: Arc::new(Voice::new(host.clone(), mode.is_muted(), rescues && is_game)),
+            clock: GameClock::new(host.clone(), ticks.clone(), in_step.map(|in_step| in_step.first_date)),
             host,
             world,
             extensions,
@@ -150,7 +160,7 @@ impl Machine {
         let mut machine = Self {
             now: Present { actors, vm, roster, course, ticks, samples: Box::new(SILENCE) },
             options: Options {
-                rewinds: rewinds && !lineup.plan().forbids_rewind,
+                rewinds: rewinds && in_step.is_none() && !lineup.plan().forbids_rewind,
                 rescues: rescues && is_game,
                 patience,
             },
@@ -159,6 +169,7 @@ impl Machine {
                 lineup,
                 loader,
                 first_actor,
+                engine_units,
                 game,
                 admissions: BTreeMap::new(),
                 asset_swaps: 0,
@@ -171,15 +182,20 @@ impl Machine {
             underway: None,
             troubles: Vec::new(),
             task: None,
+            stepping: in_step.map(Stepping::new),
         };
         machine.seat(0, &machine.programs.game.clone(), Vec::new());
         if mode == Mode::Live {
             machine.recording.replay.additions.missing_mods = machine.missing_mods().ever;
         }
-        machine.admit_first_mods()?;
+        let state = machine.recording.replay.state.clone();
+        if state.is_none() {
+            machine.admit_first_mods()?;
+        }
         for extension in &machine.outlet.surroundings.extensions {
             extension.boot(&mut machine.now.vm, &machine.now.actors, &machine.programs.lineup);
         }
+        state.map_or(Ok(()), |state| machine.take_up_state(&state))?;
         Ok(machine)
     }
 

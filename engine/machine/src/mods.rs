@@ -82,7 +82,7 @@ impl Machine {
     }
 
     /// Makes the mod at this place in the lineup a realm: the one that a replay had for it, or else a new one.
-    fn admit(&mut self, position: usize, recorded_realm: Option<u32>) -> Result<(), Diagnostic> {
+    pub(crate) fn admit(&mut self, position: usize, recorded_realm: Option<u32>) -> Result<(), Diagnostic> {
         let mods = &self.programs.lineup.mods.mods;
         let entry = mods[position].clone();
         let names = |positions: &[usize]| positions.iter().map(|&at| mods[at].name.clone()).collect::<Vec<_>>();

@@ -1,6 +1,6 @@
 //! What a machine is given by whoever runs it.
 
-use crate::{Lineup, Rejection, Replay, Start, Terminal};
+use crate::{InStep, Lineup, Rejection, Replay, SaveState, Start, Terminal};
 use sandpit_actors::Hosted;
 use sandpit_cart::{Cart, Grant, Provider, SettingValue};
 use sandpit_devices::save::{MemorySaves, SaveStore};
@@ -95,6 +95,8 @@ pub struct Setup {
     pub patience: Option<Duration>,
     /// Records even a program that has no frames. A game is always recorded.
     pub records: bool,
+    /// For a game that is played together with other consoles, by [`Machine::step`](crate::Machine::step).
+    pub in_step: Option<InStep>,
 }
 
 impl Setup {
@@ -110,12 +112,15 @@ impl Setup {
             rescues: false,
             patience: None,
             records: false,
+            in_step: None,
         }
     }
 }
 
 pub enum Beginning<'r> {
     Fresh(Start),
+    /// Goes on from a state, whose seed stands in for the start's. The start's settings are laid over its own.
+    State(Start, &'r SaveState),
     /// Plays a replay. Nothing has an effect outside the machine, even after the replay's end.
     Replay(&'r Replay),
     /// The same, with some of its mods, to see whether a fault comes about by itself.

@@ -1,5 +1,6 @@
 //! What every actor of a machine shares: the host, the programs that can be started, and how a VM is equipped.
 
+use crate::clock::GameClock;
 use crate::compiling::{Compiled, Rejection};
 use crate::loading::{Loaded, StepLimit};
 use crate::{Extension, Host, Notice, Saves, Terminal};
@@ -8,15 +9,19 @@ use sandpit_actors::{Datum, Equipment, Program};
 use sandpit_devices::Packages;
 use sandpit_library::Output;
 use sandpit_report::Diagnostic;
+use sandpit_vm::portable::Damaged;
 use sandpit_vm::{Vm, World};
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 const MOST_LINES_REMEMBERED: usize = 100_000;
+/// What `$cores` says to a game in step, whose consoles each have their own.
+const CORES_IN_STEP: usize = 2;
 
 pub(crate) struct Surroundings {
     pub host: Arc<dyn Host>,
+    pub clock: GameClock,
     pub world: Arc<World>,
     pub voice: Arc<Voice>,
     pub extensions: Vec<Arc<dyn Extension>>,
@@ -60,6 +65,15 @@ pub(crate) struct Voice {
     is_muted: AtomicBool,
     /// Only where a moment may be undone and done again.
     lines: Option<Mutex<Lines>>,
+    /// What has been said in a frame that may be rolled back.
+    held_back: Mutex<Vec<Line>>,
+    is_holding_back: AtomicBool,
+}
+
+pub(crate) enum Line {
+    Printed(String),
+    Logged(String),
+    Reported(Box<Diagnostic>),
 }
 
 /// Hashes of lines, with how often each was said.
@@ -74,7 +88,36 @@ struct Lines {
 
 impl Voice {
     pub fn new(host: Arc<dyn Host>, is_muted: bool, may_repeat: bool) -> Self {
-        Self { host, is_muted: is_muted.into(), lines: may_repeat.then(Mutex::default) }
+        let lines = may_repeat.then(Mutex::default);
+        Self { host, is_muted: is_muted.into(), lines, held_back: Mutex::default(), is_holding_back: false.into() }
+    }
+
+    pub fn hold_back(&self) {
+        self.is_holding_back.store(true, Ordering::Relaxed);
+    }
+
+    pub fn take_held_back(&self) -> Vec<Line> {
+        self.is_holding_back.store(false, Ordering::Relaxed);
+        std::mem::take(&mut self.held_back.lock())
+    }
+
+    pub fn say(&self, lines: Vec<Line>) {
+        for line in lines {
+            match line {
+                Line::Printed(line) => self.host.print(&line),
+                Line::Logged(line) => self.host.log(&line),
+                Line::Reported(disruption) => self.host.report(*disruption),
+            }
+        }
+    }
+
+    /// Says whether it has.
+    fn keep_if_holding_back(&self, line: impl FnOnce() -> Line) -> bool {
+        let is_holding_back = self.is_holding_back.load(Ordering::Relaxed);
+        if is_holding_back {
+            self.held_back.lock().push(line());
+        }
+        is_holding_back
     }
 
     pub fn mute(&self, is_muted: bool) {
@@ -118,13 +161,13 @@ impl Voice {
 
 impl Terminal for Voice {
     fn print(&self, line: &str) {
-        if self.should_say(line) {
+        if self.should_say(line) && !self.keep_if_holding_back(|| Line::Printed(line.into())) {
             self.host.print(line);
         }
     }
 
     fn log(&self, line: &str) {
-        if self.should_say(line) {
+        if self.should_say(line) && !self.keep_if_holding_back(|| Line::Logged(line.into())) {
             self.host.log(line);
         }
     }
@@ -136,15 +179,23 @@ impl Terminal for Voice {
 
 impl sandpit_actors::Host for Surroundings {
     fn now(&self) -> f64 {
-        self.host.now()
+        self.clock.now()
+    }
+
+    fn clock(&self) -> f64 {
+        self.clock.read()
+    }
+
+    fn is_in_step(&self) -> bool {
+        self.clock.is_in_step()
     }
 
     fn date(&self) -> f64 {
-        self.host.date()
+        self.clock.date()
     }
 
     fn cores(&self) -> usize {
-        self.host.cores()
+        if self.clock.is_in_step() { CORES_IN_STEP } else { self.host.cores() }
     }
 
     fn args(&self) -> &[String] {
@@ -199,8 +250,23 @@ impl sandpit_actors::Host for Surroundings {
         })
     }
 
+    fn describe_equipment(&self, vm: &Vm) -> Vec<u8> {
+        let packages = vm.host_ref::<Packages>().map(Packages::to_portable);
+        packages.and_then(|packages| postcard::to_stdvec(&packages).ok()).unwrap_or_default()
+    }
+
+    fn equip_as_described(&self, vm: &mut Vm, description: &[u8]) -> Result<(), Damaged> {
+        let mut packages = self.packages.for_worker(0);
+        packages
+            .take_up(&postcard::from_bytes(description).map_err(|_| Damaged("an actor's assets are malformed"))?)?;
+        vm.set_host(packages);
+        vm.set_host(Output(self.voice.clone()));
+        Ok(())
+    }
+
     fn report(&self, disruption: Diagnostic) {
-        if !self.voice.is_muted.load(Ordering::Relaxed) {
+        let line = || Line::Reported(Box::new(disruption.clone()));
+        if !self.voice.is_muted.load(Ordering::Relaxed) && !self.voice.keep_if_holding_back(line) {
             self.host.report(disruption);
         }
     }

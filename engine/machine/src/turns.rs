@@ -54,8 +54,10 @@ impl Machine {
             self.now.devices().abort_turn(None);
         }
         for (owner, changes) in self.now.devices().commit_turn() {
-            if !self.recording.mode.is_muted() {
-                self.outlet.saves.commit(&owner, &changes);
+            match self.stepping.as_mut().and_then(|stepping| stepping.saved.as_mut()) {
+                Some(unconfirmed) => unconfirmed.push((owner, changes)),
+                None if self.recording.mode.is_muted() => {}
+                None => self.outlet.saves.commit(&owner, &changes),
             }
         }
     }

@@ -9,12 +9,13 @@ mod oscillator;
 mod recording;
 mod score;
 mod sound;
+mod stream;
 mod tone;
 mod tracker;
 mod voice;
 
 pub use decoder::Decoder;
-pub use mixer::{Mixer, VOICES, VoiceId};
+pub use mixer::{Mixer, PortableMixer, VOICES, VoiceId};
 pub use score::{Note, Score};
 pub use sound::{Cost, Form, Sound};
 pub use tone::{Envelope, Tone, Vibrato, Wave, frequency_of_key};

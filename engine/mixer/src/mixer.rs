@@ -1,5 +1,9 @@
 //! Shares out the voices, and adds them up into frames.
 
+mod portable;
+
+pub use portable::PortableMixer;
+
 use crate::voice::{EASE, Span};
 use crate::{FRAME_SAMPLES, FULL_SCALE, Owner, Playing, Sound, SoundFrame, Stereo, Voice};
 

@@ -19,7 +19,7 @@ const NOISE_STEPS_LOG2: u32 = 4;
 
 const CYCLE: f32 = (1u64 << 32) as f32;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Oscillator {
     pub note: Note,
     /// Samples since the note began; negative while it is still to begin in this frame.
@@ -33,6 +33,11 @@ impl Oscillator {
     pub fn new(note: Note, wait: usize) -> Oscillator {
         // Each note of noise starts at its own place, or a drum would sound the same on every beat.
         Oscillator { note, age: -(wait as i64), phase: u64::from(note.start) << 40, filtered: [0.0; 2] }
+    }
+
+    /// Whether one that comes from outside has an age that it could have come to.
+    pub fn is_valid(&self) -> bool {
+        self.age.unsigned_abs() < 1 << 48
     }
 
     /// Adds the next samples to `output`, and says whether there will be more.

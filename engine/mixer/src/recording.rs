@@ -3,8 +3,11 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use crate::tracker::{Module, TrackerPlayer};
-use crate::{Decoder, FRAME_SAMPLES, FULL_SCALE, SAMPLE_RATE, SharedBytes, Stereo};
+use serde::{Deserialize, Serialize};
+
+use crate::stream::Stream;
+use crate::tracker::Module;
+use crate::{FRAME_SAMPLES, FULL_SCALE, SAMPLE_RATE, SharedBytes, Stereo};
 
 /// Bytes of an asset that come before its payload.
 pub const HEADER: usize = 32;
@@ -53,19 +56,14 @@ impl AsRef<[u8]> for Payload {
     }
 }
 
-/// A decoder at work. It cannot be copied, so a copy starts without one and opens its own at the same place.
-#[derive(Default)]
-enum Stream {
-    #[default]
-    Closed,
-    Packed(Box<Decoder>),
-    Tracker(TrackerPlayer),
-}
-
-impl Clone for Stream {
-    fn clone(&self) -> Stream {
-        Stream::Closed
-    }
+/// How far a player has come.
+#[derive(Serialize, Deserialize)]
+pub struct RecordingPlace {
+    looped: Option<Range<u64>>,
+    position: u64,
+    window: Vec<Stereo>,
+    fraction: u32,
+    last_heard: Stereo,
 }
 
 #[derive(Clone)]
@@ -90,8 +88,26 @@ impl RecordingPlayer {
             let end = end.max(shortest_loop);
             start.min(end.min(recording.length).saturating_sub(shortest_loop))..end
         });
-        let (stream, window) = (Stream::Closed, vec![[0.0; 2]]);
+        let (stream, window) = (Stream::default(), vec![[0.0; 2]]);
         RecordingPlayer { recording, looped, position: 0, stream, window, fraction: 0, last_heard: [0.0; 2] }
+    }
+
+    pub fn place(&self) -> RecordingPlace {
+        let RecordingPlayer { position, fraction, last_heard, .. } = *self;
+        RecordingPlace { looped: self.looped.clone(), position, window: self.window.clone(), fraction, last_heard }
+    }
+
+    /// `None` for a place that no recording has.
+    pub fn at(recording: Arc<Recording>, place: &RecordingPlace) -> Option<RecordingPlayer> {
+        let RecordingPlace { position, fraction, last_heard, .. } = *place;
+        let player = RecordingPlayer::new(recording, place.looped.clone());
+        (position < 1 << 48).then(|| RecordingPlayer {
+            position,
+            window: place.window.clone(),
+            fraction,
+            last_heard,
+            ..player
+        })
     }
 
     /// Writes a frame to `output`, and returns how many samples it had, which is fewer only at the end.
@@ -141,7 +157,7 @@ impl RecordingPlayer {
             if start >= self.position {
                 return;
             }
-            (self.position, self.stream) = (start, Stream::Closed);
+            (self.position, self.stream) = (start, Stream::default());
         }
     }
 
@@ -150,33 +166,17 @@ impl RecordingPlayer {
         let scaled = |sample: [i16; 2]| sample.map(|side| f32::from(side) / FULL_SCALE);
         let (window, before) = (&mut self.window, self.position);
         let held = window.len();
-        match (&self.recording.medium, &mut self.stream) {
-            (Medium::Mono(payload), _) => {
+        match &self.recording.medium {
+            Medium::Mono(payload) => {
                 let samples = part::<2>(payload, before, count).iter();
                 window.extend(samples.map(|&bytes| scaled([i16::from_le_bytes(bytes); 2])));
             }
-            (Medium::Stereo(payload), _) => {
+            Medium::Stereo(payload) => {
                 let samples = part::<4>(payload, before, count).iter();
                 window.extend(samples.map(|&[a, b, c, d]| scaled([[a, b], [c, d]].map(i16::from_le_bytes))));
             }
-            (_, Stream::Packed(decoder)) => {
-                let channels = decoder.channels;
-                while window.len() == held
-                    && let Ok(Some(packet)) = decoder.next_packet()
-                {
-                    window.extend(packet.chunks_exact(channels).map(|sides| scaled([sides[0], sides[channels - 1]])));
-                }
-            }
-            (_, Stream::Tracker(player)) => player.read(count, |sample| window.push(scaled(sample))),
-            (Medium::Packed(payload), Stream::Closed) => {
-                let Ok(mut decoder) = Decoder::open(payload.clone()) else { return false };
-                let found = decoder.skip_to(before).is_ok();
-                self.stream = Stream::Packed(Box::new(decoder));
-                return found && self.read(count);
-            }
-            (Medium::Tracker(module), Stream::Closed) => {
-                self.stream = Stream::Tracker(TrackerPlayer::open(module.clone(), before, self.looped.is_some()));
-                return self.read(count);
+            medium => {
+                self.stream.read(medium, before, self.looped.is_some(), count, |sample| window.push(scaled(sample)))
             }
         }
         self.position += (window.len() - held) as u64;

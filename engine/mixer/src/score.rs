@@ -71,7 +71,35 @@ pub struct ScorePlayer {
     sounding: Vec<Oscillator>,
 }
 
+/// How far a player has come.
+#[derive(Serialize, Deserialize)]
+pub struct ScorePlace {
+    loop_start: Option<u32>,
+    position: u32,
+    next_note: usize,
+    sounding: Vec<Oscillator>,
+}
+
 impl ScorePlayer {
+    pub fn place(&self) -> ScorePlace {
+        let ScorePlayer { loop_start, position, next_note, .. } = *self;
+        ScorePlace { loop_start, position, next_note, sounding: self.sounding.clone() }
+    }
+
+    /// `None` for a place that the score has not.
+    pub fn at(score: Arc<Score>, place: &ScorePlace) -> Option<ScorePlayer> {
+        let ScorePlace { loop_start, position, next_note, ref sounding } = *place;
+        let is_in_loop = |start: u32| {
+            let shortest_end = start.checked_add(FRAME_SAMPLES as u32);
+            start <= score.length && shortest_end.is_some_and(|end| position <= end.max(score.length))
+        };
+        let is_there = loop_start.is_none_or(is_in_loop)
+            && next_note <= score.notes.len()
+            && sounding.len() <= POLYPHONY
+            && sounding.iter().all(Oscillator::is_valid);
+        is_there.then(|| ScorePlayer { score, loop_start, position, next_note, sounding: sounding.clone() })
+    }
+
     pub fn new(score: Arc<Score>, loop_start: Option<u32>) -> ScorePlayer {
         let loop_start = loop_start.map(|start| start.min(score.length));
         ScorePlayer { score, loop_start, position: 0, next_note: 0, sounding: Vec::new() }

@@ -1,5 +1,9 @@
 //! One sound that is playing, with its volume, pitch and pan. No change to it is sudden enough to click.
 
+mod portable;
+
+pub use portable::PortableVoice;
+
 use crate::recording::RecordingPlayer;
 use crate::score::ScorePlayer;
 use crate::sound::Source;

@@ -52,6 +52,14 @@ impl Default for Pen {
 impl Pen {
     pub const MAX_SWAPS: usize = 32;
 
+    /// Whether bytes from outside are a pen that these calls could have made.
+    pub fn is_valid(&self) -> bool {
+        let is_near = |coordinate: &i64| coordinate.unsigned_abs() <= 2 * (Rect::EVERYWHERE.right as u64 + 1);
+        self.camera.iter().chain(&self.clip).all(is_near)
+            && (self.blend as usize) < Blend::NAMED.len()
+            && self.swap_count as usize <= Pen::MAX_SWAPS
+    }
+
     pub fn set_camera(&mut self, x: f64, y: f64) {
         self.camera = [whole(x), whole(y)];
     }

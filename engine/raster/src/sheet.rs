@@ -184,19 +184,20 @@ impl Sheet {
                 }
             }
         }
-        let image = Image {
+        Ok((self.description(is_cutout(&pixels)), pixels))
+    }
+
+    /// All of the image that cutting gives, but its pixels.
+    pub fn description(&self, is_cutout: bool) -> Image {
+        let duration = |frame: &Frame| frame.duration.map_or(STILL_MILLISECONDS, |it| it as u32);
+        Image {
             width: self.size[0],
             height: self.size[1],
-            milliseconds: self
-                .frames
-                .iter()
-                .map(|frame| frame.duration.map_or(STILL_MILLISECONDS, |it| it as u32))
-                .collect(),
+            milliseconds: self.frames.iter().map(duration).collect(),
             tags: self.tags.clone(),
             details: self.details.to_string(),
-            is_cutout: is_cutout(&pixels),
-        };
-        Ok((image, pixels))
+            is_cutout,
+        }
     }
 }
 

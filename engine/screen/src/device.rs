@@ -82,6 +82,8 @@ pub(crate) struct Assets {
 pub(crate) struct Asset<T> {
     pub description: T,
     pub bulk: Bytes,
+    /// The whole file.
+    source: Bytes,
     /// Whether the program may hold something made from it, which a newer file would not bring up to date.
     pub has_offshoots: AtomicBool,
 }
@@ -105,6 +107,23 @@ impl<T> Clone for Shelf<T> {
 }
 
 impl<T> Shelf<T> {
+    /// Takes a file with its description and the length of the bulk data at its end.
+    pub fn add(&mut self, bytes: &Bytes, (description, length): (T, usize)) -> Option<Arc<Asset<T>>> {
+        let bulk = bytes.slice(bytes.len() - length..bytes.len())?;
+        let asset = Arc::new(Asset { description, bulk, source: bytes.clone(), has_offshoots: AtomicBool::new(false) });
+        self.indices.insert(bytes.as_ptr().addr(), self.assets.len() as u32);
+        self.assets.push(asset.clone());
+        Some(asset)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Bytes> {
+        self.assets.iter().map(|asset| &asset.source)
+    }
+
+    pub fn assume_offshoots(&self) {
+        self.assets.iter().for_each(|asset| asset.has_offshoots.store(true, std::sync::atomic::Ordering::Relaxed));
+    }
+
     /// Makes the values that name the asset at `old` see the one at `new`.
     pub fn redirect(&mut self, old: u32, new: u32) {
         self.indices.retain(|_, index| *index != old || old == new);
@@ -128,15 +147,8 @@ pub(crate) fn open<T>(
     if let Some(&index) = shelf.indices.get(&address) {
         return Ok((index, shelf.assets[index as usize].clone()));
     }
-    let asset = read(bytes).ok().and_then(|(description, length)| {
-        let bulk = bytes.slice(bytes.len() - length..bytes.len())?;
-        Some(Arc::new(Asset { description, bulk, has_offshoots: AtomicBool::new(false) }))
-    });
     let index = shelf.assets.len() as u32;
-    if let Some(asset) = &asset {
-        shelf.indices.insert(address, index);
-        shelf.assets.push(asset.clone());
-    }
+    let asset = read(bytes).ok().and_then(|read| shelf.add(bytes, read));
     let asset = found(cx, asset)?;
     cx.charge(bytes.len() - asset.bulk.len())?;
     Ok((index, asset))

@@ -9,7 +9,8 @@ use sandpit_cart::Bytes;
 use sandpit_kernel::{Kind, Rights};
 use sandpit_library::json::parse_stone;
 use sandpit_raster::image::{self, Direction, STILL_MILLISECONDS, Tag};
-use sandpit_raster::{Picture, Rect, whole};
+use sandpit_raster::{MAX_SIDE, Pen, Picture, Rect, whole};
+use sandpit_vm::portable::Custody;
 use sandpit_vm::{Blob, Class, Cx, ErrorKind, FromValue, Opaque, Record, Result, Text, Value};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -263,6 +264,50 @@ pub fn refresh_image<'v>(cx: &mut Cx<'v>, old: Value<'v>, bytes: &Bytes) -> Resu
     Ok(fits)
 }
 
+impl Sheet {
+    /// Whether all its frames lie within so many bytes of whole rows.
+    fn fits(self, bytes: usize) -> bool {
+        let has_sides = self.size().iter().all(|side| (1..=MAX_SIDE).contains(side)) && self.width <= self.stride;
+        let row = usize::from(self.stride) * size_of::<u32>();
+        let rows = || u64::from(self.frames.div_ceil((self.stride / self.width).into())) * u64::from(self.height);
+        has_sides && self.frames > 0 && bytes.is_multiple_of(row) && rows() <= (bytes / row) as u64
+    }
+}
+
+/// For an image that comes from a state file.
+pub fn check_image<'v>(cx: &mut Cx<'v>, image: Opaque<'v>, custody: &mut Custody) -> Option<()> {
+    let sheet = Sheet::of(image);
+    let asset = cx.try_host::<Screen>()?.assets.images.get(sheet.asset);
+    let bytes = match image.inner().as_blob() {
+        Some(pixels) => custody.claim(image, pixels, "pixels").map(|()| pixels.len())?,
+        None => asset.filter(|_| image.inner().is_null())?.bulk.len(),
+    };
+    let has_its_durations = sheet.is_as_imported == 0 || asset?.description.frames() == sheet.frames;
+    if sheet.fits(bytes) && has_its_durations { Some(()) } else { None }
+}
+
+pub fn check_canvas<'v>(cx: &mut Cx<'v>, canvas: Opaque<'v>, custody: &mut Custody) -> Option<()> {
+    let parts = canvas.inner().as_array().filter(|parts| parts.len() == 3)?;
+    custody.claim(canvas, parts, "a canvas's parts")?;
+    let mut part = |at, purpose| {
+        let blob = parts.get(at).filter(|part| !part.is_stone())?.as_blob()?;
+        custody.claim(parts, blob, purpose).map(|()| blob)
+    };
+    let (pixels, pens, depths) = (part(0, "pixels")?, part(1, "pens")?, part(2, "depths")?);
+    let Sheet { width, height, .. } = Sheet::of(canvas);
+    let blank = Sheet::blank(width, height);
+    let area = usize::from(width) * usize::from(height);
+    let pens: &[Pen] = bytemuck::try_cast_slice(pens.bytes(cx)).ok()?;
+    let is_whole = canvas.words() == bytemuck::cast::<_, [u64; 2]>(blank)
+        && blank.fits(pixels.len())
+        && pixels.len() == area * size_of::<u32>()
+        && (depths.is_empty() || depths.len() == pixels.len())
+        && !pens.is_empty()
+        && pens.iter().all(Pen::is_valid);
+    // An empty blob of depths takes the size of the first canvas that needs it.
+    if is_whole && custody.holders(depths) == 1 { Some(()) } else { None }
+}
+
 pub fn width(_: &mut Cx, this: Image) -> Result<u32> {
     Ok(this.sheet.width.into())
 }
@@ -344,7 +389,7 @@ pub fn grid<'v>(cx: &mut Cx<'v>, this: Image<'v>, width: i64, height: i64) -> Re
     let bytes = this.blob.map_or_else(|| this.asset(cx).map(|asset| asset.bulk.len()), |blob| Ok(blob.len()))?;
     let (across, down) =
         (i64::from(this.sheet.stride), (bytes / size_of::<u32>()) as i64 / i64::from(this.sheet.stride));
-    if !(1..=across).contains(&width) || !(1..=down.min(sandpit_raster::MAX_SIDE.into())).contains(&height) {
+    if !(1..=across).contains(&width) || !(1..=down.min(MAX_SIDE.into())).contains(&height) {
         let message = format!("an image of {across}x{down} pixels cannot be cut into frames of {width}x{height}");
         return Err(cx.raise(ErrorKind::Range, message));
     }

@@ -13,6 +13,7 @@ mod maps;
 mod meshes;
 mod options;
 mod pixels;
+mod portable;
 mod shapes;
 mod sketch;
 mod sprites;
@@ -23,6 +24,7 @@ mod text;
 pub use device::Screen;
 pub use images::{load_image, load_sheet, refresh_image};
 pub use maps::load_map;
+pub use portable::{PortableScreen, SPECIES};
 pub use sketch::Sketch;
 pub use text::load_font;
 

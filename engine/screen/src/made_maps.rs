@@ -33,6 +33,14 @@ impl Shape {
         Some(bytemuck::cast::<_, Shape>(map.words())).filter(|shape| shape.mark == Shape::MARK)
     }
 
+    /// Whether it could have been made with these tiles, and so many bytes of cells.
+    pub fn fits(self, bytes: usize, tiles: Image) -> bool {
+        let cells = u64::from(self.columns) * u64::from(self.rows);
+        (1..=MAX_CELLS as u64).contains(&cells)
+            && cells as usize * size_of::<u32>() == bytes
+            && tiles.frame_size() == [self.tile_width, self.tile_height].map(u32::from)
+    }
+
     /// The one layer, without its name.
     #[inline]
     pub fn layer(self) -> Layer {

@@ -9,6 +9,7 @@ use sandpit_library::json::parse_stone;
 use sandpit_raster::map::{FLIP_DIAGONAL, FLIP_X, FLIP_Y, HEXAGONAL_TURN, TILE_NUMBER};
 use sandpit_raster::map::{Layer, LayerKind, Level, MapFile};
 use sandpit_raster::{self as raster, Objects, Picture, TileLayer, whole};
+use sandpit_vm::portable::Custody;
 use sandpit_vm::{Array, Blob, Class, Cx, ErrorKind, FromValue, Map, Opaque, Raised, Record, Result, Text, Value};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -79,9 +80,8 @@ pub fn load_map<'v>(
     };
 
     let layers = &levels[index].layers;
-    let first_cell = layers.iter().map(|layer| layer.first_cell).min().unwrap_or(0);
-    let end = layers.iter().map(|layer| bytes_of(layer, 0).end).max().unwrap_or(0);
-    let cells = &opened.bulk[first_cell as usize * size_of::<u32>()..end];
+    let (first_cell, bytes) = cells_of(layers);
+    let cells = &opened.bulk[bytes];
     cx.charge(cells.len() / 8 + layers.len())?;
     let cells = Blob::new(cx, cells)?;
 
@@ -103,6 +103,30 @@ pub fn load_map<'v>(
     let details = parse_stone(cx, &levels[index].details)?;
     let parts = Array::from_slice(cx, &[cells.into(), images.into(), details, tile_properties.into()])?;
     Ok(Opaque::new(cx, &TILEMAP, bytemuck::cast([asset, index as u32, first_cell, 0]), parts).into())
+}
+
+/// The first of a level's cells among those of its file, and the bytes that they all take there.
+fn cells_of(layers: &[Layer]) -> (u32, Range<usize>) {
+    let first_cell = layers.iter().map(|layer| layer.first_cell).min().unwrap_or(0);
+    let end = layers.iter().map(|layer| bytes_of(layer, 0).end).max().unwrap_or(0);
+    (first_cell, first_cell as usize * size_of::<u32>()..end)
+}
+
+/// For a map that comes from a state file.
+pub fn check<'v>(cx: &mut Cx<'v>, opaque: Opaque<'v>, custody: &mut Custody) -> Option<()> {
+    let map = Tilemap::from_value(cx, opaque.into()).ok()??;
+    custody.claim(opaque, opaque.inner(), "a map's parts")?;
+    custody.claim(opaque.inner(), map.cells, "cells")?;
+    custody.claim(opaque.inner(), map.images, "a map's images")?;
+    let is_whole = match map.made {
+        Some(shape) => shape.fits(map.cells.len(), Image::of(map.images.get(0)?)?),
+        None => {
+            let file = &cx.try_host::<Screen>()?.assets.maps.get(map.asset)?.description;
+            let (first_cell, bytes) = cells_of(&file.levels.get(map.level)?.layers);
+            first_cell == map.first_cell && bytes.len() == map.cells.len() && file.tilesets.len() == map.images.len()
+        }
+    };
+    if is_whole { Some(()) } else { None }
 }
 
 /// What it costs to see whether a name is this one.

@@ -5,9 +5,10 @@ use crate::sprites::Look;
 use crate::{Color, Drawn, Options, Surface};
 use sandpit_raster as raster;
 use sandpit_raster::mesh::{self, MeshLook, Vertex, unit};
+use sandpit_vm::portable::Custody;
 use sandpit_vm::{Array, Blob, Class, Cx, ErrorKind, FromValue, Handle, Opaque, Result, Value};
 
-static MESH: Class = Class::new("mesh", "a mesh");
+pub static MESH: Class = Class::new("mesh", "a mesh");
 
 const PARTS: [&str; 5] = ["points", "triangles", "uvs", "normals", "colors"];
 const OPTIONS: [&str; 11] =
@@ -31,6 +32,16 @@ impl<'v> FromValue<'v> for Mesh<'v> {
         let Some(opaque) = value.as_opaque().filter(|opaque| opaque.is(&MESH)) else { return Ok(None) };
         Ok(opaque.inner().as_blob().map(|bytes| Mesh { bytes, vertex_count: opaque.words()[0] as usize }))
     }
+}
+
+/// For a mesh that comes from a state file.
+pub fn check<'v>(cx: &mut Cx<'v>, mesh: Opaque<'v>, custody: &mut Custody) -> Option<()> {
+    let (blob, count) = (mesh.inner().as_blob()?, u32::try_from(mesh.words()[0]).ok()?);
+    custody.claim(mesh, blob, "a mesh")?;
+    let corners = blob.bytes(cx).get((count as usize).checked_mul(size_of::<Vertex>())?..)?;
+    let (triangles, rest) = corners.as_chunks::<{ size_of::<[u32; 3]>() }>();
+    let mut indices = triangles.iter().flat_map(|triangle| bytemuck::pod_read_unaligned::<[u32; 3]>(triangle));
+    if rest.is_empty() && indices.all(|index| index < count) { Some(()) } else { None }
 }
 
 pub struct Matrix([[f64; 4]; 4]);

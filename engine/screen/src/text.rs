@@ -7,9 +7,10 @@ use crate::{Color, Options, Seen, Surface};
 use sandpit_cart::Bytes;
 use sandpit_raster::outlines::{MAX_SIZE, Outlines};
 use sandpit_raster::{self as raster, Align, TextStyle, whole};
+use sandpit_vm::portable::Custody;
 use sandpit_vm::{Array, Blob, Class, Cx, ErrorKind, FromValue, Opaque, Record, Result, Text, Value};
 
-static FONT: Class = Class::new("font", "a font");
+pub static FONT: Class = Class::new("font", "a font");
 
 const STEPS_PER_STROKE: usize = 20;
 /// A glyph is run twice to weigh it, and once to draw it.
@@ -47,6 +48,15 @@ impl<'v> Font<'v> {
             None => &sources.assets.fonts.get(face.words()[0] as u32)?.bulk,
         };
         raster::Font::read(bytes).ok()
+    }
+}
+
+/// For a font that comes from a state file. Its bytes are checked whenever it is used.
+pub fn check<'v>(_: &mut Cx<'v>, font: Opaque<'v>, custody: &mut Custody) -> Option<()> {
+    match font.inner().as_array() {
+        _ if font.inner().is_null() => Some(()),
+        Some(faces) if faces.len() <= 1 + MAX_FALLBACKS => custody.claim(font, faces, "a font's faces"),
+        _ => custody.claim(font, font.inner().as_blob()?, "a font"),
     }
 }
 

@@ -25,6 +25,7 @@ pub mod membrane;
 mod meter;
 mod native;
 mod operators;
+pub mod portable;
 mod threads;
 mod trace;
 mod value;

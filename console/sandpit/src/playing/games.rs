@@ -15,9 +15,25 @@ use std::sync::Arc;
 
 pub struct Library(pub Shop);
 
+impl Library {
+    fn play(&self, name: &str, options: RunOptions) -> Result<Session, Vec<Diagnostic>> {
+        ready(super::start(&self.0, Target::Play(name.into()), ModOptions::default(), options))
+    }
+}
+
 impl Games for Library {
     fn start(&self, name: &str) -> Result<Session, Vec<Diagnostic>> {
-        ready(super::start(&self.0, Target::Play(name.into()), ModOptions::default(), RunOptions::default()))
+        self.play(name, RunOptions::default())
+    }
+
+    fn resume(&self, name: &str, state: &Path) -> Result<Session, Vec<Diagnostic>> {
+        self.play(name, RunOptions { load_state: Some(state.into()), ..RunOptions::default() })
+    }
+
+    fn takes_save_back(&self, name: &str, state: &Path) -> bool {
+        let mut launch =
+            super::launch_of(&self.0, Target::Play(name.into()), ModOptions::default(), RunOptions::default());
+        launch.saves_taken_back_by(state).is_ok_and(|owners| !owners.is_empty())
     }
 
     fn bisect(&self, replay: &Path, progress: Progress) -> Result<Verdict, Vec<Diagnostic>> {

@@ -102,9 +102,13 @@ pub fn open_launcher() -> ExitCode {
 }
 
 fn start(shop: &Shop, target: Target, mods: ModOptions, options: RunOptions) -> Result<Session, Failure> {
+    Session::start(launch_of(shop, target, mods, options))
+}
+
+fn launch_of(shop: &Shop, target: Target, mods: ModOptions, options: RunOptions) -> Launch {
     let choice = ModChoice { installed: !mods.no_mods, extra: mods.extra, ..ModChoice::default() };
     let builder = ShopBuilder::new(shop.clone(), target, choice);
-    Session::start(Launch { assignments: mods.assignments, ..launch(shop, builder, options) })
+    Launch { assignments: mods.assignments, ..launch(shop, builder, options) }
 }
 
 /// A launch with all the powers that this console has.

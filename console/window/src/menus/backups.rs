@@ -37,7 +37,11 @@ impl Screen for BackupsPage {
 }
 
 fn age(backup: &Backup) -> String {
-    let seconds = backup.written.elapsed().unwrap_or_default().as_secs();
+    age_of(backup.written)
+}
+
+pub(super) fn age_of(written: std::time::SystemTime) -> String {
+    let seconds = written.elapsed().unwrap_or_default().as_secs();
     let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
     match units.into_iter().find(|&(length, _)| seconds >= length).map(|(length, unit)| (seconds / length, unit)) {
         None => "a moment ago".into(),

@@ -9,6 +9,7 @@ mod pause;
 mod questions;
 mod rescue;
 mod settings;
+mod states;
 
 pub(crate) use backups::MissingMods;
 pub(crate) use crash::CrashScreen;
@@ -19,3 +20,4 @@ pub use pause::mod_summary;
 pub use questions::{Confirm, Message, TextPrompt};
 pub(crate) use rescue::{Rescue, show_hold_up};
 pub use settings::setting_rows;
+pub use states::ask_about_save;

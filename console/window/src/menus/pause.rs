@@ -4,6 +4,7 @@ use super::backups::BackupsPage;
 use super::controls::ControlsPage;
 use super::display::DisplayPage;
 use super::settings::SettingsPage;
+use super::states::StatesPage;
 use crate::look::{self, Row, colour, icon};
 use crate::stage::{Screen, Stage};
 use egui::{Color32, Ui};
@@ -30,6 +31,7 @@ pub(crate) struct PauseMenu {
     mods: Vec<ModStatus>,
     has_settings: bool,
     has_backups: bool,
+    has_slots: bool,
     allows_rewind: bool,
     entries: Vec<MenuEntry>,
 }
@@ -46,6 +48,7 @@ impl Screen for PauseMenu {
                 mods: session.mods(),
                 has_settings: !session.settings().is_empty(),
                 has_backups: session.backups().len() > 1,
+                has_slots: session.has_slots(),
                 allows_rewind: session.allows_rewind(),
                 entries: session.menu().to_vec(),
             };
@@ -110,6 +113,9 @@ impl PauseMenu {
         }
         if self.has_backups && Row::new("Earlier saves").icon(icon::FOLDER).chosen(ui) {
             stage.open(BackupsPage::default());
+        }
+        if self.has_slots && Row::new("States").icon(icon::FILE).chosen(ui) {
+            stage.open(StatesPage::default());
         }
         ui.add_space(6.0);
         if Row::new("Restart").icon(icon::RESTART).chosen(ui) && stage.restart(true) {

@@ -30,7 +30,32 @@ pub struct Controls {
     pub(crate) wants_pause: bool,
 }
 
+/// As a state file holds them.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct PortableControls {
+    language: String,
+    input: Input,
+    held_for: Vec<u32>,
+    menu: Vec<MenuEntry>,
+}
+
 impl Controls {
+    pub fn to_portable(&self) -> PortableControls {
+        PortableControls {
+            language: self.typing.language.clone(),
+            input: self.input.held_on(),
+            held_for: self.held_for.as_flattened().to_vec(),
+            menu: self.menu.clone(),
+        }
+    }
+
+    pub fn take_up(&mut self, portable: &PortableControls) {
+        self.typing.language.clone_from(&portable.language);
+        self.input.clone_from(&portable.input);
+        self.held_for.as_flattened_mut().iter_mut().zip(&portable.held_for).for_each(|(own, frames)| *own = *frames);
+        self.menu.clone_from(&portable.menu);
+    }
+
     pub fn new(actions: Actions) -> Controls {
         let held_for = [[0; Actions::LIMIT]; SEATS];
         Controls {

@@ -8,7 +8,7 @@ use sandpit_vm::{Cx, ErrorKind, Handle, IntoValue, Result, Value};
 const MOST_ENTRIES: usize = 8;
 const LONGEST_TEXT: usize = 120;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct MenuEntry {
     pub(crate) realm: u32,
     /// The mod that added it, unless the game did.

@@ -6,7 +6,7 @@ use sandpit_vm::{Cx, Handle, IntoValue, Result, Value};
 
 #[derive(Clone)]
 pub struct Typing {
-    language: String,
+    pub(super) language: String,
     /// Where the game shows what is being typed, if it has read that in this frame.
     caret: Option<[i32; 2]>,
 }

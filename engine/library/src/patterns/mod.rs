@@ -16,6 +16,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 static PATTERN: Class = Class::new("pattern", "a pattern");
+pub(crate) const SPECIES: sandpit_vm::portable::Species =
+    sandpit_vm::portable::Species { class: &PATTERN, check: |_, pattern, _| pattern.inner().as_text().map(drop) };
 
 /// A thread forgets its other patterns when they all come to more bytes than this.
 const MAX_KEPT_SIZE: usize = 32 << 20;

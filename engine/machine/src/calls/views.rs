@@ -1,8 +1,8 @@
 //! The calls that make views. The VM's membrane gives them their meaning.
 
-use sandpit_vm::{Array, Cx, Function, Handle, Result, Value, View, Whole, membrane};
+use sandpit_vm::{Cx, Function, Handle, Result, Value, View, Whole, membrane};
 
-pub(super) use membrane::{assigned, event, hook, new_membrane, revoke, view};
+pub(super) use membrane::{assigned, event, hook, new_membrane, relink, revoke, view};
 
 pub(super) fn read_only<'v>(cx: &mut Cx<'v>, _: Handle, value: Value<'v>) -> Result<Value<'v>> {
     membrane::read_only(cx, value)
@@ -23,14 +23,4 @@ pub(super) fn link<'v>(cx: &mut Cx<'v>, callee: Function<'v>, realm: Option<Whol
 
 pub(super) fn rank<'v>(cx: &mut Cx<'v>, link: Value<'v>) -> Result<Option<u32>> {
     Ok(link.as_view().and_then(|link| cx.rank(link.owner())))
-}
-
-/// One call, so that a mod's limit cannot fall between the changes and leave half a chain.
-pub(super) fn relink<'v>(cx: &mut Cx<'v>, chain: Array<'v>, links: Array<'v>) -> Result<()> {
-    let entries = match links.iter().next_back() {
-        Some(outermost) => Array::from_slice(cx, &[links.into(), outermost])?,
-        None => links,
-    };
-    while chain.pop(cx)?.is_some() {}
-    chain.extend(cx, entries)
 }

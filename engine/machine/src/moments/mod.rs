@@ -115,6 +115,9 @@ pub(crate) enum Outcome {
 impl Machine {
     /// Runs the game's first turn, and then each mod's.
     pub fn start(&mut self) {
+        if self.recording.replay.state.is_some() {
+            self.resume_from_state();
+        }
         if self.options.rescues
             && self.recording.mode != Mode::Replay
             && (self.now.roster.last_realm > 0 || self.options.rewinds)
@@ -183,6 +186,9 @@ impl Machine {
 
     /// Handles events as they come, until the program asks for frames, has a notice to give, is busy, or ends.
     pub fn wait(&mut self) {
+        if self.stepping.is_some() {
+            return self.wait_in_step();
+        }
         self.work();
         while self.now.is_running() && !self.now.has_frames() && self.outlet.notices.is_empty() && self.busy().is_none()
         {
@@ -262,8 +268,8 @@ impl Machine {
         }
     }
 
-    fn after_moment(&mut self, first_notice: usize) {
-        if self.troubles.is_empty() || !self.deal_with_troubles(first_notice) {
+    pub(crate) fn after_moment(&mut self, first_notice: usize) {
+        if self.troubles.is_empty() || !self.is_in_a_step() && !self.deal_with_troubles(first_notice) {
             self.settle_after_moment();
         }
     }
@@ -292,8 +298,13 @@ impl Machine {
         }
     }
 
+    /// Whether a tape or the leader says when a mod has passed its memory.
+    pub(crate) fn memory_is_judged_elsewhere(&self) -> bool {
+        self.recording.mode.is_sealed_off() && self.recording.settles_memory() || self.follows()
+    }
+
     pub(crate) fn begin_moment(&mut self, moment: Moment) {
-        let is_settled = self.recording.mode.is_sealed_off() && self.recording.settles_memory();
+        let is_settled = self.memory_is_judged_elsewhere();
         self.begin_moment_under(
             moment,
             Scrutiny { spare_memory: if is_settled { SPARE_MEMORY } else { 0 }, ..Scrutiny::default() },
@@ -315,7 +326,7 @@ impl Machine {
         moment.changes = std::mem::take(&mut self.recording.changes);
         self.now.vm.refill_realms();
         let agenda = match moment.pace {
-            _ if self.now.course.moments == 0 => self.first_turns(),
+            _ if self.now.course.moments == 0 && self.recording.replay.state.is_none() => self.first_turns(),
             Pace::Turn => (0..moment.events.len()).map(Chore::Arrival).collect(),
             _ if self.now.is_running() && self.now.has_frames() => self.begin_frame(&mut moment),
             _ => VecDeque::new(),
@@ -423,7 +434,7 @@ impl Machine {
     fn look_up(&mut self, payer: u32, is_in_turn: bool) -> std::ops::ControlFlow<()> {
         self.stopwatch.look(self.processor_time(), payer);
         // The tape says which mods were too slow when it was recorded.
-        let is_timed = matches!(self.recording.mode, Mode::Live | Mode::Trial | Mode::Resume { .. });
+        let is_timed = matches!(self.recording.mode, Mode::Live | Mode::Trial | Mode::Resume { .. }) && !self.follows();
         if payer == 0 || !is_timed || self.outlet.surroundings.gc_stress {
             return std::ops::ControlFlow::Continue(());
         }
@@ -451,7 +462,11 @@ impl Machine {
             None => {
                 let is_suspicious =
                     self.stopwatch.games_seconds() > SUSPICIOUS_SECONDS && !self.stopwatch.has_overrun();
-                is_suspicious && !underway.is_excused && self.now.course.moments > 0 && self.can_rescue()
+                is_suspicious
+                    && !underway.is_excused
+                    && self.stepping.is_none()
+                    && self.now.course.moments > 0
+                    && self.can_rescue()
             }
         }
     }

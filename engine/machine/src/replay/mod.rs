@@ -6,15 +6,17 @@ mod tape;
 pub(crate) use recording::Recording;
 pub(crate) use tape::{Change, Moment, Pace, Player, Recorder, Spot};
 
-use crate::{Fault, Lineup, Settings};
+use crate::{Fault, Lineup, SaveState, Settings};
 use sandpit_cart::{Hash, Plan};
 use sandpit_devices::save::MemorySaves;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 const MAGIC: &[u8; 8] = b"\x89SPPLAY\n";
 /// Version 1 has no [`Additions`], none of the changes from [`Change::Fail`] on, and no rig or choice in its input.
-const VERSION: u32 = 2;
+/// Version 3 is version 2 with a state at its end, and is written only for a run that began with one.
+const VERSION: u32 = 3;
 
 /// The most that a replay file holds: its tape, and the saves that it starts from.
 pub const REPLAY_LIMIT: usize = 256 << 20;
@@ -57,6 +59,9 @@ pub struct Replay {
     /// These follow the rest in a file.
     #[serde(skip)]
     pub(crate) additions: Additions,
+    /// What the run began with, in place of the game's first turn.
+    #[serde(skip)]
+    pub state: Option<Arc<SaveState>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -105,7 +110,7 @@ impl Stamp {
         }
     }
 
-    fn change_to(&self, now: &Stamp) -> Option<String> {
+    pub(crate) fn change_to(&self, now: &Stamp) -> Option<String> {
         let (name, then, version) = (&now.name, &self.version, &now.version);
         (self.contents != now.contents).then(|| match then == version {
             true => format!("{name} has changed, though it is still version {version}"),
@@ -141,9 +146,11 @@ impl Replay {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let header = [MAGIC.as_slice(), &VERSION.to_le_bytes()].concat();
+        let version = if self.state.is_some() { VERSION } else { 2 };
+        let header = [MAGIC.as_slice(), &version.to_le_bytes()].concat();
         let mut bytes =
             postcard::to_extend(&(self, &self.additions), header).expect("a vector takes any number of bytes");
+        bytes.extend(self.state.iter().flat_map(|state| state.to_bytes()));
         bytes.extend(Hash::of(&bytes).0);
         bytes
     }
@@ -160,7 +167,11 @@ impl Replay {
         let read = || {
             let (mut replay, rest) = postcard::take_from_bytes::<Self>(body).ok()?;
             if version > 1 {
-                replay.additions = postcard::from_bytes(rest).ok()?;
+                let state;
+                (replay.additions, state) = postcard::take_from_bytes(rest).ok()?;
+                if version > 2 {
+                    replay.state = Some(Arc::new(SaveState::from_bytes(state).ok()?));
+                }
             }
             let taken_back = replay.additions.taken_back.as_ref().map_or(0, |it| it.realms.len());
             (replay.realms.len().max(taken_back) <= MAX_REALMS).then_some(replay)

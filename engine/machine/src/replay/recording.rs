@@ -21,12 +21,24 @@ impl Recording {
     pub fn new(beginning: Beginning, game: Stamp) -> Self {
         let (mode, mut replay) = match beginning {
             Beginning::Fresh(start) => (Mode::Live, Replay::new(start, game)),
+            Beginning::State(start, state) => {
+                let replay = Replay::new(crate::Start { seed: state.seed, ..start }, game);
+                (Mode::Live, Replay { state: Some(state.clone().into()), ..replay })
+            }
             Beginning::Replay(replay) => (Mode::Replay, replay.clone()),
             Beginning::Trial(replay) => (Mode::Trial, replay.clone()),
             Beginning::Resume(replay) => (Mode::Resume { is_alone: !replay.has_events }, replay.clone()),
         };
         let player = Player::new(std::mem::take(&mut replay.tape));
         Self { mode, replay, recorder: None, player, changes: Vec::new(), greatest_mark: Mark::CLEAN }
+    }
+
+    /// After a reload, there is no way back through a state of the old code. The game then starts afresh.
+    pub fn forget_outdated_state(&mut self, lineup: &crate::Lineup) {
+        let is_outdated = self.replay.state.as_ref().is_some_and(|state| !state.builds.differences(lineup).is_empty());
+        if is_outdated && matches!(self.mode, Mode::Resume { .. }) {
+            *self = Self::new(Beginning::Fresh(self.replay.start.clone()), lineup.game_stamp());
+        }
     }
 
     pub fn is_live(&self) -> bool {

@@ -66,7 +66,7 @@ pub(crate) struct Heap {
 }
 
 /// Keeps a value alive, and findable, from one call to the next. It belongs to one VM, and lasts until it is released.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Root(u32);
 
 impl Heap {
@@ -98,6 +98,14 @@ impl Heap {
 
     pub fn roots(&self) -> &[Word] {
         &self.roots
+    }
+
+    pub fn first_free_root(&self) -> i32 {
+        self.free_root
+    }
+
+    pub fn replace_roots(&mut self, roots: Vec<Word>, first_free: i32) {
+        (self.roots, self.free_root) = (roots, first_free);
     }
 
     #[inline]

@@ -1,5 +1,9 @@
 //! Coroutines. One runs on its resumer's stack, and its frames are copied to the heap while it is suspended.
 
+mod portable;
+
+pub(crate) use portable::Stage;
+
 use super::cell::{CONTINUATION_WORDS, Ip};
 use super::control::Progress;
 use crate::failure::Pending;
@@ -26,7 +30,7 @@ const RUNNING: Word = Word::int(2);
 const DONE: Word = Word::int(3);
 
 /// Lies under a running coroutine's frames.
-static RESUMED: Continuation = Continuation {
+pub(crate) static RESUMED: Continuation = Continuation {
     returned: |_, [coroutine, ..], value| {
         Coroutine(coroutine).finish();
         Ok(value)

@@ -22,6 +22,7 @@ mod translate;
 pub use coroutine::Coroutine;
 
 pub(crate) use cell::{CONTINUATION_RESULT, CONTINUATION_WORDS, Ending, Entry, Ip};
+pub(crate) use coroutine::{RESUMED, Stage};
 pub(crate) use translate::Code;
 
 use crate::{Halt, Run, Vm};

@@ -363,7 +363,7 @@ fn call_within_realm<'v>(cx: &mut Cx<'v>, view: View<'v>) -> Result<Value<'v>> {
 }
 
 /// Saves the view.
-static WITHIN_REALM: Continuation = Continuation {
+pub(crate) static WITHIN_REALM: Continuation = Continuation {
     returned: |cx, [view, ..], value| View(view).outward(cx, value),
     unwound: |cx, [view, ..], failure| match failure {
         Failure::Disrupt(value) => View(view).outward(cx, value).and_then(|value| Err(cx.rethrow_as(value))),

@@ -1,6 +1,7 @@
 //! The functions that a game opens to mods: hooks with their `next`, events and guards.
 //!
 //! A chain is an array that is empty, or else holds the array of links, innermost first, and then the outermost again.
+//! Both arrays are stone, and only [`relink`] changes a chain, so calls follow one unchecked.
 //! A link is a mod's function as the game holds it. Its detail is the address of its routine, if it is written in pit.
 
 use super::Role;
@@ -9,8 +10,8 @@ use super::deeds::{Act, Crossing};
 use super::realm::{Farewell, Life};
 use crate::heap::Object;
 use crate::word::Word;
-use crate::{Array, Continuation, Cx, Failure, Function, Halt, Result, Value, View, Vm};
-use sandpit_format::layout::{self, Kind};
+use crate::{Array, Continuation, Cx, ErrorKind, Failure, Function, Halt, Result, Value, View, Vm};
+use sandpit_format::layout::{self, Kind, flag};
 use sandpit_report::Diagnostic;
 
 /// A passage is a buffer that describes one call of one wrapper.
@@ -27,17 +28,57 @@ pub(super) const NOT_CALLED: Word = Word::int(0);
 pub(super) const RETURNED: Word = Word::int(1);
 const DISRUPTED: Word = Word::int(2);
 
+pub(super) fn is_list_of_links(links: Array) -> bool {
+    links.value().is_stone() && links.iter().all(|link| link.as_view().is_some_and(|link| link.is(Role::Foreign)))
+}
+
+pub(super) fn is_chain(chain: Array) -> bool {
+    let links = chain.get(0).and_then(Value::as_array).filter(|&links| chain.len() == 2 && is_list_of_links(links));
+    let outermost = links.and_then(|links| links.iter().next_back()).zip(chain.get(1));
+    chain.is_empty() || outermost.is_some_and(|(last, again)| last.word() == again.word())
+}
+
+/// Makes sure that an array is a chain, and stays one. A state file could give the engine's code any other.
+fn seal<'v>(cx: &mut Cx<'v>, chain: Array<'v>) -> Result<()> {
+    if !is_chain(chain) {
+        return Err(cx.raise(ErrorKind::Type, "this is no chain of a hook or an event"));
+    }
+    chain.value().object().clear_flag(super::WATCHED);
+    chain.value().object().set_flag(flag::STONE);
+    Ok(())
+}
+
+/// Gives a chain other links in one call, so that a mod's limit cannot fall between the changes and leave half a chain.
+pub fn relink<'v>(cx: &mut Cx<'v>, chain: Array<'v>, links: Array<'v>) -> Result<()> {
+    let links = links.copy(cx, 0..links.len())?;
+    links.value().object().set_flag(flag::STONE);
+    let entries = match links.iter().next_back() {
+        Some(outermost) => Array::from_slice(cx, &[links.into(), outermost])?,
+        None => links,
+    };
+    seal(cx, entries)?;
+    seal(cx, chain)?;
+    chain.value().object().clear_flag(flag::STONE);
+    while chain.pop(cx)?.is_some() {}
+    let extended = chain.extend(cx, entries);
+    chain.value().object().set_flag(flag::STONE);
+    extended
+}
+
 pub fn hook<'v>(cx: &mut Cx<'v>, original: Function<'v>, chain: Array<'v>) -> Result<View<'v>> {
+    seal(cx, chain)?;
     Ok(View::new(cx, Role::Hook, 0, original.into(), chain.into()))
 }
 
 pub fn event<'v>(cx: &mut Cx<'v>, chain: Array<'v>) -> Result<View<'v>> {
+    seal(cx, chain)?;
     // It has no function to stand over, but must pass for one.
     let some_function = cx.builtin(crate::BuiltinId(0)).map_or(Value::NULL, Value::from);
     Ok(View::new(cx, Role::Event, 0, some_function, chain.into()))
 }
 
 pub fn link<'v>(cx: &mut Cx<'v>, realm: u32, callee: Function<'v>) -> View<'v> {
+    let realm = cx.find_realm(realm).map_or(0, |_| realm);
     let closure = callee.value().word().tagged(layout::FUNCTION).filter(|it| it.kind() == Kind::Closure);
     let link =
         View::new(cx, Role::Foreign, realm, callee.into(), closure.map_or(Value::NULL, |it| Value::of(it.get(1))));

@@ -18,6 +18,7 @@ mod loans;
 mod memory;
 mod oddity;
 mod output;
+mod portable;
 pub(crate) mod quick;
 mod realm;
 mod variables;
@@ -25,15 +26,16 @@ mod variables;
 pub use access::{assigned, length};
 pub use caretaker::{new_membrane, read_only, revoke, view};
 pub use deeds::{Crossing, Deed, FailedAt, Scrutiny, Site, Suspicion};
-pub use hooks::{event, expose, guard, hook, link};
+pub use hooks::{event, expose, guard, hook, link, relink};
 pub use output::Chatter;
 pub use realm::{Departure, Farewell, RealmTerms};
 pub use variables::{claim_variables, lend_variables, new_variables};
 
 pub(crate) use access::{delete, get, has, next, pop, push, set};
-pub(crate) use calls::call;
+pub(crate) use calls::{WITHIN_REALM, call};
 pub(crate) use handover::{WATCHED, is_watched};
 pub(crate) use loans::Spans;
+pub(crate) use portable::ViewTerms;
 pub(crate) use realm::Membranes;
 
 use crate::word::Word;
@@ -44,7 +46,7 @@ use sandpit_format::layout::{self, Kind};
 /// How many views can lie one over another. Each operation on a view recurses this deep at most.
 pub const MAX_VIEW_DEPTH: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[repr(u8)]
 enum Role {
     /// Something of the realm that the header names, as any other realm sees it.

@@ -80,7 +80,7 @@ impl<'v> Opaque<'v> {
     }
 
     #[inline(always)]
-    fn is_read_only(self) -> bool {
+    pub(crate) fn is_read_only(self) -> bool {
         self.0.object().extra() != 0
     }
 

@@ -134,6 +134,10 @@ impl World {
         module
     }
 
+    pub(crate) fn name_of_module(&self, module: Word) -> Option<String> {
+        self.builtins.modules.lock().iter().find(|(_, known)| *known == module).map(|(name, _)| name.clone())
+    }
+
     fn make_module(&self, name: &str) -> Option<Word> {
         let members = declarations::all().filter(|(_, it)| it.owners().any(|owner| owner == name));
         let (keys, values): (Vec<Key>, Vec<Word>) = members

@@ -15,7 +15,7 @@ pub use unit::{Import, UnitId, UnitSource};
 pub(crate) use builtins::Builtin;
 pub(crate) use key::ascii_hash;
 pub(crate) use places::PLACES;
-pub(crate) use unit::{Routine, Unit};
+pub(crate) use unit::{IMPORTED, Routine, Unit};
 
 use crate::Binding;
 use crate::cx::within_world;

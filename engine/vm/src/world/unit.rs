@@ -213,7 +213,7 @@ impl Routine {
 }
 
 /// Stones a module's result and keeps it.
-static IMPORTED: Continuation = Continuation {
+pub(crate) static IMPORTED: Continuation = Continuation {
     returned: |cx, [slot, ..], value| {
         cx.stone(value)?;
         cx.globals.start.plus(slot.as_whole().unwrap_or_default() as usize).set(value.word());
