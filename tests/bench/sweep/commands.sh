@@ -62,6 +62,15 @@ many_modules() {
   timed "store: collect" store collect --all
 }
 
+many_names() {
+  local count=$((200 * $1))
+  { numbered $count '// Gives %.\nfunction f%(it) { return {it, n%: %} }\nf%({of%: 1})' && echo "$GAME"; } | package game
+  numbered $count '$inside.hook("main:f%", next => next())' | package mod '[mod]\ngame = "game"'
+  quietly policy grant mod '$inside'
+  timed "doc: many functions" doc ./game
+  timed "run: a mod that names many functions" run game --mod mod "${FIRST_FRAME[@]}"
+}
+
 many_tests() {
   package game <<<"$GAME"
   mkdir game/tests
@@ -157,5 +166,5 @@ no_size() {
 
 commands() {
   local scenario
-  for scenario in many_modules many_tests long_files many_mods many_entries no_size; do at_both_sizes $scenario; done
+  for scenario in many_modules many_names many_tests long_files many_mods many_entries no_size; do at_both_sizes $scenario; done
 }

@@ -11,8 +11,9 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 /// What a cart is not granted.
-const WITHHELD: &[&str] =
-    &["engine", "$fs", "$net", "$exec", "$env", "$device", "$game", "$inspect", "$trace", "$profile", "$pause"];
+const WITHHELD: &[&str] = &[
+    "engine", "$fs", "$net", "$exec", "$env", "$device", "$game", "$inside", "$inspect", "$trace", "$profile", "$pause",
+];
 
 /// Values by the declared type that takes them; `*` is for the rest.
 const VALUES: &[(&str, &[&str])] = &[
@@ -75,7 +76,10 @@ const VALUES: &[(&str, &[&str])] = &[
         ],
     ),
     ("Matrix", &["array(16, 1)", "array(16, i => i % 5 == 0 ? 1 : 0)", "array(16, i => 1e300 * (i % 3 - 1))"]),
-    ("Mesh", &["$screen.mesh({points: [0, 0, 0, 9, 0, 1, 0, 1e30, -1], uvs: [0, 0, 1e9, 0, 0, -1], colors: [1, 2, 3]})"]),
+    (
+        "Mesh",
+        &["$screen.mesh({points: [0, 0, 0, 9, 0, 1, 0, 1e30, -1], uvs: [0, 0, 1e9, 0, 0, -1], colors: [1, 2, 3]})"],
+    ),
     ("Ends", &["[0, 0, 9, 3]", "[2, -1e9, 3, 1e19]", "array(4, infinity)"]),
     (
         "Record|Options",
