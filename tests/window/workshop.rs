@@ -89,3 +89,16 @@ fn a_sound_is_designed_as_a_patch() {
     let patch = format!("{MOD}/assets/zap.toml");
     desktop.click(368, 32).finds(&patch, "wave = \"saw\"").keys("ctrl+z").finds(&patch, "wave = \"square\"");
 }
+
+#[test]
+fn a_function_is_found_inside_the_game_granted_and_wrapped() {
+    let console = probe();
+    let painted = "// The colour of the sky.\nfunction sky(hour) { return \"#0000ff\" }\n$frame({draw() { $screen.clear(sky(1)) }})";
+    console.write("probe/main.ce", painted);
+    let desktop = with_new_mod(&console, "play probe");
+    desktop.keys("ctrl+a").write("// sky").keys("ctrl+s").click(80, 175).sees("my-mod - ").click(520, 32);
+    desktop.click(605, 50).finds("home/policy.toml", "grant = [\"$inside\"]");
+    desktop.click(605, 50).click(605, 70).sees("my-mod/main.ce*");
+    desktop.keys("ctrl+s").finds(&format!("{MOD}/main.ce"), "$inside.hook(\"main:sky\", (next, hour) => {");
+    desktop.keys("ctrl+a").write("$inside.hook(\"main:sky\", () => \"#00ff00\")").keys("ctrl+s").shows(20, 40, GREEN);
+}

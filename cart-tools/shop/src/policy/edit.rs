@@ -6,8 +6,10 @@ use crate::grants::{Grants, Written};
 use crate::jobs::Permissions;
 use crate::manifest::is_package_name;
 use sandpit_cart::{Form, Identity, Role};
+use sandpit_kernel::Kind;
 use sandpit_report::Diagnostic;
 use std::fmt::Write;
+use std::path::Path;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
 
 /// A role, or one package in that role.
@@ -267,6 +269,16 @@ impl Permissions<'_> {
         let grants = parse_grants(grants)?;
         self.edit_policy(|draft| draft.grant(grantee, &grants))?;
         Ok(grants.iter().map(|grant| self.in_effect(&grant.to_string())).collect())
+    }
+
+    /// Whether the mod in a folder may have `$inside`.
+    pub fn is_inside_granted(&self, folder: &Path) -> bool {
+        let rules = |about: crate::About| Ok(self.shop.policy()?.verdicts(about.role(), &about.identity()).own);
+        self.shop.packages().about(folder).and_then(rules).is_ok_and(|rules| rules.grants.holds(Kind::Inside))
+    }
+
+    pub fn grant_inside(&self, folder: &Path) -> Result<()> {
+        self.grant_to(&self.shop.packages().about(folder)?.grantee(), &[Kind::Inside.name().to_owned()]).map(drop)
     }
 
     /// A grant as it would take effect in the policy, with its scope resolved.

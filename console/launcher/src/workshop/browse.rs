@@ -1,5 +1,6 @@
 //! What the game offers to mods: hooks, events, exposed names and assets, each with a button that starts on it.
 
+use super::openings::GameCode;
 use super::project::{PROGRAM, Project};
 use super::{game_assets, sound};
 use crate::cartridge::texture;
@@ -7,6 +8,7 @@ use egui::{Align, Align2, Layout, Rect, TextureHandle, Ui, Vec2, vec2};
 use image::RgbaImage;
 use sandpit_cart::{AssetKind, Cart, PackageId};
 use sandpit_report::Diagnostic;
+use sandpit_shop::Shop;
 use sandpit_window::Stage;
 use sandpit_window::look::{self, Button, colour, icon};
 use std::collections::HashMap;
@@ -27,7 +29,9 @@ pub struct Browser {
     kinds: &'static [AssetKind],
     /// Each is made when it is first seen.
     thumbnails: HashMap<String, Option<Thumbnail>>,
-    parameters: HashMap<String, String>,
+    /// Whether the last tab is shown, which lists no assets either.
+    is_inside: bool,
+    code: GameCode,
 }
 
 struct Thumbnail {
@@ -39,39 +43,35 @@ struct Thumbnail {
 type Done = Result<(), Diagnostic>;
 
 impl Browser {
-    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project) {
+    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, shop: &Shop) {
         let Some(cart) = stage.session().map(|session| session.cart().clone()) else { return };
         ui.horizontal(|ui| {
             for (name, kinds) in TABS {
-                if Button::new(name).at_least(50.0).on(self.kinds == kinds).show(ui).clicked() {
-                    self.kinds = kinds;
+                if Button::new(name).at_least(50.0).on(self.kinds == kinds && !self.is_inside).show(ui).clicked() {
+                    (self.kinds, self.is_inside) = (kinds, false);
                 }
             }
+            if Button::new("Inside").at_least(50.0).on(self.is_inside).show(ui).clicked() {
+                (self.kinds, self.is_inside) = (&[], true);
+            }
         });
-        look::scrolled(ui, &format!("{:?}", self.kinds), ui.available_rect_before_wrap(), |ui| match self.kinds {
-            [] => self.openings(ui, stage, project, &cart),
+        let tab = format!("{:?} {}", self.kinds, self.is_inside);
+        look::scrolled(ui, &tab, ui.available_rect_before_wrap(), |ui| match self.kinds {
+            [] => self.code(ui, stage, project, shop),
             _ => self.assets(ui, stage, project, &cart),
         });
     }
 
-    fn openings(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, cart: &Cart) {
-        let openings = stage.session().map(|session| session.openings()).unwrap_or_default();
-        let mut code = None;
-        look::caption(ui, "Hooks");
-        for (name, wrappers) in &openings.hooks {
-            let parameters = self.parameters.entry(name.clone()).or_insert_with(|| parameters_of(cart, name));
-            let note = if wrappers.is_empty() { String::new() } else { format!("wrapped by {}", wrappers.join(", ")) };
-            if line(ui, icon::CODE, &format!("{name}({parameters})"), &note, &["Wrap it"]).is_some() {
-                let with_next = if parameters.is_empty() { "next".into() } else { format!("(next, {parameters})") };
-                code = Some(format!("$game.hook({name:?}, {with_next} => {{\n  return next({parameters})\n}})\n"));
-            }
-        }
-        section(ui, "Events", &openings.events, "Listen", |name| {
-            code = Some(format!("$game.on({name:?}, event => {{\n  print(event)\n}})\n"));
-        });
-        section(ui, "Exposed names", &openings.exposed, "Use it", |name| {
-            code = Some(format!("def {name} = $game.api.{name}\n"))
-        });
+    fn code(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, shop: &Shop) {
+        let Some(session) = stage.session() else { return };
+        self.code.keep_up(shop, session.cart());
+        let openings = session.openings();
+        let code = if self.is_inside {
+            stage.checked(self.code.offer_grant(ui, shop, &project.folder));
+            self.code.inside(ui, &openings)
+        } else {
+            self.code.opened(ui, &openings)
+        };
         if let Some(code) = code {
             stage.checked(project.open_or_create(PROGRAM, b"").map(|program| program.append(&code)));
         }
@@ -183,15 +183,8 @@ fn sound(ui: &mut Ui, stage: &mut Stage, project: &mut Project, cart: &Cart, nam
     Ok(())
 }
 
-fn section(ui: &mut Ui, caption: &str, names: &[String], button: &str, mut chosen: impl FnMut(&str)) {
-    if !names.is_empty() {
-        look::caption(ui, caption);
-    }
-    names.iter().filter(|name| line(ui, icon::CODE, name, "", &[button]).is_some()).for_each(|name| chosen(name));
-}
-
 /// A name, a note and some buttons. Gives the one that was pressed.
-fn line(ui: &mut Ui, icon: char, name: &str, note: &str, buttons: &[&str]) -> Option<usize> {
+pub fn line(ui: &mut Ui, icon: char, name: &str, note: &str, buttons: &[&str]) -> Option<usize> {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 17.0));
     let chosen = ui.is_rect_visible(rect).then(|| line_at(ui, rect, 16.0, name, note, buttons))?;
     look::fitted(
@@ -228,38 +221,4 @@ fn line_at(ui: &mut Ui, rect: Rect, indent: f32, name: &str, note: &str, buttons
         .rev()
         .filter(|(_, label)| Button::new(**label).at_least(56.0).show(&mut row).clicked());
     pressed.map(|(index, _)| index).reduce(|first, _| first)
-}
-
-/// The parameters of a hook as the game's source names them, where its function is written in place.
-fn parameters_of(cart: &Cart, hook: &str) -> String {
-    let sources = cart.plan().into_iter().flat_map(|plan| &plan.units).filter_map(|unit| cart.source(unit));
-    sources.filter_map(|source| parameters_in(str::from_utf8(&source).ok()?, hook)).next().unwrap_or_default()
-}
-
-fn parameters_in(source: &str, hook: &str) -> Option<String> {
-    let after = source.split_once(&format!(".hook({hook:?},"))?.1.trim_start();
-    let list = match after.trim_start_matches("function").trim_start().strip_prefix('(') {
-        Some(inside) => inside.split_once(')')?.0,
-        None => after.split_once("=>")?.0,
-    };
-    let names: Vec<_> = list.split(',').filter_map(|parameter| parameter.split('=').next()).map(str::trim).collect();
-    names
-        .iter()
-        .all(|name| name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'))
-        .then(|| names.join(", "))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parameters_in;
-
-    #[test]
-    fn a_hooks_parameters_are_read_from_each_form_of_function() {
-        let found =
-            |function: &str| parameters_in(&format!("def hit = $mods.hook(\"hit\", {function})\nf(x => x)"), "hit");
-        assert_eq!(found("(amount, foe = null) => amount").as_deref(), Some("amount, foe"));
-        assert_eq!(found("function (foe) {}").as_deref(), Some("foe"));
-        assert_eq!(found("foe => 1").as_deref(), Some("foe"));
-        assert_eq!(found("named_elsewhere"), None);
-    }
 }

@@ -17,6 +17,7 @@ mod manual;
 mod markdown;
 mod names;
 mod new_file;
+mod openings;
 mod pane;
 mod preview;
 mod problems;
@@ -169,7 +170,9 @@ impl Workshop {
         let is_asking = panels.jump.is_some() || panels.names.is_prompting();
         let has_keyboard = !self.preview.has_keyboard && !is_asking && !is_typing_outside(ui, room);
         match project.view {
-            View::Game => look::within(ui, "browser", room, |ui| panels.browser.show(ui, stage, project)),
+            View::Game => {
+                look::within(ui, "browser", room, |ui| panels.browser.show(ui, stage, project, &self.launcher.shop))
+            }
             View::Cover => look::within(ui, "cover", room, |ui| panels.cover.show(ui, stage, project)),
             View::File(_) => {
                 if has_keyboard {
