@@ -38,15 +38,16 @@ impl Vm {
     }
 
     /// For the frame of a wrapper. Its continuation has the fuel at which the mod took over, in place of a result.
-    pub(crate) fn take_up_wrapper(&mut self, wrapper: Slot, is_running: bool) {
+    /// `fuel` is what native code left with.
+    pub(crate) fn take_up_wrapper(&mut self, wrapper: Slot, fuel: i64, is_running: bool) {
         let continuation = wrapper.minus(STRIDE);
         let clock = continuation.plus(CONTINUATION_RESULT).get().0 as i64;
         continuation.plus(CONTINUATION_RESULT).set(Word::NULL);
         let passage = passage_of(continuation.plus(1).get());
         let link = Array(Value::of(passage.get(LINKS))).get(passage.get(PLACE).0 as u32 as usize);
         if let Some(link) = link.and_then(Value::as_view).filter(|_| is_running) {
-            let spent = clock - self.hot.fuel;
-            self.hot.fuel = clock;
+            let spent = clock - fuel;
+            self.hot.fuel += spent;
             self.switch_to(link.owner(), 0, |_, _| true);
             self.hot.fuel -= spent;
         }

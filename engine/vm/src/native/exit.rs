@@ -32,6 +32,8 @@ impl Vm {
             self.hot.fuel = values.get().0 as i64;
         }
         self.hot.fuel -= exit.owed;
+        // Making objects may ask for attention, which empties the tank.
+        let fuel = self.hot.fuel;
         self.restore_values(frame, loaded, exit, values);
 
         let mut innermost: Option<(Ip, Slot)> = None;
@@ -43,7 +45,7 @@ impl Vm {
             }
             if part.through.wrapper {
                 let has_handed_on = exit.frames[index + 1..].iter().any(|inner| inner.through.next);
-                self.take_up_wrapper(inner, !has_handed_on);
+                self.take_up_wrapper(inner, fuel, !has_handed_on);
             }
             innermost = Some((code.ip(part.instruction), inner));
         }
