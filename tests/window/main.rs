@@ -4,6 +4,7 @@
 mod browsing;
 mod controls;
 mod desktop;
+mod editors;
 mod fixtures;
 #[path = "../shop/host.rs"]
 mod host;

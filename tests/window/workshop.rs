@@ -70,7 +70,7 @@ fn a_hook_is_wrapped_and_the_games_sprite_and_map_are_repainted() {
     desktop.finds(&format!("{MOD}/main.ce"), "$game.hook(\"damage\", (next, amount, foe) => {");
 
     desktop.click(browse.0, browse.1).click(355, 32).click(605, 50).sees("my-mod/replace/cave.tmj");
-    desktop.click(480, 200).finds(&format!("{MOD}/replace/cave.tmj"), "[1,1]").shows(
+    desktop.click(480, 200).finds(&format!("{MOD}/replace/cave.tmj"), "1,1]").shows(
         in_second_tile.0,
         in_second_tile.1,
         RED,

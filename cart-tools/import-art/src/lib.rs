@@ -2,7 +2,7 @@
 //!
 //! An error is the cause alone, as a phrase; the caller knows the file and says which it is.
 
-mod aseprite;
+pub mod aseprite;
 mod bdf;
 mod bmfont;
 mod fields;
@@ -14,11 +14,13 @@ mod maps;
 mod sheet;
 mod tiled;
 
+pub use fields::Fields;
 pub use folder::{Folder, asset_name};
-pub use images::{overlay, pixels_in};
+pub use images::{MAX_FRAMES, check_size, overlay, pixels_in, still};
 pub use job::{Job, Reader, resolve};
 use sandpit_raster::outlines::Outlines;
 pub use sheet::check_sheet;
+pub use tiled::{Packing, grid_named};
 
 /// Changes whenever the same file would be imported differently.
 pub const VERSION: u32 = 3;

@@ -12,6 +12,7 @@ mod tracker;
 
 pub use bindings::binding_named;
 pub use kinds::{is_image, is_importable, precedence, yields_to};
+pub use mml::tune;
 pub use patch::parse_patch;
 use sandpit_cart::AssetKind;
 use sandpit_import_art as art;

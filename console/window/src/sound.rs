@@ -10,6 +10,7 @@ pub struct Sound {
     /// Opened with the first sound, so that the library leaves the sound card asleep.
     speaker: Option<Speaker>,
     audition: VecDeque<SoundFrame>,
+    performer: Option<Box<dyn FnMut() -> Option<SoundFrame>>>,
 }
 
 impl Sound {
@@ -18,12 +19,20 @@ impl Sound {
         self.audition = frames.into();
     }
 
+    /// Asks for a frame at each tick, and plays it in place of the game's, until there is none.
+    pub fn perform(&mut self, performer: impl FnMut() -> Option<SoundFrame> + 'static) {
+        self.performer = Some(Box::new(performer));
+    }
+
     pub(crate) fn is_auditioning(&self) -> bool {
-        !self.audition.is_empty()
+        !self.audition.is_empty() || self.performer.is_some()
     }
 
     /// Plays one tick's worth.
     pub(crate) fn play(&mut self, game: Option<&SoundFrame>, volume: u8) {
+        let performed = self.performer.as_mut().and_then(|performer| performer());
+        self.performer.take_if(|_| performed.is_none());
+        let game = performed.as_ref().or(game);
         let mut audition = self.audition.pop_front();
         if let (Some(audition), Some(game)) = (&mut audition, game) {
             for (sample, other) in audition.as_flattened_mut().iter_mut().zip(game.as_flattened()) {

@@ -3,6 +3,7 @@
 //! Sound is part of the game's state: the mixer makes one frame's samples for each frame, from plain arithmetic, so
 //! that a replay sounds the same everywhere and a copy of the mixer carries on where the original was.
 
+mod curve;
 mod decoder;
 mod mixer;
 mod oscillator;
@@ -14,6 +15,7 @@ mod tone;
 mod tracker;
 mod voice;
 
+pub use curve::{Curve, Line};
 pub use decoder::Decoder;
 pub use mixer::{Mixer, PortableMixer, VOICES, VoiceId};
 pub use score::{Note, Score};

@@ -3,7 +3,7 @@
 //! Pitch and loudness are worked out once for each short block. Within a block every sample depends only on its
 //! index, so the loops are vectorized, and yet give the same bits on every processor.
 
-use crate::{Envelope, Note, SAMPLE_RATE, Stereo, Tone, Wave, balance};
+use crate::{Curve, Envelope, Note, SAMPLE_RATE, Stereo, Tone, Wave, balance};
 
 /// Samples for each reading of the envelope: just under a millisecond.
 const BLOCK: usize = 40;
@@ -22,6 +22,8 @@ const CYCLE: f32 = (1u64 << 32) as f32;
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Oscillator {
     pub note: Note,
+    /// Its place in [`crate::Score::curves`].
+    pub curve: Option<usize>,
     /// Samples since the note began; negative while it is still to begin in this frame.
     age: i64,
     /// Whole cycles in the upper half, and the place in the cycle in the lower.
@@ -30,9 +32,16 @@ pub struct Oscillator {
 }
 
 impl Oscillator {
-    pub fn new(note: Note, wait: usize) -> Oscillator {
+    pub fn new(note: Note, curve: Option<usize>, wait: usize) -> Oscillator {
         // Each note of noise starts at its own place, or a drum would sound the same on every beat.
-        Oscillator { note, age: -(wait as i64), phase: u64::from(note.start) << 40, filtered: [0.0; 2] }
+        Oscillator { note, curve, age: -(wait as i64), phase: u64::from(note.start) << 40, filtered: [0.0; 2] }
+    }
+
+    /// Goes on as if it had already sounded for so many samples.
+    pub fn skip(&mut self, samples: u32) {
+        let stride = (self.note.frequency / SAMPLE_RATE as f32 * CYCLE) as u32;
+        self.age += i64::from(samples);
+        self.phase = self.phase.wrapping_add(u64::from(stride) * u64::from(samples));
     }
 
     /// Whether one that comes from outside has an age that it could have come to.
@@ -41,24 +50,29 @@ impl Oscillator {
     }
 
     /// Adds the next samples to `output`, and says whether there will be more.
-    pub fn add_to(&mut self, output: &mut [Stereo], tone: &Tone, pitch: f32) -> bool {
+    pub fn add_to(&mut self, output: &mut [Stereo], tone: &Tone, curve: Option<&Curve>, pitch: f32) -> bool {
         let wait = ((-self.age).max(0) as usize).min(output.len());
         self.age += wait as i64;
         let held = seconds(self.note.held.into());
         let end = held + tone.envelope.release.max(SHORTEST_RAMP);
         let gains = balance(tone.pan).map(|side| side * self.note.volume * HEADROOM);
-        let mut level = loudness(&tone.envelope, seconds(self.age), held);
+        let level_at = |age: i64| {
+            let gain = curve.and_then(|curve| curve.gain.at(age.max(0) as u32));
+            loudness(&tone.envelope, seconds(age), held) * gain.unwrap_or(1.0)
+        };
+        let mut level = level_at(self.age);
         for output in output[wait..].chunks_mut(BLOCK) {
             let now = seconds(self.age);
             if now >= end {
                 return false;
             }
-            let mut wave = self.wave(tone, self.frequency(tone, now, held) * pitch, output.len());
+            let bend = curve.map_or(1.0, |curve| curve.bend(self.age as u32));
+            let mut wave = self.wave(tone, self.frequency(tone, now, held) * pitch * bend, output.len());
             if let Some(cutoff) = tone.lowpass {
                 self.filter(&mut wave[..output.len()], cutoff * pitch);
             }
             self.age += output.len() as i64;
-            let next = loudness(&tone.envelope, seconds(self.age), held);
+            let next = level_at(self.age);
             let slope = (next - level) / output.len() as f32;
             for ((output, wave), index) in output.iter_mut().zip(wave).zip(0i32..) {
                 let sample = wave * (level + slope * index as f32);

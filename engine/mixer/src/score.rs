@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::oscillator::Oscillator;
-use crate::{FRAME_SAMPLES, Stereo, Tone, to_samples};
+use crate::{Curve, FRAME_SAMPLES, Stereo, Tone, to_samples};
 
 /// Notes past this many at once are left out.
 const POLYPHONY: usize = 48;
@@ -22,6 +22,9 @@ pub struct Score {
     /// Where it ends or loops. Releases ring on past it.
     pub length: u32,
     pub loop_start: u32,
+    /// In the order of their notes. An asset holds them after the rest, and only if there are any.
+    #[serde(skip)]
+    pub curves: Vec<Curve>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,7 +61,12 @@ impl Score {
         let mut notes: Vec<Note> = tones.iter().zip(0..).map(|(tone, index)| Note::of(tone, index)).collect();
         let length = notes.iter().map(|note| note.start + note.held).max().unwrap_or_default();
         notes.sort_by_key(|note| note.start);
-        Score { tones, notes, length, loop_start: 0 }
+        Score { tones, notes, length, ..Score::default() }
+    }
+
+    fn oscillator(&self, note: usize, wait: usize) -> Oscillator {
+        let curve = self.curves.binary_search_by_key(&note, |curve| curve.note as usize).ok();
+        Oscillator::new(self.notes[note], curve, wait)
     }
 }
 
@@ -105,6 +113,23 @@ impl ScorePlayer {
         ScorePlayer { score, loop_start, position: 0, next_note: 0, sounding: Vec::new() }
     }
 
+    /// Goes to a sample, and takes up the notes that are sounding there.
+    pub fn seek(&mut self, position: u32) {
+        let notes = &self.score.notes;
+        self.position = position.min(self.score.length);
+        self.next_note = notes.partition_point(|note| note.start < self.position);
+        self.sounding.clear();
+        for (index, note) in notes[..self.next_note].iter().enumerate().rev() {
+            let age = self.position.saturating_sub(note.start);
+            let release = self.score.tones.get(note.tone as usize).map_or(0, |tone| to_samples(tone.envelope.release));
+            if age < note.held.saturating_add(release) && self.sounding.len() < POLYPHONY {
+                let mut oscillator = self.score.oscillator(index, 0);
+                oscillator.skip(age);
+                self.sounding.push(oscillator);
+            }
+        }
+    }
+
     /// Adds a frame to `output`, and says whether there will be more.
     pub fn add_to(&mut self, output: &mut [Stereo], pitch: f32) -> bool {
         let mut done = 0;
@@ -120,9 +145,10 @@ impl ScorePlayer {
             }
         }
         self.start_notes(done, FRAME_SAMPLES - done);
-        let Score { tones, notes, length, .. } = &*self.score;
+        let Score { tones, notes, length, curves, .. } = &*self.score;
         self.sounding.retain_mut(|oscillator| {
-            tones.get(oscillator.note.tone as usize).is_some_and(|tone| oscillator.add_to(output, tone, pitch))
+            let curve = oscillator.curve.and_then(|index| curves.get(index));
+            tones.get(oscillator.note.tone as usize).is_some_and(|tone| oscillator.add_to(output, tone, curve, pitch))
         });
         self.loop_start.is_some()
             || self.position < *length
@@ -135,8 +161,9 @@ impl ScorePlayer {
         let end = self.position.saturating_add(count as u32);
         let waiting = &self.score.notes[self.next_note..];
         let due = &waiting[..waiting.partition_point(|note| note.start < end)];
-        for note in due.iter().take(POLYPHONY - self.sounding.len()) {
-            self.sounding.push(Oscillator::new(*note, offset + note.start.saturating_sub(self.position) as usize));
+        for (note, index) in due.iter().zip(self.next_note..).take(POLYPHONY - self.sounding.len()) {
+            let wait = offset + note.start.saturating_sub(self.position) as usize;
+            self.sounding.push(self.score.oscillator(index, wait));
         }
         self.next_note += due.len();
         self.position = end;

@@ -12,7 +12,7 @@ use crate::{Mixer, Owner, Playing, SAMPLE_RATE, Score, SharedBytes, Tone, tracke
 /// What an asset's payload is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// A [`Score`], in postcard.
+    /// A [`Score`], and then its curves if it has any, in postcard.
     Score,
     /// 16-bit samples, little-endian.
     Mono,
@@ -82,8 +82,15 @@ impl Cost {
 
 impl Score {
     pub fn asset(&self) -> Vec<u8> {
-        let payload = postcard::to_stdvec(self).expect("a score has nothing that postcard cannot write");
+        let payload =
+            if self.curves.is_empty() { postcard::to_stdvec(self) } else { postcard::to_stdvec(&(self, &self.curves)) };
+        let payload = payload.expect("a score has nothing that postcard cannot write");
         Form::Score.asset(SAMPLE_RATE, self.length.into(), &payload)
+    }
+
+    fn read(payload: &[u8]) -> postcard::Result<Score> {
+        let (score, rest) = postcard::take_from_bytes(payload)?;
+        Ok(if rest.is_empty() { score } else { Score { curves: postcard::from_bytes(rest)?, ..score } })
     }
 }
 
@@ -103,9 +110,7 @@ impl Sound {
         let damaged = || "it is not a sound that this console made".to_owned();
         let Parts { form, rate, mut length, own_loop, payload } = Parts::of((*asset).as_ref()).ok_or_else(damaged)?;
         let medium = match form {
-            Form::Score => {
-                return Ok(Sound(Source::Score(Arc::new(postcard::from_bytes(payload).map_err(|_| damaged())?))));
-            }
+            Form::Score => return Score::read(payload).map(Sound::of_score).map_err(|_| damaged()),
             Form::Mono => Medium::Mono(Payload(asset)),
             Form::Stereo => Medium::Stereo(Payload(asset)),
             Form::Packed => Medium::Packed(Payload(asset)),
@@ -120,7 +125,11 @@ impl Sound {
 
     pub fn of_tone(tone: &Tone) -> Result<Sound, String> {
         tone.check()?;
-        Ok(Sound(Source::Score(Arc::new(Score::of_tone(tone)))))
+        Ok(Sound::of_score(Score::of_tone(tone)))
+    }
+
+    pub fn of_score(score: Score) -> Sound {
+        Sound(Source::Score(Arc::new(score)))
     }
 
     /// The length of one pass, without the releases that ring on after it.

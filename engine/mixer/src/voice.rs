@@ -112,6 +112,13 @@ impl Voice {
         self.pan = within(pan, -1.0, 1.0);
     }
 
+    /// Goes to a sample of a score. A recording plays on as it was.
+    pub fn seek(&mut self, position: u32) {
+        if let Player::Score(player) = &mut self.player {
+            player.seek(position);
+        }
+    }
+
     pub fn stop(&mut self, fade_seconds: f32) {
         self.stopping = true;
         self.fade_to(0.0, fade_seconds);

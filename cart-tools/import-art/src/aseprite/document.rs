@@ -1,5 +1,6 @@
 //! The chunks of an Aseprite file, as its specification lays them out. Pixels stay packed until they are drawn.
 
+use super::chunks::*;
 use super::{blend, user_data};
 use crate::fields::Fields;
 use crate::{Job, Result};
@@ -9,27 +10,9 @@ use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-const HEADER_BYTES: usize = 128;
-const FILE_MARK: u16 = 0xa5e0;
-const FRAME_MARK: u16 = 0xf1fa;
 const MAX_LAYERS: usize = 1024;
 /// Each cel's user data repeats its layer's name, of which this much is enough to tell it by.
 const LONGEST_LAYER_NAME: usize = 256;
-
-const OLD_PALETTE: u16 = 0x0004;
-const OLDER_PALETTE: u16 = 0x0011;
-const LAYER: u16 = 0x2004;
-const CEL: u16 = 0x2005;
-const CEL_EXTRA: u16 = 0x2006;
-const COLOR_PROFILE: u16 = 0x2007;
-const EXTERNAL_FILES: u16 = 0x2008;
-const MASK: u16 = 0x2016;
-const PATH: u16 = 0x2017;
-const TAGS: u16 = 0x2018;
-const PALETTE: u16 = 0x2019;
-const USER_DATA: u16 = 0x2020;
-const SLICE: u16 = 0x2022;
-const TILESET: u16 = 0x2023;
 
 pub type Palette = [[u8; 4]; 256];
 
@@ -38,7 +21,7 @@ pub struct Header {
     pub size: [usize; 2],
     /// 1 for indexed colour, 2 for grey and 4 for RGBA.
     pub pixel_bytes: usize,
-    has_layer_opacity: bool,
+    pub has_layer_opacity: bool,
     /// Whether a group is drawn by itself first, and then laid down with its own opacity and blend mode.
     pub composes_groups: bool,
     default_milliseconds: u16,
@@ -158,12 +141,6 @@ impl Header {
     }
 }
 
-/// The rest of a frame or a chunk, which starts with its whole length.
-fn sized<'a>(fields: &mut Fields<'a>) -> Result<Fields<'a>> {
-    let length = fields.dword()? as usize;
-    fields.take(length.saturating_sub(size_of::<u32>())).map(Fields)
-}
-
 impl<'a> Document<'a> {
     pub fn read(job: &mut Job, bytes: &'a [u8]) -> Result<Document<'a>> {
         let mut document = Document {
@@ -178,10 +155,8 @@ impl<'a> Document<'a> {
             palette: Rc::new([[0; 4]; 256]),
             has_new_palette: false,
         };
-        let mut fields = Fields(bytes);
-        fields.skip(HEADER_BYTES)?;
-        for _ in 0..document.header.frames {
-            document.frame(job, sized(&mut fields)?)?;
+        for frame in frames_in(bytes, document.header.frames)? {
+            document.frame(job, frame)?;
         }
         Ok(document)
     }
@@ -193,17 +168,11 @@ impl<'a> Document<'a> {
         json!({"slices": self.slices, "user_data": self.user_data}).to_string()
     }
 
-    fn frame(&mut self, job: &mut Job, mut fields: Fields<'a>) -> Result<()> {
-        if fields.word()? != FRAME_MARK {
-            return Err(format!("frame {} is damaged", self.frames.len() + 1));
-        }
-        fields.skip(2)?;
-        let milliseconds = Some(fields.word()?).filter(|&own| own > 0).unwrap_or(self.header.default_milliseconds);
-        fields.skip(6)?;
+    fn frame(&mut self, job: &mut Job, frame: FrameChunks<'a>) -> Result<()> {
+        let milliseconds = if frame.milliseconds > 0 { frame.milliseconds } else { self.header.default_milliseconds };
         let mut cels = BTreeMap::new();
-        while !fields.0.is_empty() {
-            let mut chunk = sized(&mut fields)?;
-            match chunk.word()? {
+        for (kind, chunk) in frame.chunks {
+            match kind {
                 LAYER => self.layer(job, chunk)?,
                 CEL => cels.extend(self.cel(chunk)?),
                 TILESET => self.tileset(chunk)?,

@@ -30,6 +30,23 @@ pub fn frames(document: &Document) -> Result<Vec<Rgba>> {
     Ok(frames)
 }
 
+/// A cel by itself, which may reach beyond the canvas.
+pub struct Patch {
+    pub corner: [i64; 2],
+    pub size: [usize; 2],
+    pub pixels: Vec<Rgba>,
+}
+
+/// The cels of every frame, by layer, whether they are visible or not.
+pub fn patches(document: &Document) -> Result<Vec<BTreeMap<usize, Patch>>> {
+    let mut painter = Painter::new(document);
+    let mut patches_of = |frame: &Frame| {
+        let patch = |(&layer, cel): (&usize, &Cel)| Ok((layer, painter.patch(frame, &document.layers[layer], cel)?));
+        frame.cels.iter().map(patch).collect::<Result<_>>()
+    };
+    document.frames.iter().map(&mut patches_of).collect()
+}
+
 struct Painter<'d> {
     document: &'d Document<'d>,
     /// The visible layers that are drawn together: those of each group, or all of them if groups are only folders.
@@ -91,7 +108,7 @@ impl<'d> Painter<'d> {
         Ok(())
     }
 
-    fn cel(&mut self, canvas: &mut [Rgba], frame: &Frame, layer: &Layer, cel: &Cel) -> Result<()> {
+    fn patch(&mut self, frame: &Frame, layer: &Layer, cel: &Cel) -> Result<Patch> {
         let header = &self.document.header;
         let (pixels, size) = match cel.content.tile_bits {
             Some(bits) => self.tile_map(layer, &cel.content, bits)?,
@@ -103,15 +120,19 @@ impl<'d> Painter<'d> {
             [grey, alpha] => [grey, grey, grey, alpha],
             _ => [pixel[0], pixel[1], pixel[2], pixel[3]],
         };
+        Ok(Patch { corner: cel.corner, size, pixels: pixels.chunks_exact(header.pixel_bytes).map(color).collect() })
+    }
+
+    fn cel(&mut self, canvas: &mut [Rgba], frame: &Frame, layer: &Layer, cel: &Cel) -> Result<()> {
+        let Patch { size, pixels, .. } = self.patch(frame, layer, cel)?;
         let opacity = product(cel.opacity, layer.opacity);
         // How much of the cel is off the canvas, and how much of the canvas comes before the cel.
         let [cut_left, cut_top] = cel.corner.map(|at| (-at).max(0) as usize);
         let [left, top] = cel.corner.map(|at| at.max(0) as usize);
-        let rows = pixels.chunks_exact((size[0] * header.pixel_bytes).max(1)).skip(cut_top);
-        for (row, target) in rows.zip(canvas.chunks_mut(header.size[0]).skip(top)) {
-            for (pixel, under) in row.chunks_exact(header.pixel_bytes).skip(cut_left).zip(target.iter_mut().skip(left))
-            {
-                *under = layer.mode.blend(*under, color(pixel), opacity);
+        let rows = pixels.chunks_exact(size[0].max(1)).skip(cut_top);
+        for (row, target) in rows.zip(canvas.chunks_mut(self.document.header.size[0]).skip(top)) {
+            for (&pixel, under) in row.iter().skip(cut_left).zip(target.iter_mut().skip(left)) {
+                *under = layer.mode.blend(*under, pixel, opacity);
             }
         }
         Ok(())

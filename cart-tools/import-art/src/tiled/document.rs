@@ -1,10 +1,9 @@
-//! The parts of Tiled's JSON format that the console reads, and the unpacking of a layer's cells.
+//! The parts of Tiled's JSON format that the console reads.
 
+use super::Packing;
 use crate::Result;
-use base64::Engine;
 use serde::Deserialize;
 use serde_json::Value;
-use std::io::Read;
 
 #[derive(Deserialize)]
 pub struct Map {
@@ -201,35 +200,8 @@ impl Tileset {
 impl Layer {
     /// The cells of one of this layer's chunks. Its size has already been checked against the limit.
     pub fn cells(&self, chunk: &Chunk) -> Result<Vec<u32>> {
-        let count = chunk.width as usize * chunk.height as usize;
-        let cells: Vec<u32> = match (&chunk.data, self.encoding.as_deref()) {
-            (Value::String(text), Some("base64")) => self.unpack(text, count * 4)?,
-            (Value::String(text), _) => {
-                let numbers = text.split(',').map(str::trim).filter(|number| !number.is_empty());
-                let tile = |number: &str| number.parse().map_err(|_| format!("{number:.20} is not a tile's number"));
-                numbers.map(tile).collect::<Result<_>>()?
-            }
-            (numbers, _) => Vec::deserialize(numbers).map_err(|error| error.to_string())?,
-        };
-        match cells.len() == count {
-            true => Ok(cells),
-            false => Err(format!("its tiles do not make up {}x{}", chunk.width, chunk.height)),
-        }
-    }
-
-    fn unpack(&self, text: &str, length: usize) -> Result<Vec<u32>> {
-        let unreadable = |error: &dyn std::fmt::Display| format!("its tiles cannot be unpacked: {error}");
-        let text: String = text.split_whitespace().collect();
-        let packed = base64::prelude::BASE64_STANDARD.decode(text).map_err(|error| unreadable(&error))?;
-        let decoder: Box<dyn Read> = match self.compression.as_str() {
-            "" => Box::new(&packed[..]),
-            "zlib" => Box::new(flate2::bufread::ZlibDecoder::new(&packed[..])),
-            "gzip" => Box::new(flate2::bufread::GzDecoder::new(&packed[..])),
-            "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..]).map_err(|it| unreadable(&it))?),
-            other => return Err(unreadable(&format_args!("{other} is not a known compression"))),
-        };
-        let mut bytes = Vec::new();
-        decoder.take(length as u64 + 4).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
-        Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+        let packing =
+            Packing { encoding: self.encoding.as_deref().unwrap_or_default(), compression: &self.compression };
+        packing.read(&chunk.data, [chunk.width, chunk.height])
     }
 }

@@ -4,12 +4,14 @@
 
 mod document;
 mod objects;
+mod packing;
 mod properties;
 mod tilesets;
 mod xml;
 
 use crate::maps::{self, Builder, Details, Properties};
 use crate::{Job, Result, extension, file_name};
+pub use packing::Packing;
 use properties::Classes;
 use sandpit_raster::map::{Grid, HEXAGONAL_TURN, Layer, Level, STAMPED, TILE_NUMBER};
 use sandpit_raster::{Color, Rect};
@@ -108,17 +110,20 @@ fn holds_rules(job: &mut Job, map: &document::Map) -> bool {
 }
 
 fn grid_of(map: &document::Map) -> Result<Grid> {
-    let staggered = |side| Grid::Staggered {
-        shifts_columns: map.staggeraxis.as_deref() == Some("x"),
-        shifts_even: map.staggerindex.as_deref() == Some("even"),
-        side,
-    };
-    Ok(match map.orientation.as_deref().unwrap_or("orthogonal") {
+    let stagger = [&map.staggeraxis, &map.staggerindex].map(|word| word.as_deref().unwrap_or_default());
+    let orientation = map.orientation.as_deref().unwrap_or("orthogonal");
+    grid_named(orientation, map.height, stagger, map.hexsidelength, [map.skewx, map.skewy])
+}
+
+/// The grid of a map with this orientation, height, stagger axis and index, side of a hexagon, and skew.
+pub fn grid_named(orientation: &str, rows: u32, [axis, index]: [&str; 2], side: f64, skew: [f64; 2]) -> Result<Grid> {
+    let staggered = |side| Grid::Staggered { shifts_columns: axis == "x", shifts_even: index == "even", side };
+    Ok(match orientation {
         "orthogonal" => Grid::Square,
-        "isometric" => Grid::Isometric { rows: map.height },
-        "oblique" => Grid::Oblique { skew: [map.skewx as i16, map.skewy as i16] },
+        "isometric" => Grid::Isometric { rows },
+        "oblique" => Grid::Oblique { skew: skew.map(|pixels| pixels as i16) },
         "staggered" => staggered(None),
-        "hexagonal" => staggered(Some(map.hexsidelength as u16)),
+        "hexagonal" => staggered(Some(side as u16)),
         other => return Err(format!("the map is {other:.20}, which is no orientation that Tiled has")),
     })
 }

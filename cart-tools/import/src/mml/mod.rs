@@ -1,7 +1,12 @@
-//! Compiles Music Macro Language into a score. docs/sound.md describes the language.
+//! Compiles a song into a score, whether it is written as tracks of Music Macro Language or as a tracker's patterns.
+//! docs/sound.md describes the first, and docs/tracker.md the second.
 
 mod parser;
 mod performer;
+mod sequencer;
+mod transcriber;
+pub mod tune;
+mod tune_text;
 
 use std::ops::Range;
 
@@ -11,15 +16,27 @@ use sandpit_report::{Diagnostic, Place};
 /// What is wrong, and the bytes of the source that are to blame.
 struct Fault(Range<usize>, String);
 
+impl Fault {
+    fn report(self, path: &str, text: &str) -> Diagnostic {
+        Diagnostic::error(self.1).at(Place::new(path, text, self.0))
+    }
+}
+
 pub fn compile(path: &str, text: &str) -> Result<Score, Diagnostic> {
-    let score = parser::parse(text).and_then(|song| performer::perform(&song)).map(|(score, _)| score);
-    score.map_err(|Fault(span, message)| Diagnostic::error(message).at(Place::new(path, text, span)))
+    let score = match tune_text::is_tune(text) {
+        true => tune_text::read(text)
+            .and_then(|tune| tune.perform(|_| true).map_err(|cause| Fault(0..0, cause)))
+            .map(|recital| recital.score),
+        false => parser::parse(text).and_then(|song| performer::perform(&song)),
+    };
+    score.map_err(|fault| fault.report(path, text))
 }
 
 /// Points at the first track that ends before the song does, which most often has a note too few.
 pub fn uneven_track(path: &str, text: &str) -> Option<Diagnostic> {
     let song = parser::parse(text).ok()?;
-    let beats: Vec<f64> = performer::perform(&song).ok()?.1.iter().map(|length| (length * 4e3).round() / 1e3).collect();
+    let beats: Vec<f64> =
+        performer::follow(&song).ok()?.lengths.iter().map(|length| (length * 4e3).round() / 1e3).collect();
     let longest = beats.iter().copied().fold(0.0, f64::max);
     let short = beats.iter().position(|&own| own > 0.0 && own < longest)?;
     let message = format!("this track lasts {} quarter notes, and the longest {longest}", beats[short]);

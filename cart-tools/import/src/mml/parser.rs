@@ -12,10 +12,12 @@ use super::Fault;
 /// How deep repeats and phrases may lie within each other.
 pub const DEEPEST: usize = 32;
 
-const MOST_INSTRUMENTS: usize = 256;
+pub const MOST_INSTRUMENTS: usize = 256;
 
 pub struct Song {
     pub instruments: Vec<Tone>,
+    /// Where each instrument but the plain waves is defined, from its `@` to its last brace.
+    pub definitions: Vec<Range<usize>>,
     pub tracks: Vec<Vec<Step>>,
 }
 
@@ -64,6 +66,7 @@ pub fn parse(text: &str) -> Result<Song, Fault> {
         at: 0,
         instruments: Wave::ALL.map(|wave| Tone { wave, ..Tone::default() }).into(),
         instrument_names: Wave::ALL.iter().map(|wave| wave.name()).zip(0..).collect(),
+        definitions: Vec::new(),
         phrases: HashMap::new(),
     };
     let mut tracks = vec![parser.steps(0)?];
@@ -72,8 +75,26 @@ pub fn parse(text: &str) -> Result<Song, Fault> {
     }
     match parser.peek() {
         Some(closer) => Err(Fault(parser.at..parser.at + 1, format!("this `{closer}` closes nothing"))),
-        None => Ok(Song { instruments: parser.instruments, tracks }),
+        None => Ok(Song { instruments: parser.instruments, definitions: parser.definitions, tracks }),
     }
+}
+
+/// Reads the table that opens at `open` in the definition that begins at `start`, and gives where it ends.
+pub fn tone_at(text: &str, start: usize, open: usize) -> Result<(Tone, usize), Fault> {
+    let mut depth = 0;
+    let closes = |letter| {
+        depth += i32::from(letter == '{') - i32::from(letter == '}');
+        depth == 0
+    };
+    let unclosed = || Fault(open..open + 1, "this is not closed by `}`".into());
+    let end = open + text[open..].find(closes).ok_or_else(unclosed)? + 1;
+    let table = toml::de::ValueDeserializer::parse(&text[open..end]);
+    let tone = table.and_then(Tone::deserialize).map_err(|error| {
+        let span = error.span().unwrap_or_default();
+        Fault(open + span.start..open + span.end, error.message().into())
+    })?;
+    tone.check().map_err(|cause| Fault(start..end, cause))?;
+    Ok((tone, end))
 }
 
 struct Parser<'a> {
@@ -81,6 +102,7 @@ struct Parser<'a> {
     at: usize,
     instruments: Vec<Tone>,
     instrument_names: HashMap<&'a str, usize>,
+    definitions: Vec<Range<usize>>,
     phrases: HashMap<&'a str, Rc<[Step]>>,
 }
 
@@ -189,24 +211,14 @@ impl<'a> Parser<'a> {
             let missing = || self.fault(start, format!("no instrument named `{name}` is defined above"));
             return Ok(Some(Command::Instrument(*index.ok_or_else(missing)?)));
         }
-        let open = self.at - 1;
-        let mut depth = 1;
-        self.take_while(|letter| {
-            depth += i32::from(letter == '{') - i32::from(letter == '}');
-            depth > 0
-        });
-        self.close(open, '}')?;
-        let table = toml::de::ValueDeserializer::parse(&self.text[open..self.at]);
-        let tone = table.and_then(Tone::deserialize).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            Fault(open + span.start..open + span.end, error.message().into())
-        })?;
-        tone.check().map_err(|cause| self.fault(start, cause))?;
+        let (tone, end) = tone_at(self.text, start, self.at - 1)?;
+        self.at = end;
         if self.instruments.len() == Wave::ALL.len() + MOST_INSTRUMENTS {
             return Err(self.fault(start, format!("a song may have up to {MOST_INSTRUMENTS} instruments")));
         }
         self.instrument_names.insert(name, self.instruments.len());
         self.instruments.push(tone);
+        self.definitions.push(start..end);
         Ok(None)
     }
 

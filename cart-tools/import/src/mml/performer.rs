@@ -10,27 +10,28 @@ use super::Fault;
 use super::parser::{Command, DEEPEST, Length, Song, Step};
 
 /// With repeats written out, a song may have this many commands, and this many notes counting each layer.
-const MOST_STEPS: usize = 1_000_000;
+pub const MOST_STEPS: usize = 1_000_000;
 
 const LONGEST_SECONDS: f64 = 3600.0;
 
-/// Also gives each track's length, in whole notes.
-pub fn perform(song: &Song) -> Result<(Score, Vec<f64>), Fault> {
+/// Follows every track to its end.
+pub fn follow(song: &Song) -> Result<Performance, Fault> {
     let mut performance = Performance { tempos: vec![(0.0, 120)], ..Performance::default() };
-    let mut lengths = Vec::new();
     for steps in &song.tracks {
         let mut track = Track::default();
         performance.play(song, &mut track, steps, false, 0)?;
-        lengths.push(track.now);
+        performance.lengths.push(track.now);
     }
-    let length = lengths.iter().copied().fold(0.0, f64::max);
-    let clock = Clock::new(performance.tempos);
-    if length == 0.0 {
+    if performance.length() == 0.0 {
         return Err(Fault(0..0, "this song has no notes".into()));
     }
-    if f64::from(clock.sample_at(length)) > LONGEST_SECONDS * f64::from(SAMPLE_RATE) {
-        return Err(Fault(0..0, format!("this song is too long: it may last {LONGEST_SECONDS} seconds")));
-    }
+    Ok(performance)
+}
+
+pub fn perform(song: &Song) -> Result<Score, Fault> {
+    let performance = follow(song)?;
+    let (clock, length) = (Clock::new(performance.tempos.clone()), performance.length());
+    clock.check_length(length).map_err(|cause| Fault(0..0, cause))?;
 
     let (length, loop_start) = (clock.sample_at(length), clock.sample_at(performance.loop_start));
     let mut score = Score { length, loop_start, ..Score::default() };
@@ -45,36 +46,40 @@ pub fn perform(song: &Song) -> Result<(Score, Vec<f64>), Fault> {
         score.notes.extend(parts.map(|(part, index)| stroke.note(&clock, instrument, part, index)));
     }
     score.notes.sort_by_key(|note| note.start);
-    Ok((score, lengths))
+    Ok(score)
 }
 
 #[derive(Default)]
-struct Performance {
-    strokes: Vec<Stroke>,
+pub struct Performance {
+    /// Track by track.
+    pub strokes: Vec<Stroke>,
     /// When each tempo takes over, with its quarter notes a minute.
-    tempos: Vec<(f64, i32)>,
-    loop_start: f64,
+    pub tempos: Vec<(f64, i32)>,
+    pub loop_start: f64,
+    /// Of each track that has been followed.
+    pub lengths: Vec<f64>,
     steps_taken: usize,
 }
 
 /// One key played on one instrument.
-struct Stroke {
-    start: f64,
-    length: f64,
-    key: i32,
-    glide: i32,
-    style: Style,
-    instrument: usize,
+pub struct Stroke {
+    pub track: usize,
+    pub start: f64,
+    pub length: f64,
+    pub key: i32,
+    pub glide: i32,
+    pub style: Style,
+    pub instrument: usize,
 }
 
 /// What a phrase may change for itself alone.
 #[derive(Clone, Copy)]
-struct Style {
+pub struct Style {
     octave: i32,
     transposition: i32,
     usual_length: f64,
-    volume: i32,
-    gate: i32,
+    pub volume: i32,
+    pub gate: i32,
 }
 
 struct Track {
@@ -101,6 +106,10 @@ impl Style {
 }
 
 impl Performance {
+    pub fn length(&self) -> f64 {
+        self.lengths.iter().copied().fold(0.0, f64::max)
+    }
+
     fn play(&mut self, song: &Song, track: &mut Track, steps: &[Step], last: bool, depth: usize) -> Result<(), Fault> {
         for Step { command, span } in steps {
             let fault = |message: String| Err(Fault(span.clone(), message));
@@ -160,6 +169,7 @@ impl Performance {
         let Track { now: start, style, instrument, .. } = *track;
         let first = self.strokes.len();
         self.strokes.extend(keys.iter().map(|&key| Stroke {
+            track: self.lengths.len(),
             start,
             length: 0.0,
             key,
@@ -179,30 +189,34 @@ impl Performance {
 }
 
 impl Stroke {
-    /// The instrument is moved as a whole, so that its layers keep their intervals and its slide its size.
     fn note(&self, clock: &Clock, instrument: &Tone, part: &Tone, index: u32) -> Note {
-        let own = Note::of(part, index);
         let start = clock.sample_at(self.start);
         let end = clock.sample_at(self.start + self.length * f64::from(self.style.gate) / 8.0);
-        Note {
-            start: start + own.start,
-            held: if part.seconds.is_some() { own.held } else { end.saturating_sub(start) },
-            frequency: frequency_of_key(self.key) * (part.frequency / instrument.frequency),
-            slide: own.slide + self.glide as f32,
-            volume: own.volume * self.style.volume as f32 / 15.0,
-            ..own
-        }
+        let note = note_of(instrument, part, index, self.key, start..end);
+        Note { slide: note.slide + self.glide as f32, volume: note.volume * self.style.volume as f32 / 15.0, ..note }
+    }
+}
+
+/// What one part of an instrument plays for a key that is held for these samples. The instrument is moved as a whole,
+/// so that its layers keep their intervals and its slide its size.
+pub fn note_of(instrument: &Tone, part: &Tone, index: u32, key: i32, held: Range<u32>) -> Note {
+    let own = Note::of(part, index);
+    Note {
+        start: held.start.saturating_add(own.start),
+        held: if part.seconds.is_some() { own.held } else { held.end.saturating_sub(held.start) },
+        frequency: frequency_of_key(key) * (part.frequency / instrument.frequency),
+        ..own
     }
 }
 
 /// Turns whole notes into samples.
-struct Clock {
+pub struct Clock {
     /// For each tempo: when it starts in whole notes, the same in samples, and its samples to a whole note.
     stretches: Vec<(f64, f64, f64)>,
 }
 
 impl Clock {
-    fn new(mut tempos: Vec<(f64, i32)>) -> Clock {
+    pub fn new(mut tempos: Vec<(f64, i32)>) -> Clock {
         tempos.sort_by(|one, other| one.0.total_cmp(&other.0));
         let stretches = tempos.into_iter().scan((0.0, 0.0, 0.0), |stretch, (start, tempo)| {
             let sample = stretch.1 + (start - stretch.0) * stretch.2;
@@ -212,7 +226,14 @@ impl Clock {
         Clock { stretches: stretches.collect() }
     }
 
-    fn sample_at(&self, time: f64) -> u32 {
+    pub fn check_length(&self, length: f64) -> Result<(), String> {
+        match f64::from(self.sample_at(length)) > LONGEST_SECONDS * f64::from(SAMPLE_RATE) {
+            true => Err(format!("this song is too long: it may last {LONGEST_SECONDS} seconds")),
+            false => Ok(()),
+        }
+    }
+
+    pub fn sample_at(&self, time: f64) -> u32 {
         let (start, sample, pace) = self.stretches[self.stretches.partition_point(|stretch| stretch.0 <= time) - 1];
         (sample + (time - start) * pace).round() as u32
     }

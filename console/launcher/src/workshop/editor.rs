@@ -2,16 +2,18 @@
 
 use super::code::CodeEditor;
 use super::forms::ManifestForm;
+use super::map::MapEditor;
+use super::music::Tracker;
 use super::project::MANIFEST;
 use super::sound::SoundDesigner;
-use super::sprite::SpritePainter;
-use super::tile_map::MapPainter;
+use super::sprite::SpriteEditor;
 use egui::Ui;
+use sandpit_import_art::{Kind, kind_of};
 use sandpit_window::Stage;
 use sandpit_window::look::icon;
 use std::path::Path;
 
-pub const LARGEST_FILE: usize = 16 << 20;
+pub const LARGEST_FILE: usize = 64 << 20;
 
 /// What an editor has to hand.
 pub struct Desk<'a> {
@@ -74,8 +76,10 @@ pub fn editor_for(path: &str, bytes: &[u8]) -> Option<Box<dyn Editor>> {
     let is_patch = || sandpit_import::import_alone(path, bytes).is_ok_and(|imported| imported.assets.len() > 1);
     Some(match &*extension(path) {
         _ if path == MANIFEST => Box::new(ManifestForm::default()),
-        "png" => Box::new(SpritePainter::default()),
-        "tmj" => Box::new(MapPainter::default()),
+        "png" | "ase" | "aseprite" => Box::new(SpriteEditor::default()),
+        "tmj" | "tmx" => Box::new(MapEditor::default()),
+        "json" if kind_of(path, bytes) == Some(Kind::Map) => Box::new(MapEditor::default()),
+        "mml" => Box::new(Tracker::new()),
         "toml" if is_patch() => Box::new(SoundDesigner::default()),
         _ => return None,
     })

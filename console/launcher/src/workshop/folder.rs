@@ -3,6 +3,7 @@
 use super::code::{is_pit, plain_text};
 use super::editor::{LARGEST_FILE, extension};
 use super::project::{MANIFEST, PROGRAM, Project, Rewrite, View};
+use sandpit_import_art::file_name;
 use sandpit_report::Diagnostic;
 use sandpit_session::files;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -128,6 +129,7 @@ impl Project {
             self.open(if moved.is_ok() { &new } else { old })?;
         }
         moved?;
+        self.move_description(old, &new)?;
         let mut rewrites = Vec::new();
         if let Some(((calls, old_name), (_, new_name))) = named_in_code(old).zip(named_in_code(&new)) {
             for path in self.files().iter().filter(|path| is_pit(path)).cloned().collect::<Vec<_>>() {
@@ -146,6 +148,20 @@ impl Project {
             self.save()?;
         }
         Ok(changed)
+    }
+
+    /// The JSON that holds a sheet's frames and tags follows its picture.
+    fn move_description(&mut self, old: &str, new: &str) -> Result<(), Diagnostic> {
+        let [from, to] = [old, new].map(|path| self.folder.join(path).with_extension("json"));
+        let json = read_text(&from).and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
+        let is_its_own = |json: &serde_json::Value| json["meta"]["image"] == file_name(old) && !to.exists();
+        if let Some(mut json) = json.filter(is_its_own) {
+            json["meta"]["image"] = file_name(new).into();
+            files::keep(&to, format!("{json:#}\n").as_bytes())?;
+            std::fs::remove_file(&from).map_err(files::cannot_write(&from))?;
+            self.tidy_up(old);
+        }
+        Ok(())
     }
 
     pub fn duplicate(&mut self, path: &str, typed: &str) -> Result<(), Diagnostic> {

@@ -1,6 +1,5 @@
 //! The running game's assets, turned back into files that a mod can start from.
 
-use super::tile_map::{map_file, tile_layer};
 use egui::{Color32, Painter, Rect, TextureHandle, pos2};
 use image::{ImageFormat, RgbaImage};
 use sandpit_cart::{AssetKind, Cart, PackageId};
@@ -74,6 +73,22 @@ pub fn map(cart: &Cart, name: &str) -> Option<(Vec<u8>, Vec<String>)> {
     let mut map = map_file(size, [level.tile_width, level.tile_height], tilesets, layers);
     map["properties"] = properties(&details["properties"]);
     Some((format!("{map}\n").into(), file.tilesets.iter().map(|tileset| tileset.image.clone()).collect()))
+}
+
+fn tile_layer(name: &str, [width, height]: [u32; 2], cells: &[u32]) -> Value {
+    json!({"type": "tilelayer", "name": name, "x": 0, "y": 0, "width": width, "height": height, "opacity": 1, "visible": true, "data": cells})
+}
+
+fn map_file(
+    [width, height]: [u32; 2],
+    [tilewidth, tileheight]: [u32; 2],
+    tilesets: Vec<Value>,
+    layers: Vec<Value>,
+) -> Value {
+    json!({
+        "type": "map", "version": "1.10", "orientation": "orthogonal", "renderorder": "right-down", "infinite": false,
+        "width": width, "height": height, "tilewidth": tilewidth, "tileheight": tileheight, "tilesets": tilesets, "layers": layers,
+    })
 }
 
 fn tileset(tileset: &Tileset, to_top: &str) -> Value {

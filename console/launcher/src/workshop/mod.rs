@@ -14,7 +14,9 @@ mod game_assets;
 mod history;
 mod jump;
 mod manual;
+mod map;
 mod markdown;
+mod music;
 mod names;
 mod new_file;
 mod openings;
@@ -26,7 +28,6 @@ mod ship;
 mod sound;
 mod sources;
 mod sprite;
-mod tile_map;
 mod toolbar;
 mod welcome;
 

@@ -1,19 +1,16 @@
-//! The screen that adds a module, a sprite, a map or a sound to the project.
+//! The screen that adds a module, a sprite, a map, a sound or a song to the project.
 
 use super::project::Project;
-use super::tile_map::{map_file, tile_layer};
 use super::welcome::plain_name;
-use super::{Bench, game_assets, sound};
+use super::{Bench, game_assets, map, music, sound, sprite};
 use egui::Ui;
-use image::RgbaImage;
 use sandpit_cart::{AssetKind, PackageId};
 use sandpit_report::Diagnostic;
 use sandpit_window::look::{self, Row, colour, icon};
 use sandpit_window::menus::TextPrompt;
 use sandpit_window::{Screen, Stage};
-use serde_json::json;
 
-const SIDES: [u32; 9] = [8, 12, 16, 24, 32, 48, 64, 128, 256];
+const SIDES: [u32; 11] = [8, 12, 16, 24, 32, 48, 64, 128, 256, 512, 1024];
 
 const FIRST_TEST: &str = "\
 def test = use(\"test\")
@@ -42,7 +39,9 @@ enum Kind {
     Test,
     Data,
     Sprite,
+    Animation,
     Sound,
+    Song,
     Map,
 }
 
@@ -60,30 +59,31 @@ impl NewFile {
             Kind::Data => {
                 (format!("assets/{name}.toml"), format!("# Code reads this with $assets.data(\"{name}\").\n").into())
             }
-            Kind::Sprite => {
-                (format!("assets/{name}.png"), game_assets::png(&RgbaImage::new(self.sprite[0], self.sprite[1])))
+            Kind::Sprite => (format!("assets/{name}.png"), sprite::new_file(sprite::Kind::Picture, self.sprite)),
+            Kind::Animation => {
+                (format!("assets/{name}.aseprite"), sprite::new_file(sprite::Kind::Animation, self.sprite))
             }
+            Kind::Song => (format!("assets/{name}.mml"), music::new_file()),
             Kind::Sound => (format!("assets/{name}.toml"), sound::FIRST_PATCH.into()),
-            Kind::Map => (format!("assets/{name}.tmj"), self.empty_map()),
+            Kind::Map => (format!("assets/{name}.tmj"), self.empty_map(project, stage)?),
         };
         let stem = |path: &str| path.rsplit_once('.').map(|(stem, _)| stem.to_lowercase());
         if project.files().iter().any(|taken| stem(taken) == stem(&path)) {
             return Err(Diagnostic::error(format!("The name {name} is taken.")));
         }
-        // A map's tiles must lie beside it, so the game's are copied.
-        if let (Kind::Map, Some(sheet), Some(session)) = (kind, self.sheets.get(self.sheet), stage.session())
-            && let Some((image, _)) = game_assets::image(session.cart(), sheet)
-        {
-            project.create(&format!("assets/{sheet}.png"), &game_assets::png(&image))?;
-        }
         project.open_or_create(&path, &bytes).map(drop)
     }
 
-    fn empty_map(&self) -> Vec<u8> {
+    fn empty_map(&self, project: &mut Project, stage: &mut Stage) -> Result<Vec<u8>, Diagnostic> {
         let sheet = &self.sheets[self.sheet];
-        let tileset = json!({"name": sheet, "firstgid": 1, "image": format!("{sheet}.png"), "tilewidth": self.tile, "tileheight": self.tile});
-        let ground = tile_layer("ground", self.map, &vec![0; (self.map[0] * self.map[1]) as usize]);
-        format!("{}\n", map_file(self.map, [self.tile; 2], vec![tileset], vec![ground])).into()
+        let path = format!("assets/{sheet}.png");
+        // A map's tiles must lie beside it, so the game's are copied.
+        if let Some((image, _)) = stage.session().and_then(|session| game_assets::image(session.cart(), sheet)) {
+            project.create(&path, &game_assets::png(&image))?;
+        }
+        let file = project.folder.join(path);
+        let size = image::image_dimensions(&file).map_err(sandpit_session::files::cannot_read(&file))?;
+        Ok(map::new_file(self.map, self.tile, &format!("{sheet}.png"), size.into()))
     }
 
     fn offer(&self, ui: &mut Ui, stage: &mut Stage, kind: Kind, row: Row) {
@@ -134,6 +134,7 @@ impl Screen for NewFile {
         look::page(ui, "New file", "", |ui| {
             self.offer(ui, stage, Kind::Module, Row::new("A module").icon(icon::CODE));
             self.offer(ui, stage, Kind::Sound, Row::new("A sound").icon(icon::NOTE));
+            self.offer(ui, stage, Kind::Song, Row::new("A song").icon(icon::NOTE));
             self.offer(ui, stage, Kind::Data, Row::new("Some data").icon(icon::FILE));
             self.offer(ui, stage, Kind::Test, Row::new("A test").icon('✓'));
             if Row::new("Any other text").icon(icon::PENCIL).chosen(ui) {
@@ -141,6 +142,7 @@ impl Screen for NewFile {
             }
             ui.add_space(6.0);
             self.offer(ui, stage, Kind::Sprite, Row::new("A sprite").icon(icon::IMAGE));
+            self.offer(ui, stage, Kind::Animation, Row::new("An animation, with layers").icon(icon::LAYERS));
             side(ui, "   Pixels across", &mut self.sprite[0]);
             side(ui, "   Pixels down", &mut self.sprite[1]);
             ui.add_space(6.0);
