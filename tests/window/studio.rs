@@ -173,3 +173,23 @@ fn a_long_file_is_edited_at_its_end_and_outlives_a_killed_console() {
     drop(desktop);
     editing(&console, "run probe", "probe/long.cm*").keys("ctrl+s").finds("probe/long.cm", "9999 }\nreturn f999");
 }
+
+#[test]
+fn a_removed_game_goes_to_the_trash_and_leaves_no_draft_to_its_namesake() {
+    let console = console!();
+    console.run("new home/workshop/mine").exits(0);
+    let desktop = in_library(&console);
+    desktop
+        .keys("Return")
+        .sees("Mine")
+        .keys("Return")
+        .sees("mine/main.ce")
+        .keys("F5")
+        .write("// old")
+        .sees("mine/main.ce*");
+    desktop.keys("ctrl+w").sees("Workshop").keys("Down Return").sees("Library").keys("Return").sees("Mine");
+    desktop.keys("Up Return").sees("Remove Mine?").keys("Right Return").sees("Library");
+    assert!(has(&console, "home/trash/mine.1/main.ce"));
+    desktop.click(330, 26).sees("New game").act("mousemove 0 0").keys("Return").sees("Name your game");
+    desktop.write("Mine\n").sees("mine/main.ce - ");
+}

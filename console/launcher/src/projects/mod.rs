@@ -4,6 +4,7 @@ mod new_game;
 mod page;
 mod remix;
 
+use crate::workshop::folder::{drafts_and_trash, move_file, unused};
 pub use new_game::NewGame;
 pub use page::ProjectPage;
 pub use remix::Remix;
@@ -103,5 +104,11 @@ pub fn free_folder(shop: &Shop, title: &str) -> Result<(String, PathBuf), Diagno
         "" => (1..).map(|number: u32| format!("project-{number}")).find(is_free).unwrap_or_default(),
         name => Some(name.to_owned()).filter(is_free).ok_or_else(|| taken(name))?,
     };
-    Ok((name.clone(), home_folder(shop).join(name)))
+    let folder = home_folder(shop).join(&name);
+    // The unsaved text of an earlier project of this name must not open in the new one.
+    let [drafts, trash] = drafts_and_trash(shop.home(), &folder);
+    if drafts.exists() {
+        move_file(&drafts, &unused(|number| trash.join(number.to_string())))?;
+    }
+    Ok((name, folder))
 }

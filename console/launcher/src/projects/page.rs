@@ -4,9 +4,9 @@ use super::{Elsewhere, Own};
 use crate::Launcher;
 use crate::cartridge::Cover;
 use crate::workshop::Workshop;
+use crate::workshop::folder::{move_file, unused};
 use egui::{Ui, vec2};
 use sandpit_report::Diagnostic;
-use sandpit_session::files;
 use sandpit_shop::Shop;
 use sandpit_window::look::{self, Row, colour, icon};
 use sandpit_window::menus::{Confirm, Message};
@@ -58,11 +58,7 @@ fn remove(shop: &Shop, own: &Own) -> Result<(), Diagnostic> {
         return Elsewhere::set(shop, &own.folder, false);
     }
     let (trash, name) = (shop.home().join("trash"), own.folder.file_name().unwrap_or_default().display());
-    let mut places = (1..).map(|number: u32| trash.join(format!("{name}.{number}")));
-    let place = places.find(|place| !place.exists()).unwrap_or_default();
-    std::fs::create_dir_all(&trash)
-        .and_then(|()| std::fs::rename(&own.folder, &place))
-        .map_err(files::cannot_write(&place))
+    move_file(&own.folder, &unused(|number| trash.join(format!("{name}.{number}"))))
 }
 
 impl Screen for ProjectPage {

@@ -65,12 +65,7 @@ pub fn without_extension(path: &str) -> &str {
     path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(path, |(stem, _)| stem)
 }
 
-fn move_file(from: &Path, to: &Path) -> Result<(), Diagnostic> {
-    std::fs::create_dir_all(to.parent().unwrap_or(to)).map_err(files::cannot_write(to))?;
-    std::fs::rename(from, to).map_err(files::cannot_write(to))
-}
-
-/// The same, to or from the console's home, which may be on another disk.
+/// Moves a file to or from the console's home, which may be on another disk.
 fn carry_file(from: &Path, to: &Path) -> Result<(), Diagnostic> {
     files::keep(to, &std::fs::read(from).map_err(files::cannot_read(from))?)?;
     std::fs::remove_file(from).map_err(files::cannot_write(from))
@@ -86,6 +81,44 @@ fn named_in_code(path: &str) -> Option<(Vec<String>, &str)> {
     };
     let name = without_extension(path.strip_prefix("assets/")?);
     Some((kinds.iter().map(|kind| format!("$assets.{kind}(")).collect(), name))
+}
+
+/// The way to a file from the folder of another. Both are paths in the project.
+fn relative(from: &str, to: &str) -> String {
+    let (from, to): (Vec<_>, Vec<_>) = (from.split('/').collect(), to.split('/').collect());
+    let shared = from[..from.len() - 1].iter().zip(&to[..to.len() - 1]).take_while(|(one, other)| one == other).count();
+    "../".repeat(from.len() - 1 - shared) + &to[shared..].join("/")
+}
+
+/// How the file `user` would name `old`, each with what is to stand in its place.
+fn respellings(user: &str, old: &str, new: &str) -> Vec<(String, String)> {
+    if ["tmj", "tmx", "tsj", "tsx", "ldtk"].contains(&&*extension(user)) {
+        return vec![(format!("\"{}\"", relative(user, old)), format!("\"{}\"", relative(user, new)))];
+    }
+    let Some(((calls, old), (_, new))) = named_in_code(old).zip(named_in_code(new)).filter(|_| is_pit(user)) else {
+        return Vec::new();
+    };
+    let spellings = calls.iter().flat_map(|call| ['"', '\''].map(|quote| (call, quote)));
+    spellings
+        .map(|(call, quote)| (format!("{call}{quote}{old}{quote}"), format!("{call}{quote}{new}{quote}")))
+        .collect()
+}
+
+/// Where a project's drafts and its deleted files are kept in the console's home.
+pub fn drafts_and_trash(home: &Path, folder: &Path) -> [PathBuf; 2] {
+    let key = sandpit_cart::Hasher::default().part(folder.as_os_str().as_encoded_bytes()).finish().hex();
+    ["drafts", "trash"].map(|place| home.join(place).join(&key[..16]))
+}
+
+/// The first of the numbered places where there is nothing yet.
+pub fn unused(place: impl Fn(u32) -> PathBuf) -> PathBuf {
+    (1..).map(place).find(|place| !place.exists()).unwrap_or_default()
+}
+
+/// Moves a file or a folder, making the folder that it goes in.
+pub fn move_file(from: &Path, to: &Path) -> Result<(), Diagnostic> {
+    std::fs::create_dir_all(to.parent().unwrap_or(to)).map_err(files::cannot_write(to))?;
+    std::fs::rename(from, to).map_err(files::cannot_write(to))
 }
 
 impl Project {
@@ -116,7 +149,7 @@ impl Project {
         open.or_else(|| read_text(&self.folder.join(path)))
     }
 
-    /// The code that names the file follows it. Gives how many other files that changed.
+    /// The code and the maps that name the file follow it. Gives how many other files that changed.
     pub fn rename(&mut self, old: &str, typed: &str) -> Result<usize, Diagnostic> {
         if typed.trim() == old {
             return Ok(0);
@@ -131,21 +164,19 @@ impl Project {
         moved?;
         self.move_description(old, &new)?;
         let mut rewrites = Vec::new();
-        if let Some(((calls, old_name), (_, new_name))) = named_in_code(old).zip(named_in_code(&new)) {
-            for path in self.files().iter().filter(|path| is_pit(path)).cloned().collect::<Vec<_>>() {
-                let Some(before) = self.text_of(&path) else { continue };
-                let spellings = calls.iter().flat_map(|call| ['"', '\''].map(|quote| (call, quote)));
-                let after = spellings.fold(before.to_string(), |text, (call, quote)| {
-                    text.replace(&format!("{call}{quote}{old_name}{quote}"), &format!("{call}{quote}{new_name}{quote}"))
-                });
-                rewrites.extend((after != *before).then_some(Rewrite { path, before, after }));
-            }
+        for path in self.files().to_vec() {
+            let respellings = respellings(&path, old, &new);
+            let Some(before) = (!respellings.is_empty()).then(|| self.text_of(&path)).flatten() else { continue };
+            let after = respellings.iter().fold(before.to_string(), |text, (old, new)| text.replace(old, new));
+            rewrites.extend((after != *before).then_some(Rewrite { path, before, after }));
         }
         // Left unsaved, they would name a file that is gone.
         let changed = rewrites.len();
         self.rewrite(rewrites)?;
         if changed > 0 {
             self.save()?;
+            // A map is rewritten as text, and goes back to its own editor.
+            self.path().map(str::to_owned).map_or(Ok(()), |path| self.open(&path).map(drop))?;
         }
         Ok(changed)
     }
@@ -182,8 +213,7 @@ impl Project {
     /// Moves it to the trash in the console's home, unsaved edits and all.
     pub fn delete(&mut self, path: &str) -> Result<(), Diagnostic> {
         self.close(path)?;
-        let places = (1..).map(|number: u32| self.trash.join(number.to_string()).join(path));
-        let kept = places.into_iter().find(|place| !place.exists()).unwrap_or_default();
+        let kept = unused(|number| self.trash.join(number.to_string()).join(path));
         let moved = carry_file(&self.folder.join(path), &kept);
         self.tidy_up(path);
         if self.path() == Some(path) {
@@ -216,4 +246,19 @@ impl Project {
 pub fn read_text(file: &Path) -> Option<Arc<String>> {
     let text = String::from_utf8(files::read(file, super::code::LARGEST_TEXT).ok()?).ok()?;
     (!text.contains('\0')).then(|| Arc::new(plain_text(&text)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_and_maps_name_a_file_in_their_own_ways() {
+        let first = |user| respellings(user, "assets/tiles.png", "assets/art/cave.png").into_iter().next();
+        let pair = |old: &str, new: &str| Some((old.into(), new.into()));
+        assert_eq!(first("main.ce"), pair("$assets.image(\"tiles\"", "$assets.image(\"art/cave\""));
+        assert_eq!(first("assets/one.TMJ"), pair("\"tiles.png\"", "\"art/cave.png\""));
+        assert_eq!(first("assets/art/one.tsx"), pair("\"../tiles.png\"", "\"cave.png\""));
+        assert_eq!(first("notes.txt"), None);
+    }
 }

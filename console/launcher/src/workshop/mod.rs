@@ -8,7 +8,7 @@ mod easel;
 mod editor;
 mod field;
 mod file_list;
-mod folder;
+pub mod folder;
 mod forms;
 mod game_assets;
 mod history;
@@ -80,11 +80,13 @@ pub struct Workshop {
     launcher: Launcher,
     welcome: welcome::Welcome,
     preview: Preview,
+    /// That of the last project, whose reader may be following a guide into the next.
+    manual: Option<manual::Manual>,
 }
 
 impl Workshop {
     pub fn new(launcher: &Launcher) -> Self {
-        Self { launcher: launcher.clone(), welcome: Default::default(), preview: Preview::default() }
+        Self { launcher: launcher.clone(), welcome: Default::default(), preview: Preview::default(), manual: None }
     }
 
     /// Starts a game of the author's, with the workshop open on it. One that does not build opens all the same.
@@ -236,6 +238,7 @@ impl Screen for Workshop {
             ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
         }
         let mut panels = std::mem::take(&mut project.panels);
+        panels.manual = self.manual.take().unwrap_or(panels.manual);
         self.hear_keys(ui, stage, &mut project, &mut panels);
 
         let screen = ui.max_rect();
@@ -253,6 +256,7 @@ impl Screen for Workshop {
         } else if stage.game.is_none() {
             stage.leave();
         } else {
+            self.manual = Some(std::mem::take(&mut project.panels.manual));
             self.refresh(stage);
         }
     }

@@ -66,8 +66,7 @@ impl Project {
     /// `path` is a package's folder, or a program. Work that was left unsaved is open again, as it was left.
     pub fn new(launcher: &Launcher, path: &Path, is_mod: bool) -> Self {
         let (folder, program) = folder::split(path);
-        let key = sandpit_cart::Hasher::default().part(folder.as_os_str().as_encoded_bytes()).finish().hex();
-        let [drafts, trash] = ["drafts", "trash"].map(|place| launcher.shop.home().join(place).join(&key[..16]));
+        let [drafts, trash] = folder::drafts_and_trash(launcher.shop.home(), &folder);
         let of_folder = |_| folder.file_name().unwrap_or_default().to_string_lossy().into();
         let mut project = Self {
             name: launcher.shop.packages().about(path).map_or_else(of_folder, |about| about.name),
