@@ -37,7 +37,7 @@ pub struct Mentions {
     pub has_variable: bool,
     /// The other fields of the records that have this one.
     pub fellow_fields: Vec<String>,
-    /// Whether a data file or the console sets the field, or only the console reads it.
+    /// Whether a data file or the console sets the field, or the console may read it.
     pub is_used_outside_code: bool,
 }
 
@@ -133,6 +133,22 @@ impl Inference<'_> {
             }
         }
         found.is_used_outside_code |= is_handed_over && !is_read && !found.has_variable;
+        found.is_used_outside_code |= !records.is_empty() && self.is_given_to_console(records.iter().collect());
+    }
+
+    /// Whether one of the records is an argument of an endowment, which may go by the names of its fields.
+    fn is_given_to_console(&self, records: HashSet<&RecordId>) -> bool {
+        self.flow.units.iter().enumerate().any(|(source, Unit { tree, .. })| {
+            let is_endowment = |node: NodeId| match tree[node].kind {
+                Kind::Member { object, .. } => matches!(tree[object].kind, Kind::Endowment(_)),
+                kind => matches!(kind, Kind::Endowment(_)),
+            };
+            let mut arguments = tree.nodes().flat_map(|(_, node)| match node.kind {
+                Kind::Call { callee, arguments } if is_endowment(callee) => &tree[arguments],
+                _ => &[],
+            });
+            arguments.any(|&it| self.flow.lineage(self.type_at(source, it)).0.iter().any(|it| records.contains(it)))
+        })
     }
 
     fn candidates(&self, source: usize, name: &str) -> Vec<Candidate> {

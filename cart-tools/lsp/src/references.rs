@@ -196,6 +196,7 @@ mod tests {
             ("‸print(1)", "b", "your own"),
             ("$screen.‸clear(1)", "b", "your own"),
             ("$frame({‸update() {}})", "b", "console"),
+            ("def look = {‸scale: 2}\n$screen.text(1, 2, 3, 4, look)\nprint(look.scale)", "b", "console"),
             ("print($input.mouse().‸x)", "b", "console"),
         ] {
             let refusal = renamed(text, new).unwrap_err();
