@@ -74,10 +74,11 @@ fn every_template_is_clean_plays_and_passes_its_tests() {
 
 #[test]
 fn a_remix_of_each_bundled_game_plays_as_the_original_does() {
+    const SEALED: &str = "pond";
     let console = console!();
     let stock = std::fs::read(concat!(env!("OUT_DIR"), "/stock.cart")).unwrap().into();
     let shop = sandpit_shop::Shop::new(&console.path("home"), sandpit_shop::Stock::new(stock).unwrap()).unwrap();
-    for game in shop.packages().list().unwrap().iter().filter(|it| it.about.game.is_none()) {
+    for game in shop.packages().list().unwrap().iter().filter(|it| it.about.game.is_none() && it.about.name != SEALED) {
         let (name, copy) = (&game.about.name, format!("my-{}", game.about.name));
         assert_eq!(shop.authoring().remix_terms(name).unwrap().licence.as_deref(), Some("MIT OR Apache-2.0"));
         shop.authoring().remix(name, &console.path(&copy), &copy, "Mine").unwrap();

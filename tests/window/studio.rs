@@ -54,8 +54,7 @@ fn a_game_goes_from_new_to_an_export() {
         .wait("there is a cover", || has(&console, &format!("{GAME}/cover.png")));
 
     desktop.keys("ctrl+e").sees("Ship").act("mousemove 0 0").keys("Return").sees("Packed").keys("Return").sees("Ship");
-    desktop.keys("Down Return").sees("Exported").finds(&format!("{GAME}.html"), "<title>Big ");
-    desktop.keys("Return").sees("Ship").keys("Down Return").sees("Exported");
+    desktop.keys("Down Down Return").sees("Exported");
     drop(desktop);
 
     let look = "--headless --frames 1 --screenshot shot.png";
@@ -193,4 +192,13 @@ fn a_removed_game_goes_to_the_trash_and_leaves_no_draft_to_its_namesake() {
     assert!(has(&console, "home/trash/mine.1/main.ce"));
     desktop.click(330, 26).sees("New game").act("mousemove 0 0").keys("Return").sees("Name your game");
     desktop.write("Mine\n").sees("mine/main.ce - ");
+}
+
+/// It needs the runtime that `ci/web` builds.
+#[test]
+fn a_web_page_is_saved_where_the_author_says() {
+    let console = probe();
+    let desktop = editing(&console, "run probe", "probe/main.ce");
+    desktop.keys("ctrl+e").sees("Ship").keys("Up Return").sees("Save in").keys("ctrl+a").write("my site\n").sees("Ship");
+    desktop.keys("Down Down Return").sees("Exported").finds("my site/probe.html", "<title>Probe");
 }
