@@ -256,6 +256,7 @@ impl Screen for Workshop {
         } else if stage.game.is_none() {
             stage.leave();
         } else {
+            stage.beside = None;
             self.manual = Some(std::mem::take(&mut project.panels.manual));
             self.refresh(stage);
         }

@@ -24,6 +24,10 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, project: &mut Project, desk: Rect) -
         let line = Rect::from_x_y_ranges(desk.x_range(), top + 1.0..=top + HEIGHT);
         let response = ui.interact(line, ui.make_persistent_id(("problem", index)), Sense::CLICK);
         paint(ui, line, project, problem, if index + 1 == shown { problems.len() - shown } else { 0 });
+        if response.secondary_clicked() {
+            ui.ctx().copy_text(problem.to_string());
+            stage.notices.say("Copied");
+        }
         if response.on_hover_ui(|ui| look::report(ui, problem)).clicked() {
             problem.place.iter().for_each(|place| _ = project.go_to(place));
         }
