@@ -8,8 +8,8 @@ use sandpit_test_support::{Console, Outcome};
 use std::net::TcpListener;
 
 const LILAC: u32 = 0xc080ff;
-/// From the shelf, where it comes after two bundled games.
-const OPEN_PROBE: &str = "right right south";
+/// From the shelf, where it comes after a row of bundled games.
+const OPEN_PROBE: &str = "down south";
 
 /// Publishes "NAME VERSION", a mod of the probe with a cover, in `site`.
 fn release(console: &Console, release: &str, table: &str, program: &str) {
@@ -151,7 +151,7 @@ fn hosts_that_are_silent_or_broken_hold_up_nothing_and_only_covers_in_sight_are_
     }
 
     let mut player = Player::at(&console.path("home"), None);
-    player.taps("up south").sees("Browse: 2000 found").reads("Waiting for silent").reads("The mount broken");
+    player.taps("up right south").sees("Browse: 2000 found").reads("Waiting for silent").reads("The mount broken");
     player.lights("m0009").taps("right").reads("m0010").taps("east").reads("m0000");
     assert!(good.requests() < 30, "{}", good.requests());
     player.taps("east").sees("Library");

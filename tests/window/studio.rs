@@ -199,6 +199,13 @@ fn a_removed_game_goes_to_the_trash_and_leaves_no_draft_to_its_namesake() {
 fn a_web_page_is_saved_where_the_author_says() {
     let console = probe();
     let desktop = editing(&console, "run probe", "probe/main.ce");
-    desktop.keys("ctrl+e").sees("Ship").keys("Up Return").sees("Save in").keys("ctrl+a").write("my site\n").sees("Ship");
+    desktop
+        .keys("ctrl+e")
+        .sees("Ship")
+        .keys("Up Return")
+        .sees("Save in")
+        .keys("ctrl+a")
+        .write("my site\n")
+        .sees("Ship");
     desktop.keys("Down Down Return").sees("Exported").finds("my site/probe.html", "<title>Probe");
 }
