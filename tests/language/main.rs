@@ -8,4 +8,5 @@ mod memory;
 mod odd_arguments;
 mod reference;
 mod script;
+mod tail_calls;
 mod test_command;

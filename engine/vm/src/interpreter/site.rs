@@ -80,22 +80,16 @@ impl Site {
         self.paths[MAX_WAYS - 1].get().is_some()
     }
 
-    /// Reads the field, if one of the paths fits the record.
+    /// Reads the field, if one of the paths fits the record. Handlers use this and [`Self::known_member`], so they are
+    /// plain loops: an iterator's method that is not inlined borrows a local, and costs the handler its tail call.
     #[inline(always)]
     pub fn read(&self, record: Object) -> Option<Word> {
-        let shape = record.aux();
-        self.paths().filter(|path| path.shapes[0] == shape).find_map(|path| {
-            let mut holder = record;
-            for depth in 0..usize::from(path.depth) {
-                holder = holder.get(RECORD_SLOTS).tagged(layout::RECORD)?;
-                path.shapes.get(depth + 1).filter(|shape| **shape == holder.aux())?;
+        for slot in &self.paths {
+            if let Some(value) = follow(slot.get()?, record) {
+                return Some(value);
             }
-            Some(match path.place {
-                Place::Inline(at) => holder.get(at.into()),
-                Place::Spilled(element) => holder.get(1).object().get(1 + usize::from(element)),
-                Place::Missing | Place::Member(_) => Word::NULL,
-            })
-        })
+        }
+        None
     }
 
     #[inline(always)]
@@ -105,7 +99,13 @@ impl Site {
 
     #[inline(always)]
     pub fn known_member(&self, class: &Class) -> Option<&'static Builtin> {
-        self.members().find(|(id, _)| *id == class.id).map(|(_, member)| member)
+        for slot in &self.members {
+            let &(id, member) = slot.get()?;
+            if id == class.id {
+                return Some(member);
+            }
+        }
+        None
     }
 
     pub fn member(&self, world: &World, class: &Class) -> Option<&'static Builtin> {
@@ -115,4 +115,23 @@ impl Site {
             Some(member)
         })
     }
+}
+
+#[inline(always)]
+fn follow(path: &Path, record: Object) -> Option<Word> {
+    if path.shapes[0] != record.aux() {
+        return None;
+    }
+    let mut holder = record;
+    for depth in 0..usize::from(path.depth) {
+        holder = holder.get(RECORD_SLOTS).tagged(layout::RECORD)?;
+        if *path.shapes.get(depth + 1)? != holder.aux() {
+            return None;
+        }
+    }
+    Some(match path.place {
+        Place::Inline(at) => holder.get(at.into()),
+        Place::Spilled(element) => holder.get(1).object().get(1 + usize::from(element)),
+        Place::Missing | Place::Member(_) => Word::NULL,
+    })
 }

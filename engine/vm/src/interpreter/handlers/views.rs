@@ -205,17 +205,25 @@ pub(super) fn call_method<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
 /// For a function that has returned through a membrane. Knowing the ending by its address saves waiting for its cell.
 pub(crate) fn give_back<const B: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
     let (link, outer) = (Ip::caller(frame).0, frame.minus(quick::STRIDE));
-    let finish = |ending| {
-        quick::note_return(outer, ip);
-        outer.plus(CONTINUATION_RESULT).set(source::<B>(ip, frame, ip.b));
-        Ip::continuation(ending).next()
-    };
     match link {
-        _ if link == Ip::continuation(Ending::Next) => end_next(finish(Ending::Next), outer, vm),
-        _ if link == Ip::continuation(Ending::Wrapper) => end_wrapper(finish(Ending::Wrapper), outer, vm),
-        _ if link == Ip::continuation(Ending::Foreign) => end_foreign(finish(Ending::Foreign), outer, vm),
+        _ if link == Ip::continuation(Ending::Next) => end_next(hand_over::<B>(ip, frame, Ending::Next), outer, vm),
+        _ if link == Ip::continuation(Ending::Wrapper) => {
+            end_wrapper(hand_over::<B>(ip, frame, Ending::Wrapper), outer, vm)
+        }
+        _ if link == Ip::continuation(Ending::Foreign) => {
+            end_foreign(hand_over::<B>(ip, frame, Ending::Foreign), outer, vm)
+        }
         _ => calls::give_back::<B>(ip, frame, vm),
     }
+}
+
+/// Gives the result to the continuation under the frame, and says where that goes on.
+#[inline(always)]
+fn hand_over<const B: bool>(ip: Ip, frame: Slot, ending: Ending) -> Ip {
+    let outer = frame.minus(quick::STRIDE);
+    quick::note_return(outer, ip);
+    outer.plus(CONTINUATION_RESULT).set(source::<B>(ip, frame, ip.b));
+    Ip::continuation(ending).next()
 }
 
 /// Each ending has its code twice, because a result that is no object needs so few registers.
