@@ -2,6 +2,9 @@
 //!
 //! `sandpit_shop::Stock` reads it. Compiling here means that starting the console compiles none of it.
 
+#[path = "../player/build.rs"]
+mod stack;
+
 use sandpit_cart::{
     ABI_STAMP, CartWriter, Hasher, Import, Instance, Key, Package, Plan, Profile, Section, Unit, UnitId,
 };
@@ -38,6 +41,7 @@ struct Compiled {
 }
 
 fn main() {
+    stack::main();
     if let Err(error) = write_stock() {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }

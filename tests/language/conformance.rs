@@ -3,7 +3,7 @@
 //! A folder called `parts` holds the modules and programs that the scripts beside it use.
 
 use crate::script::Script;
-use sandpit_test_support::{Console, Outcome, console, repository};
+use sandpit_test_support::{Console, Outcome, console, other_binary, repository};
 use std::path::{Path, PathBuf};
 
 struct Way {
@@ -46,7 +46,9 @@ fn run(console: &Console, path: &Path) -> Result<(), String> {
     let name = path.file_name().unwrap().to_str().unwrap();
     let script = Script::read(name, &std::fs::read_to_string(path).unwrap());
     for way in if script.builds() { &WAYS[..] } else { &WAYS[..1] } {
-        if script.too_large_for_stress && way.settings.contains(&STRESS) {
+        // An emulator is too slow for more than the two forms.
+        let is_spared = other_binary().is_some() && !matches!(way.settings, [] | [EAGER]);
+        if is_spared || script.too_large_for_stress && way.settings.contains(&STRESS) {
             continue;
         }
         let mut command = console.command();

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// Runs an export on a machine that has nothing of ours.
-fn launch(console: &Console, executable: &str, line: &str) -> Outcome {
+pub fn launch(console: &Console, executable: &str, line: &str) -> Outcome {
     let mut command = Command::new(console.path(executable));
     command
         .env_clear()

@@ -19,6 +19,7 @@ mod manifests;
 mod mod_assets;
 mod mod_sets;
 mod mounts;
+mod other_systems;
 mod proxies;
 mod requirements;
 mod searching;

@@ -3,6 +3,7 @@
 use crate::manual::Entry;
 use crate::{Alone, Module, Modules};
 use sandpit_compiler::{Analysis, Options, analyze, bound_modules};
+use sandpit_disk::Resolve;
 use sandpit_infer::{Inference, Program};
 use sandpit_report::Diagnostic;
 use sandpit_syntax::{Kind, NodeId, Span, Tree, parse_with_tokens};
@@ -105,6 +106,6 @@ impl<'a> Document<'a> {
 
 /// The shop's paths have their links resolved, and an editor's need not. A file may not have been saved yet.
 pub(crate) fn is_same_file(in_editor: &Path, in_shop: &Path) -> bool {
-    let resolved = || Some(in_editor.parent()?.canonicalize().ok()?.join(in_editor.file_name()?));
+    let resolved = || Some(in_editor.parent()?.resolved().ok()?.join(in_editor.file_name()?));
     in_editor == in_shop || (in_editor.file_name() == in_shop.file_name() && resolved().is_some_and(|it| it == in_shop))
 }

@@ -15,6 +15,7 @@ pub(crate) struct Dropped {
     pub name: String,
     pub source: Result<Source>,
     version: Option<Version>,
+    game: Option<String>,
     path: PathBuf,
 }
 
@@ -26,10 +27,14 @@ impl Dropped {
 }
 
 impl Builds<'_> {
-    /// The newest version of each mod in a folder, and a warning for each other copy.
-    pub(crate) fn mods_beside(&self, folder: &Path) -> Result<(Vec<Dropped>, Vec<Diagnostic>)> {
+    /// The newest version of each mod in a folder, and a warning for each other copy. If a game is named, the mods of
+    /// other games are passed over.
+    pub(crate) fn mods_beside(&self, folder: &Path, game: Option<&str>) -> Result<(Vec<Dropped>, Vec<Diagnostic>)> {
         let mut copies: BTreeMap<String, Vec<Dropped>> = BTreeMap::new();
         for dropped in packages_in(folder)?.into_iter().map(|path| self.dropped(path)) {
+            if game.zip(dropped.game.as_ref()).is_some_and(|(wanted, its)| wanted != its) {
+                continue;
+            }
             copies.entry(dropped.name.clone()).or_default().push(dropped);
         }
         let (mut chosen, mut warnings) = (Vec::new(), Vec::new());
@@ -47,11 +52,12 @@ impl Builds<'_> {
 
     fn dropped(&self, path: PathBuf) -> Dropped {
         let source = self.shop.source_at(&path, Reach::Confined);
-        let (name, version) = match source.as_ref().ok().and_then(|source| self.shop.root_package(source).ok()) {
-            Some((package, _)) => (package.manifest.name, Some(package.manifest.version)),
-            None => (path.file_name().unwrap_or_default().to_string_lossy().into_owned(), None),
+        let Some((package, _)) = source.as_ref().ok().and_then(|source| self.shop.root_package(source).ok()) else {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            return Dropped { name, source, version: None, game: None, path };
         };
-        Dropped { name, source, version, path }
+        let manifest::Manifest { name, version, modifies, .. } = package.manifest;
+        Dropped { name, source, version: Some(version), game: modifies.map(|table| table.game), path }
     }
 }
 

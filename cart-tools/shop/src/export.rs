@@ -1,7 +1,7 @@
 //! A game as one file that needs nothing installed: a runtime with a self-contained realization after it.
 
 use crate::build::{Builder, MAIN, Realization, Reuse};
-use crate::disk::{self, Access, Staged, Worth};
+use crate::disk::{self, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::jobs::Publishing;
 use crate::lineup::reach_of;
@@ -12,16 +12,13 @@ use sandpit_report::Diagnostic;
 use std::io::{self, Cursor, Seek, Write};
 use std::path::{Path, PathBuf};
 
-/// The cart starts at a multiple of this, so that its native image can be mapped from the executable.
-const ALIGNMENT: usize = 1 << 16;
-/// How ELF, PE, Mach-O and universal executables begin.
-const EXECUTABLES: [&[u8]; 4] = [b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
-
 /// A game that has passed the gate for export.
 pub struct Export {
     pub cart: Cart,
     /// Machine code for the runtime's system, which goes in the cart's native section.
     pub native_image: Option<Vec<u8>>,
+    /// A PNG for the window of an executable.
+    pub icon: Option<Vec<u8>>,
     pub warnings: Vec<Diagnostic>,
     /// Where the signing key is, if it has just been made.
     pub new_key: Option<PathBuf>,
@@ -30,40 +27,6 @@ pub struct Export {
     /// Its players get these as a cart's would, whatever its author allows their own work.
     limits: Limits,
     forbids_rewind: bool,
-}
-
-/// The executable that an export runs on.
-pub struct Runtime(Bytes);
-
-impl Runtime {
-    /// If the file is itself an export, its game is left behind.
-    pub fn read(path: &Path) -> Result<Self> {
-        let whole = Bytes::new(std::fs::read(path).cannot("read the runtime", path)?);
-        let end = sandpit_floor::appended_at(&whole).map_or(whole.len(), |cart| cart.start);
-        match whole.slice(0..end) {
-            Some(program) if EXECUTABLES.iter().any(|magic| program.starts_with(magic)) => Ok(Self(program)),
-            _ => {
-                fail!(
-                    "{} is not an executable", path.display();
-                    "a runtime is `sandpit`, or for a sealed export `sandpit-player`, built for any system"
-                )
-            }
-        }
-    }
-
-    /// Its processor and operating system, as Rust names them, going by its header.
-    pub fn system(&self) -> Option<(&'static str, &'static str)> {
-        let number = |at: usize| Some(u32::from_le_bytes(*self.0.get(at..)?.first_chunk()?));
-        let (processor, [x86_64, aarch64], os) = match self.0[..] {
-            [0x7f, ..] => (number(18)? & 0xffff, [62, 183], "linux"),
-            [b'M', ..] => (number((number(0x3c)? as usize).checked_add(4)?)? & 0xffff, [0x8664, 0xaa64], "windows"),
-            _ => (number(4)?, [0x0100_0007, 0x0100_000c], "macos"),
-        };
-        [(x86_64, "x86_64"), (aarch64, "aarch64")]
-            .into_iter()
-            .find(|&(code, _)| code == processor)
-            .map(|(_, name)| (name, os))
-    }
 }
 
 /// Among an export's sources, a provider's library goes by its hash.
@@ -104,6 +67,7 @@ impl Publishing<'_> {
         Ok(Export {
             cart,
             native_image: None,
+            icon: None,
             warnings,
             new_key: is_new.then(|| self.shop.keys().path()),
             libraries,
@@ -128,7 +92,8 @@ impl Publishing<'_> {
 }
 
 impl Export {
-    fn write_cart<W: Write + Seek>(&self, out: W) -> io::Result<W> {
+    /// Writes the realization with its assets inside it.
+    pub fn write_cart<W: Write + Seek>(&self, out: W) -> io::Result<W> {
         let mut writer = CartWriter::new(out, self.cart.profile())?;
         let mut plan = Plan { detached_assets: None, ..self.cart.plan().map_err(io::Error::other)?.clone() };
         self.scopes.apply(&mut plan);
@@ -143,6 +108,9 @@ impl Export {
         for (hash, library) in &self.libraries {
             writer.add_hashed(Section::Sources, library_key(&hash.hex()), library, *hash)?;
         }
+        if let Some(icon) = &self.icon {
+            writer.add(Section::Sources, sandpit_floor::ICON, &icon[..])?;
+        }
         if let Some(image) = &self.native_image {
             writer.add(Section::Native, Key::default(), &image[..])?;
         }
@@ -153,20 +121,5 @@ impl Export {
     pub fn write_page(&self, out: &Path, wrap: impl FnOnce(&Cart) -> Result<String, Diagnostic>) -> Result<()> {
         let bytes = self.write_cart(Cursor::new(Vec::new())).cannot("export", &self.cart.plan()?.title)?;
         disk::replace(out, wrap(&Cart::open(bytes.into_inner().into())?)?.as_bytes(), Worth::Rebuildable)
-    }
-
-    pub fn write_executable(&self, Runtime(program): &Runtime, out: &Path) -> Result<()> {
-        let offset = program.len().next_multiple_of(ALIGNMENT);
-        let staged = Staged::beside(out, Access::Program).cannot("write", out)?;
-        let write = || {
-            let mut file = staged.writer();
-            file.write_all(program)?;
-            file.write_all(&vec![0; offset - program.len()])?;
-            let mut file = self.write_cart(file)?;
-            file.write_all(&[(offset as u64).to_le_bytes(), sandpit_floor::TRAILER].concat())?;
-            file.flush()
-        };
-        write().cannot("write", out)?;
-        staged.place(out, Worth::Rebuildable).cannot("write", out)
     }
 }

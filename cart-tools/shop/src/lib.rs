@@ -45,7 +45,7 @@ pub use catalog::{Query, Situation, Standing, Ware, search};
 pub use check::Checked;
 pub use disk::rewrite;
 pub use documenting::Documentation;
-pub use export::{Export, Runtime};
+pub use export::Export;
 pub use failure::{Failure, Result};
 pub use inside::Reached;
 pub use install::{Answer, Consent, HeldBack, Move, Offer, Request, Step};

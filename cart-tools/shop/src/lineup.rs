@@ -35,6 +35,8 @@ pub struct ModChoice {
     pub extra: Vec<PathBuf>,
     /// Exactly these installed mods, enabled or not.
     pub only: Option<Vec<String>>,
+    /// A folder that holds the mods of any number of games. Those of this one load.
+    pub shared_folder: Option<PathBuf>,
     pub rebuild: bool,
 }
 
@@ -233,7 +235,10 @@ impl Builds<'_> {
             (Builder::new(self.shop), if needs_library { self.shop.library_or_empty() } else { Library::default() });
         let game = self.game(&builder, &library, target, choice)?;
         let (beside, mut warnings) = match target {
-            Target::Exported { mods, .. } if choice.installed => self.mods_beside(mods)?,
+            Target::Exported { mods, .. } if choice.installed => self.mods_beside(mods, None)?,
+            _ if let Some(folder) = &choice.shared_folder => {
+                self.mods_beside(folder, Some(&game.cart.plan()?.root().identity.name))?
+            }
             _ => Default::default(),
         };
         if needs_library && library.packages.is_empty() {

@@ -1,5 +1,6 @@
 //! Writes a new game or mod that already runs, from the packages in `assets/templates/`.
 
+use sandpit_disk::Resolve;
 use std::path::Path;
 use std::{fs, io};
 
@@ -75,8 +76,7 @@ pub fn write(folder: &Path, start: Start, title: Option<&str>) -> Result<String,
         return Err(refusal("it already has files in it").help("name a new or empty folder"));
     }
     fs::create_dir_all(folder).map_err(failed)?;
-    let folder_name =
-        folder.canonicalize().map_err(failed)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let folder_name = folder.resolved().map_err(failed)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let name = match package_name(&folder_name) {
         name if name.is_empty() => usual_name.into(),
         name if Some(&*name) == game => usual_name.into(),

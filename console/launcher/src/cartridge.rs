@@ -1,7 +1,8 @@
 //! Draws a game as a cartridge, with its `cover.png` for a label.
 
 use egui::{Align2, Color32, ColorImage, Context, Rect, TextureHandle, TextureOptions, Ui, Vec2, pos2, vec2};
-use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+use image::RgbaImage;
+pub use sandpit_session::decode_png as read_png;
 use sandpit_shop::Shop;
 use sandpit_window::look::{self, colour, icon};
 use std::cell::OnceCell;
@@ -11,9 +12,6 @@ pub const SIZE: Vec2 = vec2(124.0, 101.0);
 const LABEL: Vec2 = vec2(112.0, 63.0);
 
 const LARGEST_COVER: usize = 16 << 20;
-
-/// No graphics card refuses a texture of this side.
-pub const LONGEST_SIDE: u32 = 2048;
 
 /// Pairs of palette colours for a game that has no cover.
 const PLAIN_LABELS: [[usize; 2]; 6] = [[24, 25], [16, 17], [21, 22], [28, 13], [30, 18], [20, 26]];
@@ -123,14 +121,6 @@ pub fn paint_own_tag(ui: &Ui, cartridge: Rect) {
     look::plate(ui.painter(), tag, colour::SEA);
     let text = format!("{} Yours", icon::HAMMER);
     look::fitted(ui.painter(), tag.center(), Align2::CENTER_CENTER, &text, 1, colour::NIGHT, tag.width());
-}
-
-pub fn read_png(bytes: &[u8]) -> Result<RgbaImage, String> {
-    let mut limits = Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
-    let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), ImageFormat::Png);
-    reader.limits(limits);
-    reader.decode().map(RgbaImage::from).map_err(|error| error.to_string())
 }
 
 /// A texture with square pixels. An image far larger than it will be `shown` is shrunk first.

@@ -76,7 +76,15 @@ impl Library {
             }
         }
         if self.shelf.is_empty() {
-            look::paragraph(ui, "The shelf is empty. Drop a game on this window, or choose Browse.", colour::MIST);
+            look::paragraph(
+                ui,
+                look::invite_drop(
+                    ui,
+                    "The shelf is empty. Drop a game on this window, or choose Browse.",
+                    "The shelf is empty. Choose Browse to find a game.",
+                ),
+                colour::MIST,
+            );
         }
         lit
     }
@@ -170,7 +178,7 @@ impl Screen for Library {
             _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Let go to install it".into(),
             Some(Game { installed, mods_on: 0, .. }) => installed.about.description.clone(),
             Some(game) => format!("{} on. {}", count(game.mods_on, "mod"), game.installed.about.description),
-            None => "Drop a game or a mod on this window to install it".into(),
+            None => look::invite_drop(ui, "Drop a game or a mod on this window to install it", "").into(),
         };
         look::footer(ui, Some("Quit"), &remark);
     }

@@ -4,7 +4,6 @@ mod motors;
 mod pads;
 mod seats;
 mod speaker;
-mod stick;
 mod stream;
 
 pub use pads::{PadButton, PadEvent, Pads};

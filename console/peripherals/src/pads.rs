@@ -2,11 +2,10 @@
 
 use gilrs::ev::filter::{Filter, Jitter, axis_dpad_to_button, deadzone};
 use gilrs::{Button, Event, EventType, GamepadId, Gilrs, GilrsBuilder};
-use sandpit_devices::input::{Axis, Rumble, SEATS};
+use sandpit_devices::input::{Axis, Rumble, SEATS, stick};
 
 use crate::motors::Motors;
 use crate::seats::Seats;
-use crate::stick;
 
 /// A pad's buttons, named by position. The left stick's four directions count as buttons too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

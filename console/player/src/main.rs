@@ -15,6 +15,7 @@ struct CommandLine {
 }
 
 fn main() -> ExitCode {
+    sandpit_session::terminal::join_parents();
     match start(CommandLine::parse().options) {
         Ok(session) => session.run(sandpit_window::show),
         Err(failure) => failure.report(),

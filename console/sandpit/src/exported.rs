@@ -18,7 +18,8 @@ struct CommandLine {
 }
 
 pub fn play(cart: Bytes) -> ExitCode {
+    sandpit_session::terminal::join_parents();
     let CommandLine { mods, options } = CommandLine::parse();
-    let beside = std::env::current_exe().unwrap_or_default().with_file_name("mods");
+    let beside = sandpit_floor::export_folder().unwrap_or_default().join("mods");
     playing::play(Target::Exported { cart, mods: beside }, mods, options)
 }

@@ -74,6 +74,7 @@ impl Failure {
 
     pub fn report(self) -> ExitCode {
         sandpit_report::eprint(&self.diagnostics);
+        crate::terminal::show_if_unheard(&self.diagnostics);
         self.status.into()
     }
 }

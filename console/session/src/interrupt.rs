@@ -25,14 +25,19 @@ pub(crate) fn aim_at(machine: Interrupter) {
 /// This costs a thread, so a program with nothing to finish does without, and Ctrl-C simply ends it.
 pub(crate) fn listen() {
     static LISTENING: Once = Once::new();
-    let on_signal = || {
-        if ASKED.swap(CTRL_C, Ordering::Relaxed) != 0 {
-            std::process::exit(CTRL_C.into());
-        }
-        std::thread::sleep(GRACE);
-        at_once(CTRL_C);
-    };
-    LISTENING.call_once(|| _ = ctrlc::set_handler(on_signal));
+    LISTENING.call_once(|| {
+        _ = ctrlc::set_handler(ask_to_end);
+        crate::terminal::outlast_closing();
+    });
+}
+
+/// Asked a second time, it ends the process there and then.
+pub(crate) fn ask_to_end() {
+    if ASKED.swap(CTRL_C, Ordering::Relaxed) != 0 {
+        std::process::exit(CTRL_C.into());
+    }
+    std::thread::sleep(GRACE);
+    at_once(CTRL_C);
 }
 
 pub(crate) fn at_once(status: u8) {

@@ -17,6 +17,8 @@ pub struct Launch {
     pub is_trial: bool,
     /// Drops whatever the program prints, and cuts it off from the outside as a replay is.
     pub is_unseen: bool,
+    /// The process is another program's, which answers its signals.
+    pub is_guest: bool,
     /// It is kept only where there may be a window.
     pub transcript: Transcript,
 }
@@ -32,6 +34,7 @@ impl Launch {
             extensions: Vec::new(),
             is_trial: false,
             is_unseen: false,
+            is_guest: false,
             transcript: Transcript::default(),
         }
     }
@@ -74,7 +77,7 @@ impl Launch {
     pub(crate) fn boot(&self, lineup: Lineup, beginning: Beginning) -> Result<Machine, Failure> {
         let RunOptions { record, stats, .. } = &self.options;
         let has_things_to_finish = ["$frame", "$save", "$exec", "$fs"].iter().any(|claim| lineup.plan().claims(claim));
-        if !self.is_trial && (has_things_to_finish || record.is_some() || stats.is_some()) {
+        if !self.is_trial && !self.is_guest && (has_things_to_finish || record.is_some() || stats.is_some()) {
             interrupt::listen();
         }
         let state = if let Beginning::State(_, state) = beginning { Some(state) } else { None };

@@ -11,6 +11,7 @@ pub mod interrupt;
 pub mod language;
 mod launch;
 mod options;
+mod pictures;
 mod printer;
 mod rehearsal;
 mod reload;
@@ -20,6 +21,7 @@ mod session;
 mod settings;
 mod states;
 mod stats;
+pub mod terminal;
 mod time_travel;
 mod transcript;
 
@@ -30,6 +32,7 @@ pub use files::read_replay;
 pub use home::home;
 pub use launch::Launch;
 pub use options::{Assignment, Form, RunOptions};
+pub use pictures::{LONGEST_SIDE, decode_png};
 pub use rehearsal::rehearse;
 pub use reload::Applied;
 pub use sandpit_machine::{

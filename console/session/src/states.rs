@@ -106,6 +106,11 @@ impl Session {
         }
     }
 
+    /// For a host that keeps states itself.
+    pub fn save_state(&mut self) -> Result<SaveState, Diagnostic> {
+        Ok(self.machine.save_state()?)
+    }
+
     /// For `--save-state`.
     pub(crate) fn write_state(&mut self, path: &Path) -> Result<(), Diagnostic> {
         let state = self.machine.save_state().map_err(files::cannot_write(path))?;

@@ -2,7 +2,7 @@
 
 use crate::console::Console;
 use crate::gpu::{Gpu, Scene};
-use crate::{look, scaling};
+use crate::{look, scaling, system};
 use egui::epaint::ClippedShape;
 use egui::{Vec2, ViewportId, pos2, vec2};
 use egui_winit::accesskit_winit;
@@ -96,7 +96,8 @@ impl ApplicationHandler<accesskit_winit::Event> for App {
             rumbles.into_iter().flatten().for_each(|rumble| pads.rumble(rumble));
         }
         let changed = console.advance(now);
-        if console.is_closed() {
+        self.failure = shown.gpu.failure();
+        if console.is_closed() || self.failure.is_some() {
             return event_loop.exit();
         }
         if changed | shown.draw_at.take_if(|due| *due <= now).is_some() {
@@ -109,8 +110,9 @@ impl ApplicationHandler<accesskit_winit::Event> for App {
     }
 
     /// The clipboard and the surface must go while the display is still there.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
         self.shown = None;
+        system::finish_if_last_chance(event_loop, &mut self.console);
     }
 }
 
@@ -132,8 +134,9 @@ impl Shown {
             .with_title(&title)
             .with_inner_size(PhysicalSize::new(size.x as u32, size.y as u32))
             .with_min_inner_size(SMALLEST_WINDOW)
-            .with_fullscreen(full_screen.then_some(Fullscreen::Borderless(None)))
-            .with_window_icon(icon());
+            .with_fullscreen(full_screen.then_some(Fullscreen::Borderless(None)));
+        let attributes = system::introduce(attributes, console);
+        look::set_takes_drops(&console.screens.context, system::brings_drops(event_loop));
         let window = Arc::new(event_loop.create_window(attributes).map_err(|error| error.to_string())?);
         let gpu = Gpu::new(window.clone(), event_loop.owned_display_handle())?;
         let (context, density) = (console.screens.context.clone(), Some(window.scale_factor() as f32));
@@ -266,9 +269,4 @@ impl Shown {
 
 fn in_pixels(size: PhysicalSize<u32>) -> Vec2 {
     vec2(size.width as f32, size.height as f32)
-}
-
-fn icon() -> Option<winit::window::Icon> {
-    let icon = look::console_icon();
-    winit::window::Icon::from_rgba(icon.to_vec(), icon.width(), icon.height()).ok()
 }

@@ -21,6 +21,7 @@ mod screens;
 mod sound;
 mod speaking;
 mod stage;
+mod system;
 
 pub use console::Console;
 pub use job::Job;
@@ -61,6 +62,7 @@ fn run(console: Console) -> Result<Console, NoWindow> {
     let event_loop = EventLoop::with_user_event()
         .build()
         .map_err(|error| no_window("there is no display").note(without_source(&error)))?;
+    sandpit_session::terminal::close_if_own();
     let mut app = app::App::new(console, event_loop.create_proxy());
     // A display that goes away ends the loop like a closed window, so that the game is still saved.
     let _ = event_loop.run_app(&mut app);

@@ -1,5 +1,8 @@
 //! Writes files so that being killed, a full disk or a second console never leaves half of one.
 
+mod resolving;
+
+pub use resolving::Resolve;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;

@@ -7,14 +7,22 @@
 mod mapping;
 
 #[cfg(not(target_family = "wasm"))]
-pub use mapping::{embedded, map, open_embedded};
-use sandpit_cart::{ABI_STAMP, Bytes, Cart, CartError, MAGIC, Profile};
+pub use mapping::{embedded, export_folder, map, open_embedded};
+use sandpit_cart::{ABI_STAMP, Bytes, Cart, CartError, Key, MAGIC, Profile, Section};
 use std::ops::Range;
 
 /// An exported executable ends with its cart's offset (eight bytes, little-endian) and then this.
 pub const TRAILER: [u8; 8] = *b"SANDPIT1";
 /// Every start of the console searches this much, and a certificate table is a tenth of it.
 const MAX_BYTES_AFTER_TRAILER: usize = 256 << 10;
+/// Where an application bundle for macOS has its executable, and its cart. A signature there allows nothing to be appended.
+pub const BUNDLE_PROGRAMS: &str = "Contents/MacOS";
+pub const BUNDLE_CART: &str = "Contents/Resources/game.cart";
+/// Among an export's sources, its icon as a PNG.
+pub const ICON: Key = Key { package: u32::MAX, name: "icon.png", kind: 0 };
+
+/// A label and the ABI stamp. Every runtime holds these bytes, so that `export` can tell whether one would boot its cart.
+pub static STAMP_MARK: [[u8; 8]; 3] = [*b"sandpit-", *b"runtime:", ABI_STAMP.to_le_bytes()];
 
 #[derive(Debug, thiserror::Error)]
 pub enum FloorError {
@@ -42,6 +50,11 @@ pub fn check(cart: &Cart, offered: Profile) -> Result<(), FloorError> {
         (Profile::Sealed, _) | (Profile::Console, Profile::Console) => Err(FloorError::Stamp),
         (other, _) => Err(FloorError::Profile(other)),
     }
+}
+
+/// Only an export has one.
+pub fn icon(cart: &Cart) -> Option<Bytes> {
+    Some(cart.get(Section::Sources, ICON)?.bytes)
 }
 
 /// The cart that `export` appended to this executable, if it did.

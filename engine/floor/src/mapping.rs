@@ -2,10 +2,11 @@
 
 #![allow(unsafe_code)]
 
-use crate::FloorError;
+use crate::{BUNDLE_CART, BUNDLE_PROGRAMS, FloorError};
 use sandpit_cart::{Bytes, Cart, Profile};
 use std::fs::File;
 use std::io;
+use std::path::{Path, PathBuf};
 
 /// Maps a file that never changes: a store object, or the running executable.
 pub fn map(file: &File) -> io::Result<Bytes> {
@@ -14,14 +15,31 @@ pub fn map(file: &File) -> io::Result<Bytes> {
     unsafe { memmap2::Mmap::map(file) }.map(Bytes::new)
 }
 
-/// The cart inside the running executable, if there is one.
+/// The cart inside the running executable or its application bundle, if there is one.
 pub fn embedded() -> io::Result<Option<Bytes>> {
-    Ok(crate::appended(&map(&File::open(std::env::current_exe()?)?)?))
+    // This keeps the linker from leaving the mark out.
+    std::hint::black_box(&crate::STAMP_MARK);
+    let executable = std::env::current_exe()?;
+    match bundle_of(&executable) {
+        Some(bundle) => map(&File::open(bundle.join(BUNDLE_CART))?).map(Some),
+        None => Ok(crate::appended(&map(&File::open(executable)?)?)),
+    }
 }
 
-/// Opens what [`embedded`] gave. Its relative scopes start at the executable's folder.
-pub fn open_embedded(bytes: Bytes, offered: Profile) -> Result<Cart, FloorError> {
-    let mut folder = std::env::current_exe()?;
+fn bundle_of(executable: &Path) -> Option<&Path> {
+    let programs = executable.parent().filter(|folder| folder.ends_with(BUNDLE_PROGRAMS))?;
+    programs.parent()?.parent().filter(|bundle| bundle.join(BUNDLE_CART).is_file())
+}
+
+/// The folder in which a player sees the running export: its executable's, or its bundle's.
+pub fn export_folder() -> io::Result<PathBuf> {
+    let executable = std::env::current_exe()?;
+    let mut folder = bundle_of(&executable).unwrap_or(&executable).to_owned();
     folder.pop();
-    Ok(crate::open(bytes, offered)?.with_scopes_from(&folder)?)
+    Ok(folder)
+}
+
+/// Opens what [`embedded`] gave. Its relative scopes start at [`export_folder`].
+pub fn open_embedded(bytes: Bytes, offered: Profile) -> Result<Cart, FloorError> {
+    Ok(crate::open(bytes, offered)?.with_scopes_from(&export_folder()?)?)
 }

@@ -8,8 +8,13 @@ use std::process::{Command, Stdio};
 #[macro_export]
 macro_rules! console {
     () => {
-        $crate::Console::new(env!("CARGO_BIN_EXE_sandpit"))
+        $crate::Console::new($crate::other_binary().unwrap_or(env!("CARGO_BIN_EXE_sandpit").into()))
     };
+}
+
+/// `SANDPIT_TEST_BINARY` has the tests drive another build: a packaged one, or a script that runs another system's.
+pub fn other_binary() -> Option<PathBuf> {
+    std::env::var_os("SANDPIT_TEST_BINARY").map(PathBuf::from)
 }
 
 /// A path under the repository's root.

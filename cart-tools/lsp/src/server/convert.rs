@@ -2,6 +2,7 @@
 
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, Location, MarkupContent, MarkupKind, Position, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use sandpit_disk::Resolve;
 use sandpit_report::{Diagnostic, Place, Severity, SourceFile};
 use std::cell::Cell;
 use std::ops::Range;
@@ -57,7 +58,7 @@ pub fn path(uri: &Uri) -> PathBuf {
     // On Windows the path is `/C:/…`.
     let is_rooted = uri.as_str().starts_with("file:") && !cfg!(windows);
     let path = PathBuf::from(if is_rooted { &decoded } else { decoded.trim_start_matches('/') });
-    if path.is_absolute() { path.canonicalize().unwrap_or(path) } else { path }
+    if path.is_absolute() { path.resolved().unwrap_or(path) } else { path }
 }
 
 pub fn uri(path: &Path) -> Option<Uri> {

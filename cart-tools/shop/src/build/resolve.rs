@@ -8,6 +8,7 @@ use crate::manifest::{self, Dependency, Locator, Manifest};
 use crate::mounts::{CartTree, Files, Folder};
 use crate::packages::Graph;
 use sandpit_cart::{Bytes, Hash, Identity};
+use sandpit_disk::Resolve;
 use sandpit_report::Diagnostic;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
@@ -211,7 +212,7 @@ impl Finder<'_> {
         let files = match importer.files.folder().filter(|_| self.reach != Reach::Confined) {
             Some(folder) => folder
                 .join(path)
-                .canonicalize()
+                .resolved()
                 .ok()
                 .map(|folder| Folder::open(&nearest_name(folder), false))
                 .transpose()?,

@@ -5,6 +5,7 @@ use crate::manifest;
 use crate::mounts::{Files, Folder, Location};
 use crate::{Shop, disk};
 use sandpit_cart::{Hash, Identity};
+use sandpit_disk::Resolve;
 use std::path::Path;
 
 pub const BUNDLED: &str = "bundled";
@@ -90,14 +91,13 @@ impl Shop {
         } else if name == manifest::FILE {
             (disk::folder_of(path).to_owned(), Roots::Main)
         } else if is_source(name) {
-            let own = disk::folder_of(path).canonicalize().cannot("open", path)?;
+            let own = disk::folder_of(path).resolved().cannot("open", path)?;
             let root = own.ancestors().find(|folder| folder.join(manifest::FILE).is_file()).unwrap_or(&own);
             let between: Vec<_> =
                 own.strip_prefix(root).into_iter().flatten().map(|name| name.to_string_lossy()).collect();
             // Messages name files as the user does, if the path as typed passes through the root.
             let typed = path.ancestors().nth(between.len() + 1);
-            let typed =
-                typed.filter(|typed| Path::new(".").join(typed).canonicalize().is_ok_and(|found| found == root));
+            let typed = typed.filter(|typed| Path::new(".").join(typed).resolved().is_ok_and(|found| found == root));
             let entry = between.iter().map(AsRef::as_ref).chain([name]).collect::<Vec<&str>>().join("/");
             (typed.unwrap_or(root).to_owned(), Roots::File(entry))
         } else {

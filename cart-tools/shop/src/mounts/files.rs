@@ -3,6 +3,7 @@
 use crate::failure::{Context, Result, fail};
 use crate::manifest;
 use sandpit_cart::{Bytes, Hash, Hasher};
+use sandpit_disk::Resolve;
 use std::collections::HashSet;
 use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
@@ -174,7 +175,7 @@ impl Files {
     /// Where a file really is, if a symbolic link leads from it out of the package's folder.
     pub fn outward_link(&self, path: &str) -> Option<PathBuf> {
         let folder = self.folder()?;
-        folder.join(path).canonicalize().ok().filter(|real| !real.starts_with(&folder))
+        folder.join(path).resolved().ok().filter(|real| !real.starts_with(&folder))
     }
 
     pub fn read(&self, path: &str, max_bytes: u64) -> Result<Bytes> {

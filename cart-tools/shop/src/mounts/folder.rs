@@ -4,6 +4,7 @@ use super::files::{MAX_FILES, is_clutter};
 use super::{Files, Stat, Tree, TreePath};
 use crate::disk;
 use crate::failure::{Context, Result};
+use sandpit_disk::Resolve;
 use std::collections::HashSet;
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader};
@@ -20,13 +21,13 @@ pub struct Folder {
 impl Folder {
     pub fn open(path: &Path, confined: bool) -> Result<Files> {
         let shown: PathBuf = path.components().skip_while(|part| *part == std::path::Component::CurDir).collect();
-        let root = Path::new(".").join(path).canonicalize().cannot("open", path)?;
+        let root = Path::new(".").join(path).resolved().cannot("open", path)?;
         Ok(Files::new(Self { root: root.clone(), confined }, shown.join("").display().to_string()).lying_in(&root))
     }
 
     fn locate(&self, path: &str) -> io::Result<PathBuf> {
         let path = self.root.join(path);
-        if self.confined { self.confine(path.canonicalize()?, &path) } else { Ok(path) }
+        if self.confined { self.confine(path.resolved()?, &path) } else { Ok(path) }
     }
 
     fn confine(&self, resolved: PathBuf, written: &Path) -> io::Result<PathBuf> {
@@ -93,7 +94,7 @@ impl Tree for Folder {
                     files.push(format!("{prefix}{name}"));
                 } else if level < depth {
                     if kind.is_symlink() {
-                        let target = match self.confine(path.canonicalize()?, &path) {
+                        let target = match self.confine(path.resolved()?, &path) {
                             // Listed as a file, a link that leads out is refused only if the package uses it.
                             Err(_) if is_whole_package => {
                                 files.push(format!("{prefix}{name}"));
@@ -101,7 +102,7 @@ impl Tree for Folder {
                             }
                             target => target?,
                         };
-                        let link = folder.canonicalize()?.join(&name);
+                        let link = folder.resolved()?.join(&name);
                         // A link to a folder above itself, or one met again, would be followed for ever.
                         if link.starts_with(target) || !links.insert(link) {
                             continue;

@@ -6,6 +6,7 @@ use super::{Download, Files, Folder, Mount, Seekable, index_folder};
 use crate::failure::{Context, Result, fail};
 use crate::{Shop, disk};
 use sandpit_cart::MAGIC;
+use sandpit_disk::Resolve;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -34,7 +35,7 @@ impl Location {
         let starts = |schemes: &[&str]| schemes.iter().any(|scheme| address.starts_with(scheme));
         let is_repository = |path: &Path| path.join("HEAD").is_file() && path.join("objects").is_dir();
         Ok(Some(if is_repository(Path::new(address)) || address != text && Path::new(address).join(".git").exists() {
-            let folder = Path::new(address).canonicalize().cannot("open", address)?;
+            let folder = Path::new(address).resolved().cannot("open", address)?;
             Self::Git(format!("{}{}", folder.display(), &text[address.len()..]))
         } else if Path::new(text).exists() {
             Self::of_path(Path::new(text))?
@@ -73,7 +74,7 @@ impl Location {
     pub fn lasting(&self) -> Result<String> {
         Ok(match self {
             Self::Folder(path) | Self::Cart(path) | Self::Archive(path) => {
-                path.canonicalize().cannot("open", path)?.display().to_string()
+                path.resolved().cannot("open", path)?.display().to_string()
             }
             Self::Git(address) => format!("git+{address}"),
             Self::Web(address) => address.clone(),

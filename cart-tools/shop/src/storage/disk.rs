@@ -99,6 +99,11 @@ impl Staging for StagedFile {
         sandpit_floor::map(self.0.file())
     }
 
+    fn bytes_later(&self) -> io::Result<Box<dyn FnOnce() -> io::Result<Bytes>>> {
+        let file = self.0.file().try_clone()?;
+        Ok(Box::new(move || sandpit_floor::map(&file)))
+    }
+
     fn size(&self) -> io::Result<u64> {
         Ok(self.0.file().metadata()?.len())
     }

@@ -73,6 +73,13 @@ pub trait Staging: Write + Seek + Send + Sync {
     /// All that has been written. Nothing may be written while these bytes are in use.
     fn bytes(&self) -> io::Result<Bytes>;
 
+    /// The same bytes, to be had once the file has been placed, or has failed to be. Some systems cannot rename a file
+    /// while it is mapped.
+    fn bytes_later(&self) -> io::Result<Box<dyn FnOnce() -> io::Result<Bytes>>> {
+        let bytes = self.bytes();
+        Ok(Box::new(|| bytes))
+    }
+
     fn size(&self) -> io::Result<u64>;
 
     fn set_date(&mut self, date: SystemTime) -> io::Result<()>;

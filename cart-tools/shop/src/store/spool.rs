@@ -3,7 +3,7 @@
 use super::{Staged, Store};
 use crate::disk::Worth;
 use crate::failure::{Context, Failure, Result, cannot};
-use sandpit_cart::{Bytes, Cart, Hash};
+use sandpit_cart::{Cart, Hash};
 use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
@@ -31,13 +31,20 @@ impl Store {
     }
 
     pub fn keep(&self, spool: Spool) -> Result<Product> {
-        let (bytes, staged) = match spool {
-            Spool::Disk(staged, _) => (self.staged_bytes(&staged)?, Ok(staged)),
-            Spool::Memory(cursor, why) => (Bytes::from(cursor.into_inner()), Err(why)),
+        let product = |hash, bytes, unkept| -> Result<Product> {
+            Ok(Product { hash, cart: Cart::open(bytes).cannot("read", self.path(hash))?, unkept })
         };
-        let hash = Hash::of(&bytes);
-        let unkept = staged.and_then(|staged| self.place(staged, hash, Worth::Rebuildable)).err();
-        Ok(Product { hash, cart: Cart::open(bytes).cannot("read", self.path(hash))?, unkept })
+        match spool {
+            Spool::Memory(cursor, why) => product(Hash::of(cursor.get_ref()), cursor.into_inner().into(), Some(why)),
+            Spool::Disk(staged, folder) => {
+                let hash = Hash::of(&self.staged_bytes(&staged)?);
+                let own_bytes = staged.bytes_later().cannot("read in", &folder)?;
+                let unkept = self.place(staged, hash, Worth::Rebuildable).err();
+                // A mapping of the file as it was opened for writing would keep Windows from giving it to other readers.
+                let placed = self.storage.map(&self.path(hash)).ok().filter(|_| unkept.is_none());
+                product(hash, placed.map_or_else(own_bytes, Ok).cannot("read in", &folder)?, unkept)
+            }
+        }
     }
 }
 

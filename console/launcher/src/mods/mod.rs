@@ -244,7 +244,11 @@ impl Screen for ModList {
             match self.mods.len() {
                 0 => look::paragraph(
                     ui,
-                    "No mod is installed for this game. Browse for one, or drop one on this window.",
+                    look::invite_drop(
+                        ui,
+                        "No mod is installed for this game. Browse for one, or drop one on this window.",
+                        "No mod is installed for this game.",
+                    ),
                     colour::MIST,
                 ),
                 1 => {}

@@ -20,7 +20,7 @@ pub fn paint(painter: &Painter, texture: &TextureHandle, place: Rect) {
 pub fn image(cart: &Cart, name: &str) -> Option<(RgbaImage, u32)> {
     let bytes = cart.asset(PackageId::ROOT, name, AssetKind::Image)?;
     let (image, pixels) =
-        Image::read(&bytes).ok().filter(|it| it.0.width.max(it.0.height) <= crate::cartridge::LONGEST_SIDE)?;
+        Image::read(&bytes).ok().filter(|it| it.0.width.max(it.0.height) <= sandpit_session::LONGEST_SIDE)?;
     let first = pixels.get(..(image.width * image.height) as usize)?;
     Some((RgbaImage::from_raw(image.width, image.height, bytemuck::cast_slice(first).into())?, image.frames()))
 }

@@ -8,6 +8,7 @@ use super::project::{Project, Rewrite};
 use super::{dropdown, folder};
 use crate::count;
 use egui::{Rect, Ui};
+use sandpit_disk::Resolve;
 use sandpit_lsp::{Definition, Document, InFile, Reference, Renaming};
 use sandpit_report::{Place, SourceFile};
 use sandpit_window::look::{self, colour};
@@ -48,7 +49,7 @@ impl Asked {
     /// The path in the project, if it is there, of a file that the tools name.
     fn own_path(&self, project: &Project, file: Option<&Path>) -> Option<String> {
         let Some(file) = file else { return Some(self.path.clone()) };
-        let within = file.strip_prefix(project.folder.canonicalize().ok()?).ok()?;
+        let within = file.strip_prefix(project.folder.resolved().ok()?).ok()?;
         Some(within.to_string_lossy().replace('\\', "/"))
     }
 

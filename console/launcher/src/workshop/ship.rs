@@ -53,11 +53,12 @@ impl Ship {
 
     fn file_name(&self, form: Option<ExportForm>) -> String {
         let name = &self.name;
+        let suffix = if cfg!(target_os = "macos") { ".app" } else { EXE_SUFFIX };
         match form {
             None => format!("{name}.cart"),
             Some(ExportForm::Page) => format!("{name}.html"),
-            Some(ExportForm::Program) => format!("{name}-{OS}{EXE_SUFFIX}"),
-            Some(ExportForm::ModdableProgram) => format!("{name}-moddable-{OS}{EXE_SUFFIX}"),
+            Some(ExportForm::Program) => format!("{name}-{OS}{suffix}"),
+            Some(ExportForm::ModdableProgram) => format!("{name}-moddable-{OS}{suffix}"),
         }
     }
 

@@ -1,6 +1,6 @@
 //! `mod bisect`: finds the packages that a replay was recorded with, and says which mods are to blame for its fault.
 
-use super::builder::lineup;
+use super::lineup;
 use super::{failure, powers};
 use indicatif::{ProgressBar, ProgressStyle};
 use sandpit_cart::Role;

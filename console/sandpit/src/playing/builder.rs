@@ -1,11 +1,9 @@
 //! Gives a session its builds from the shop, and watches their sources.
 
-use super::failure;
 use super::watch::Watch;
-use sandpit_cart::{ModSet, Profile};
-use sandpit_report::Diagnostic;
-use sandpit_session::{Builder, Built, Failure, Lineup, Wanted};
-use sandpit_shop::{ModChoice, Realization, Shop, Target};
+use super::{failure, lineup};
+use sandpit_session::{Builder, Built, Failure, Wanted};
+use sandpit_shop::{ModChoice, Shop, Target};
 use std::path::{Path, PathBuf};
 
 pub struct ShopBuilder {
@@ -80,13 +78,4 @@ impl Builder for ShopBuilder {
     fn is_stale(&mut self) -> bool {
         self.watch.is_stale()
     }
-}
-
-/// Has the floor check every cart that is about to boot.
-pub fn lineup(game: &Realization, mods: ModSet) -> Result<Lineup, Diagnostic> {
-    let mut lineup = Lineup::new(game.cart.clone(), mods)?;
-    let checked = lineup.carts().try_for_each(|cart| sandpit_floor::check(cart, Profile::Console));
-    checked.map_err(|cause| Diagnostic::error(cause.to_string()))?;
-    lineup.hash = game.hash;
-    Ok(lineup)
 }

@@ -3,16 +3,14 @@
 mod bisect;
 mod builder;
 mod games;
-#[cfg(feature = "native")]
-mod native;
 mod powers;
 mod watch;
 
 pub use bisect::Bisect;
 use builder::ShopBuilder;
-pub use builder::lineup;
 use games::Library;
 use sandpit_cart::Hash;
+pub use sandpit_powers::{failure, lineup};
 use sandpit_session::{Assignment, Builder, Failure, Launch, RunOptions, Session};
 use sandpit_shop::{ModChoice, Shop, Target};
 use std::path::PathBuf;
@@ -120,9 +118,4 @@ pub fn launch(shop: &Shop, builder: impl Builder + 'static, options: RunOptions)
 pub fn unseen(shop: &Shop, builder: impl Builder + 'static, options: RunOptions) -> Launch {
     let extensions = powers::bindings(shop, true);
     Launch { extensions, is_trial: true, is_unseen: true, ..Launch::new(builder, options) }
-}
-
-/// The shop and a session know nothing of each other, and each has a failure of its own.
-pub fn failure(sandpit_shop::Failure { status, diagnostics }: sandpit_shop::Failure) -> Failure {
-    Failure { status, diagnostics }
 }

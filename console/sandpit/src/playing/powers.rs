@@ -1,16 +1,14 @@
 //! The powers that cargo features link into this console, and that `sandpit-player` never has.
 
-use sandpit_cart::{Cart, Grant};
-use sandpit_machine::Rejection;
-use sandpit_report::Diagnostic;
+use sandpit_powers::Compiler;
 use sandpit_session::Extension;
-use sandpit_shop::{Failure, Shop};
+use sandpit_shop::Shop;
 use std::sync::Arc;
 
 pub fn extensions(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
     let generator: Vec<Arc<dyn Extension>> = vec![
         #[cfg(feature = "native")]
-        Arc::new(super::native::Native(shop.clone())),
+        Arc::new(sandpit_powers::Native { shop: shop.clone(), program: std::env::current_exe().ok() }),
     ];
     [bindings(shop, is_replay), generator].concat()
 }
@@ -27,18 +25,6 @@ pub fn bindings(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
         #[cfg(feature = "providers")]
         Arc::new(Providers { shop: shop.clone(), is_replay }),
     ]
-}
-
-struct Compiler(Shop);
-
-impl Extension for Compiler {
-    fn compile(&self, source: &str, grants: &[Grant]) -> Option<Result<Cart, Rejection>> {
-        Some(self.0.builds().build_text(source, grants).map_err(|Failure { status, diagnostics }| {
-            let first = diagnostics.into_iter().find(Diagnostic::is_error);
-            let report = first.unwrap_or_else(|| Diagnostic::error("it does not build"));
-            Rejection { is_refusal: status == Failure::REFUSED, report }
-        }))
-    }
 }
 
 #[cfg(feature = "debugging")]

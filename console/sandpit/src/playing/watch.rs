@@ -1,6 +1,7 @@
 //! Notices when sources are saved. It costs a thread, which starts only when a window first asks.
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use sandpit_disk::Resolve;
 use sandpit_report::Diagnostic;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -45,7 +46,7 @@ impl Watch {
             Some(started) => started,
             None => {
                 let (sender, saves) = channel();
-                let store = self.home.canonicalize().unwrap_or_else(|_| self.home.clone()).join("store");
+                let store = self.home.resolved().unwrap_or_else(|_| self.home.clone()).join("store");
                 let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
                     if may_be_a_save(event, &store) {
                         _ = sender.send(Instant::now());
@@ -54,7 +55,7 @@ impl Watch {
                 self.watcher.insert((watcher, saves))
             }
         };
-        watcher.watch(&folder.canonicalize()?, RecursiveMode::Recursive)
+        watcher.watch(&folder.resolved()?, RecursiveMode::Recursive)
     }
 }
 

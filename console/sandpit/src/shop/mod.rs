@@ -3,6 +3,7 @@
 mod building;
 mod describing;
 mod documenting;
+mod executable;
 mod explaining;
 mod installing;
 mod keys;

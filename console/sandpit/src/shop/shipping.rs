@@ -4,9 +4,11 @@ use super::building::print_claims;
 use super::native_image::ImageOptions;
 use super::terminal::{announce_key, count, notice, print_json, print_table, say, size, words};
 use sandpit_cart::{Profile, Role};
+use sandpit_desktop_export::{Runtime, System};
+use sandpit_disk::Resolve;
 use sandpit_launcher::ExportForm;
 use sandpit_report::{Diagnostic, Severity};
-use sandpit_shop::{Failure, Published, Result, Runtime, Shop};
+use sandpit_shop::{Failure, Published, Result, Shop};
 use std::path::{Path, PathBuf};
 
 /// Write one signed, reproducible cart of a game, mod or library, with its dependencies
@@ -25,12 +27,16 @@ pub struct Pack {
 
 /// Refuses to write over one of the package's own files, which a slip of tab completion would otherwise destroy.
 fn spare_sources(package: &Path, output: &Path) -> Result<()> {
-    let (Ok(package), Ok(file)) = (package.canonicalize(), output.canonicalize()) else { return Ok(()) };
+    let (Ok(package), Ok(file)) = (package.resolved(), output.resolved()) else { return Ok(()) };
     let Ok(within) = file.strip_prefix(package) else { return Ok(()) };
     let is_code = within
         .extension()
         .is_some_and(|it| ["ce", "cm", "toml", "lock"].iter().any(|known| it.eq_ignore_ascii_case(known)));
-    if is_code || ["assets", "replace", "overlay", "patch", "cover.png"].iter().any(|part| within.starts_with(part)) {
+    if is_code
+        || ["assets", "replace", "overlay", "patch", "cover.png", "icon.png"]
+            .iter()
+            .any(|part| within.starts_with(part))
+    {
         let error = Diagnostic::error(format!("{} is one of the package's own files", output.display()));
         return Err(error.help("give -o the name of a new file").into());
     }
@@ -60,7 +66,7 @@ impl Pack {
 #[command(after_help = "Examples:
   sandpit export my-game -o my-game-linux
   sandpit export my-game -o index.html --target web
-  sandpit export my-game -o my-game.exe --sealed --runtime windows/sandpit-player.exe")]
+  sandpit export my-game -o my-game.exe --sealed --target windows")]
 pub struct Export {
     dir: PathBuf,
     #[arg(short, long, value_name = "FILE")]
@@ -82,10 +88,30 @@ pub struct Export {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ExportTarget {
-    /// An executable
+    /// An executable for this system, or for that of --runtime
     Desktop,
+    /// An .exe for Windows on x86-64
+    Windows,
+    /// An executable for Linux on x86-64
+    Linux,
+    /// An executable for Linux on 64-bit ARM
+    LinuxArm64,
+    /// An application bundle for macOS
+    Macos,
     /// An HTML file, which takes no mods
     Web,
+}
+
+impl ExportTarget {
+    fn system(self) -> Option<System> {
+        match self {
+            Self::Windows => Some(System::WINDOWS),
+            Self::Linux => Some(System::LINUX),
+            Self::LinuxArm64 => Some(System::LINUX_ARM64),
+            Self::Macos => Some(System::MACOS),
+            Self::Desktop | Self::Web => None,
+        }
+    }
 }
 
 impl Export {
@@ -107,7 +133,7 @@ impl Export {
             sandpit_report::eprint(&export.warnings);
             export.new_key.as_deref().inspect(|key| announce_key(key));
         })?;
-        let written = self.output.metadata().map_or(0, |file| file.len());
+        let written = super::executable::size_of(&self.output);
         say!("exported {title} to {} ({})", self.output.display(), size(written));
         Ok(())
     }
@@ -117,41 +143,24 @@ impl Export {
         spare_sources(&self.dir, &self.output)?;
         let mut export = shop.publishing().export(&self.dir, self.role, self.sealed)?;
         let is_sealed = export.cart.profile() == Profile::Sealed;
-        if self.native.asks_for_one() && !(is_sealed && matches!(self.target, ExportTarget::Desktop)) {
+        if self.native.asks_for_one() && (!is_sealed || matches!(self.target, ExportTarget::Web)) {
             return Err(Failure::usage(Diagnostic::error("only a sealed executable carries a native image")));
         }
         tell(&export);
         match self.target {
-            ExportTarget::Desktop => {
-                let runtime = self.runtime.clone().map_or_else(|| own_runtime(is_sealed), Ok)?;
-                let runtime = Runtime::read(&runtime)?;
-                if is_sealed {
-                    export.native_image = self.native.image(shop, &export.cart, &self.dir, runtime.system())?;
-                }
-                export.write_executable(&runtime, &self.output)?;
-            }
             ExportTarget::Web => {
                 let refused = |refusal| Failure { status: Failure::REFUSED, diagnostics: vec![refusal] };
                 sandpit_web_export::check(export.cart.plan()?).map_err(refused)?;
                 let runtime = sandpit_web_export::read_runtime(self.runtime.as_deref())?;
                 export.write_page(&self.output, |cart| sandpit_web_export::page(cart, &runtime))?;
             }
+            desktop => {
+                let runtime = Runtime::find(self.runtime.as_deref(), desktop.system(), is_sealed)?;
+                super::executable::write(shop, &mut export, &runtime, &self.native, &self.dir, &self.output)?;
+            }
         }
         Ok(export.cart.plan()?.title.clone())
     }
-}
-
-/// This binary, or the player that is installed beside it.
-fn own_runtime(sealed: bool) -> Result<PathBuf> {
-    let console =
-        std::env::current_exe().map_err(|error| Diagnostic::error(format!("cannot find this executable: {error}")))?;
-    let player = console.with_file_name(format!("sandpit-player{}", std::env::consts::EXE_SUFFIX));
-    if sealed && !player.is_file() {
-        let error =
-            Diagnostic::error(format!("a sealed export runs on the player, and there is no {}", player.display()));
-        return Err(error.help("`cargo build --release` builds it, or name one with --runtime").into());
-    }
-    Ok(if sealed { player } else { console })
 }
 
 /// Show a cart's header, publisher, claims, native providers and contents

@@ -1,15 +1,17 @@
 //! The graphics card: one pass that draws the game's picture and then the menus, and recovery when the card is lost.
 
+mod choice;
 mod interface;
 mod picture;
 
+use choice::Choice;
 use egui::{ClippedPrimitive, TexturesDelta};
 use interface::InterfacePainter;
 pub(crate) use picture::Picture;
 use picture::PicturePainter;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use wgpu::{Backends, CurrentSurfaceTexture, TextureFormat};
+use std::error::Error;
+use std::sync::{Arc, OnceLock};
+use wgpu::{Backend, Backends, CurrentSurfaceTexture, DeviceType, TextureFormat};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
@@ -23,6 +25,7 @@ pub(crate) struct Gpu {
     window: Arc<Window>,
     display: OwnedDisplayHandle,
     link: Option<Link>,
+    choice: Choice,
     interface: InterfacePainter,
 }
 
@@ -35,13 +38,21 @@ struct Link {
     picture: Option<PicturePainter>,
     /// The surface must be configured before its next use.
     outdated: bool,
-    lost: Arc<AtomicBool>,
+    backend: Backend,
+    /// Why, once it is lost.
+    lost: Arc<OnceLock<String>>,
 }
 
 impl Gpu {
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self, String> {
-        let link = Some(Link::new(&window, &display)?);
-        Ok(Self { window, display, link, interface: InterfacePainter::default() })
+        let mut choice = Choice::among(Backends::from_env().unwrap_or(Backends::PRIMARY | Backends::GL));
+        let link = Some(Link::new(&window, &display, &mut choice).ok_or_else(|| choice.causes())?);
+        Ok(Self { window, display, link, choice, interface: InterfacePainter::default() })
+    }
+
+    /// Why nothing can be drawn, once every way has been tried.
+    pub fn failure(&self) -> Option<String> {
+        self.choice.left.is_empty().then(|| self.choice.causes())
     }
 
     pub fn note(&mut self, changes: TexturesDelta) {
@@ -56,8 +67,14 @@ impl Gpu {
         if self.link.as_ref().is_none_or(Link::is_lost) {
             self.interface.forget_device();
             // A window can have only one surface, so the old one goes first.
-            self.link = None;
-            self.link = Link::new(&self.window, &self.display).ok();
+            if let Some(old) = self.link.take() {
+                self.choice.note_loss(old.backend, old.lost.get().map_or("", String::as_str));
+            }
+            let mut attempt = Choice::among(self.choice.left);
+            self.link = Link::new(&self.window, &self.display, &mut attempt);
+            if self.link.is_none() {
+                self.choice.note_none_opens(&attempt.causes());
+            }
         }
         let size = self.size();
         let Some(link) = &mut self.link else { return false };
@@ -86,6 +103,7 @@ impl Gpu {
         link.queue.submit([encoder.finish()]);
         self.window.pre_present_notify();
         link.queue.present(frame);
+        self.choice.note_frame();
         !link.is_lost()
     }
 
@@ -101,53 +119,70 @@ impl Gpu {
 }
 
 impl Link {
-    /// OpenGL is slow even to ask about, so it is tried only when nothing better works.
-    fn new(window: &Arc<Window>, display: &OwnedDisplayHandle) -> Result<Self, String> {
-        let through = |backends| Self::through(backends, window, display).map_err(|error| error.to_string());
-        match Backends::from_env() {
-            Some(chosen) => through(chosen),
-            None => through(Backends::PRIMARY).or_else(|_| through(Backends::GL)),
+    fn new(window: &Arc<Window>, display: &OwnedDisplayHandle, choice: &mut Choice) -> Option<Self> {
+        let is_opengl_on_a_card = || {
+            let adapters = pollster::block_on(instance(Backends::GL, display).enumerate_adapters(Backends::GL));
+            adapters.iter().any(|adapter| adapter.get_info().device_type != DeviceType::Cpu)
+        };
+        while !choice.left.is_empty() {
+            let (surface, adapter) = match find_adapter(choice.best(), window, display) {
+                Ok(found) => found,
+                Err(error) => {
+                    choice.give_up(choice.best(), &error.to_string());
+                    continue;
+                }
+            };
+            let info = adapter.get_info();
+            let is_software = info.device_type == DeviceType::Cpu && info.backend != Backend::Gl;
+            if is_software && choice.left.contains(Backends::GL) && is_opengl_on_a_card() {
+                drop(surface);
+                let on_the_card = Self::new(window, display, &mut Choice::among(Backends::GL));
+                if on_the_card.is_some() {
+                    return on_the_card;
+                }
+                choice.give_up(Backends::GL, "OpenGL does not open");
+                continue;
+            }
+            match Self::on(surface, &adapter) {
+                Ok(link) => return Some(link),
+                Err(error) => choice.give_up(info.backend.into(), &error.to_string()),
+            }
         }
+        None
     }
 
-    fn through(
-        backends: Backends,
-        window: &Arc<Window>,
-        display: &OwnedDisplayHandle,
-    ) -> Result<Self, Box<dyn std::error::Error>> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-            backends,
-            flags: wgpu::InstanceFlags::empty().with_env(),
-            ..wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display.clone()))
-        });
-        let surface = instance.create_surface(window.clone())?;
-        let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::LowPower),
-            compatible_surface: Some(&surface),
-            ..Default::default()
-        }))?;
+    fn on(surface: wgpu::Surface<'static>, adapter: &wgpu::Adapter) -> Result<Self, Box<dyn Error>> {
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             required_limits: wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         }))?;
 
-        let mut config = surface.get_default_config(&adapter, 1, 1).ok_or("the card cannot draw in this window")?;
+        let mut config = surface.get_default_config(adapter, 1, 1).ok_or("the card cannot draw in this window")?;
         let plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
-        config.format = surface.get_capabilities(&adapter).formats.into_iter().find(plain).unwrap_or(config.format);
+        config.format = surface.get_capabilities(adapter).formats.into_iter().find(plain).unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
         config.desired_maximum_frame_latency = 1;
 
         // By default wgpu panics on an error. A fresh device is a better answer to any that a driver can cause.
-        let lost = Arc::new(AtomicBool::new(false));
+        let lost = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (lost.clone(), lost.clone());
-        device.set_device_lost_callback(move |_, _| on_loss.store(true, Ordering::Relaxed));
-        device.on_uncaptured_error(Arc::new(move |_| on_error.store(true, Ordering::Relaxed)));
-        Ok(Self { surface, config, device, queue, picture: None, outdated: true, lost })
+        device.set_device_lost_callback(move |_, cause| _ = on_loss.set(cause));
+        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
+        Ok(Self {
+            surface,
+            config,
+            device,
+            queue,
+            picture: None,
+            outdated: true,
+            backend: adapter.get_info().backend,
+            lost,
+        })
     }
 
     fn is_lost(&self) -> bool {
-        self.lost.load(Ordering::Relaxed)
+        self.lost.get().is_some()
     }
 
     fn next_frame(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
@@ -169,11 +204,36 @@ impl Link {
                 return Some(frame);
             }
             CurrentSurfaceTexture::Outdated => self.outdated = true,
-            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.lost.store(true, Ordering::Relaxed),
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+                _ = self.lost.set("it gives no frame".into())
+            }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {}
         }
         None
     }
+}
+
+fn instance(backends: Backends, display: &OwnedDisplayHandle) -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends,
+        flags: wgpu::InstanceFlags::empty().with_env(),
+        ..wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display.clone()))
+    })
+}
+
+fn find_adapter(
+    backends: Backends,
+    window: &Arc<Window>,
+    display: &OwnedDisplayHandle,
+) -> Result<(wgpu::Surface<'static>, wgpu::Adapter), Box<dyn Error>> {
+    let instance = instance(backends, display);
+    let surface = instance.create_surface(window.clone())?;
+    let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::LowPower),
+        compatible_surface: Some(&surface),
+        ..Default::default()
+    }))?;
+    Ok((surface, adapter))
 }
 
 fn begin_black_pass(encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture) -> wgpu::RenderPass<'static> {

@@ -5,6 +5,7 @@
 
 mod backdrop;
 mod button;
+mod drops;
 mod focus;
 mod font;
 mod frames;
@@ -15,6 +16,8 @@ mod text;
 pub(crate) use backdrop::console_icon;
 pub use backdrop::{backdrop, logo};
 pub use button::Button;
+pub use drops::invite_drop;
+pub(crate) use drops::set_takes_drops;
 use egui::{Context, CornerRadius, FontId, Stroke, TextStyle, vec2};
 pub(crate) use focus::{add_stop, begin_screen, end_screen, move_focus, note_pad_in_use};
 pub use focus::{focusable, is_lit, key_event};

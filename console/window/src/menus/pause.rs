@@ -127,7 +127,15 @@ impl PauseMenu {
     fn mod_list(&self, ui: &mut Ui) {
         look::caption(ui, "Mods");
         if self.mods.is_empty() {
-            look::paragraph(ui, "None is on. Drop one on this window, or make your own in the workshop.", colour::MIST);
+            look::paragraph(
+                ui,
+                look::invite_drop(
+                    ui,
+                    "None is on. Drop one on this window, or make your own in the workshop.",
+                    "None is on. You can make your own in the workshop.",
+                ),
+                colour::MIST,
+            );
         }
         for status in self.mods.iter().take(MOST_MODS_LISTED) {
             let (summary, tone) = mod_summary(status);

@@ -5,6 +5,7 @@ mod bindings;
 pub(crate) mod controls;
 mod latch;
 pub(crate) mod menu;
+pub mod stick;
 pub(crate) mod typing;
 
 pub use actions::{Action, ActionSet, Actions};

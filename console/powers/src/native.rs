@@ -7,9 +7,14 @@ use sandpit_session::{Extension, Hosted, Lineup};
 use sandpit_shop::Shop;
 use sandpit_vm::{NativeForm, Pace, Vm, World};
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub struct Native(pub Shop);
+pub struct Native {
+    pub shop: Shop,
+    /// The executable or library that this code is in. Where that is not known, nothing is kept.
+    pub program: Option<PathBuf>,
+}
 
 /// Lives as long as the game's VM, and stores its code when that goes.
 struct Keeper {
@@ -55,8 +60,8 @@ fn generator(target: Target) -> Generator {
 }
 
 /// Names the code for this lineup from this very executable, whose helpers and layouts the code depends on.
-fn image_key(lineup: &Lineup, target: Target) -> Option<Hash> {
-    let executable = std::env::current_exe().and_then(std::fs::metadata).ok()?;
+fn image_key(program: &Path, lineup: &Lineup, target: Target) -> Option<Hash> {
+    let executable = program.metadata().ok()?;
     let build = format!("{} {:?}", executable.len(), executable.modified().ok()?);
     let key = Hasher::default().part("native image").part(build).part(target.name).part(lineup.hash.hex());
     // Even a mod that is interpreted shapes the game's code, by the values that it has the game meet.
@@ -67,12 +72,13 @@ impl Extension for Native {
     fn boot(&self, vm: &mut Vm, _: &Hosted, lineup: &Lineup) {
         let Some(target) = Target::host() else { return };
         let pace = pace();
-        let key = image_key(lineup, target).filter(|_| pace == Pace::Background);
-        let image = key.and_then(|key| self.0.upkeep().derived(key)).and_then(|kept| undamaged(&kept));
+        let key =
+            self.program.as_ref().filter(|_| pace == Pace::Background).and_then(|it| image_key(it, lineup, target));
+        let image = key.and_then(|key| self.shop.upkeep().derived(key)).and_then(|kept| undamaged(&kept));
         vm.world().set_native_form(NativeForm { generator: Some(Box::new(generator(target))), pace, image });
         if let Some(key) = key {
             vm.set_host(Keeper {
-                shop: self.0.clone(),
+                shop: self.shop.clone(),
                 key,
                 world: vm.world().clone(),
                 units: vm.world().unit_count(),
