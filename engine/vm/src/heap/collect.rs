@@ -169,7 +169,6 @@ impl Vm {
     pub fn collect(&mut self) -> u64 {
         let emptied = self.run_collector::<true>();
         let heap = &mut self.heap;
-        heap.cycle = None;
         heap.old.recycle(emptied);
         heap.large.retain(|chunk| {
             let object = Object::at(chunk.start.0);
@@ -229,7 +228,9 @@ impl Vm {
             cursor.text = cursor.text.and_then(survivor).map(Word::object);
         }
         collector.cycle.iter_mut().for_each(|cycle| cycle.holes.close());
-        (heap.old, heap.cycle) = (collector.to, collector.cycle);
+        heap.old = collector.to;
+        // A whole collection has moved everything, so the holes that a cycle knew of are gone.
+        heap.cycle = collector.cycle.filter(|_| !MAJOR);
         self.renew_nursery(self.heap.used_words().saturating_sub(old_words));
         from
     }
