@@ -1,6 +1,7 @@
 //! The window itself: hands the system's events to the console, and sleeps until there is something to do.
 
 use crate::console::Console;
+use crate::fingers::Fingers;
 use crate::gpu::{Gpu, Scene};
 use crate::{look, scaling, system};
 use egui::epaint::ClippedShape;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, TouchPhase, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 use winit::window::{Fullscreen, Window, WindowId};
@@ -45,6 +46,7 @@ struct Shown {
     title: String,
     full_screen: bool,
     modifiers: ModifiersState,
+    fingers: Fingers,
     /// `None` while the pointer is hidden.
     pointer_moved: Option<Instant>,
     drawn: Option<Instant>,
@@ -144,8 +146,19 @@ impl Shown {
         egui.init_accesskit(event_loop, &window, proxy);
         window.set_visible(true);
         let now = Some(Instant::now());
-        let modifiers = ModifiersState::empty();
-        Ok(Self { gpu, egui, window, title, full_screen, modifiers, pointer_moved: now, drawn: None, draw_at: now })
+        let (modifiers, fingers) = Default::default();
+        Ok(Self {
+            gpu,
+            egui,
+            window,
+            title,
+            full_screen,
+            modifiers,
+            fingers,
+            pointer_moved: now,
+            drawn: None,
+            draw_at: now,
+        })
     }
 
     fn hear(&mut self, event: &WindowEvent, console: &mut Console) {
@@ -170,11 +183,7 @@ impl Shown {
                 MouseButton::Middle => console.click(Action::MOUSE_MIDDLE, state.is_pressed()),
                 _ => {}
             },
-            // A finger on the picture is the mouse.
-            WindowEvent::Touch(touch) => {
-                console.point(pos2(touch.location.x as f32, touch.location.y as f32));
-                console.click(Action::MOUSE_LEFT, matches!(touch.phase, TouchPhase::Started | TouchPhase::Moved));
-            }
+            WindowEvent::Touch(touch) => self.fingers.hear(touch, console),
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(_, lines) => *lines,

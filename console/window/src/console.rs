@@ -148,7 +148,7 @@ impl Console {
         }
     }
 
-    fn ask_for_pause(&mut self) {
+    pub(crate) fn ask_for_pause(&mut self) {
         self.wants_pause = true;
         self.pause_if_wanted(Instant::now());
     }

@@ -7,6 +7,7 @@ mod app;
 mod captures;
 mod console;
 mod controls;
+mod fingers;
 mod game;
 mod gpu;
 mod job;

@@ -24,6 +24,7 @@ const KEYS: [(&str, &str); 8] = [
 
 /// The rest are counted, and the Mods page has them all.
 const MOST_MODS_LISTED: usize = 6;
+const WAYS_OUT_HEIGHT: f32 = 2.0 * Row::HEIGHT + 2.0;
 
 #[derive(Default)]
 pub(crate) struct PauseMenu {
@@ -58,7 +59,15 @@ impl Screen for PauseMenu {
     fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
         let body = look::wide_page(ui, &self.game, "Paused");
         let (left, right) = look::columns(body, 130.0);
-        look::scrolled(ui, "choices", left, |ui| self.choices(ui, stage));
+        // The ways out stay in sight, however many entries the game and its mods add.
+        let (choices, ways_out) = left.split_top_bottom_at_y(left.bottom() - WAYS_OUT_HEIGHT);
+        look::scrolled(ui, "choices", choices.with_max_y(choices.bottom() - 4.0), |ui| self.choices(ui, stage));
+        look::within(ui, "ways out", ways_out, |ui| {
+            if Row::new("Restart").icon(icon::RESTART).chosen(ui) && stage.restart(true) {
+                stage.resume();
+            }
+            stage.way_out_row(ui);
+        });
         look::scrolled(ui, "about", right, |ui| {
             let takes_mods = stage.mod_host().is_some();
             if takes_mods || !self.mods.is_empty() {
@@ -117,11 +126,6 @@ impl PauseMenu {
         if self.has_slots && Row::new("States").icon(icon::FILE).chosen(ui) {
             stage.open(StatesPage::default());
         }
-        ui.add_space(6.0);
-        if Row::new("Restart").icon(icon::RESTART).chosen(ui) && stage.restart(true) {
-            stage.resume();
-        }
-        stage.way_out_row(ui);
     }
 
     fn mod_list(&self, ui: &mut Ui) {
