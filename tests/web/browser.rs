@@ -11,6 +11,8 @@ const PATIENCE: Duration = Duration::from_secs(90);
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 
 pub const ESCAPE: &str = "\u{e00c}";
+pub const ENTER: &str = "\u{e007}";
+pub const DOWN_ARROW: &str = "\u{e015}";
 pub const RIGHT_ARROW: &str = "\u{e014}";
 
 pub struct Browser {
@@ -83,6 +85,26 @@ impl Browser {
             assert!(began.elapsed() < PATIENCE, "it never came about that {condition}: {}", seen());
             std::thread::sleep(Duration::from_millis(50));
         }
+    }
+
+    #[track_caller]
+    pub fn wait_for_download(&self, file: &Path) {
+        let began = Instant::now();
+        while !file.exists() {
+            assert!(began.elapsed() < PATIENCE, "{} never came", file.display());
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// Gives the new tab's handle.
+    pub fn new_tab(&self) -> Value {
+        let tab = self.post("/window/new", json!({"type": "tab"}))["handle"].take();
+        self.go_to_tab(&tab);
+        tab
+    }
+
+    pub fn go_to_tab(&self, tab: &Value) {
+        self.post("/window", json!({"handle": tab}));
     }
 
     pub fn tap(&self, key: &str) {

@@ -1,109 +1,16 @@
 //! Exported games, played in Chromium.
 
 use crate::browser::{Browser, ESCAPE, RIGHT_ARROW};
-use crate::{EXPORT, game};
-use sandpit_test_support::{Console, Outcome, console, repository};
+use crate::{KEEP_PRINTED, browser_for, game, wait_for_line};
+use sandpit_test_support::{Outcome, console, repository};
 use serde_json::json;
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
-
-const KEEP_PRINTED: &str = "window.printed = []; console.log = console.warn = line => printed.push(line)";
-
-/// Exports the game, and starts a browser that keeps what pages print.
-fn browser_for(console: &Console) -> Browser {
-    console.run(EXPORT).exits(0);
-    let browser = Browser::start(&console.path(""));
-    browser.prepare(KEEP_PRINTED);
-    browser
-}
-
-#[track_caller]
-fn wait_for_line(browser: &Browser, line: &str) {
-    browser.wait_until(&format!("printed.includes({})", json!(line)));
-}
-
-const COUNTER: &str = "print('loaded', $save.get('count'))
-$frame({update() {
-  if (!$input.pressed('a')) return
-  $save.set('count', ($save.get('count') ?? 0) + 1)
-  print('counted', $save.get('count'))
-}})";
-
-fn count_to(browser: &Browser, count: u32) {
-    browser.tap("z");
-    wait_for_line(browser, &format!("counted {count}"));
-}
-
-#[test]
-fn a_save_survives_a_reload_damage_and_a_second_tab() {
-    let console = game("", COUNTER);
-    let (browser, page) = (browser_for(&console), console.path("index.html"));
-    browser.open(&page);
-    wait_for_line(&browser, "loaded null");
-    count_to(&browser, 1);
-    count_to(&browser, 2);
-    browser.open(&page);
-    wait_for_line(&browser, "loaded 2");
-
-    browser.value(
-        "new Promise(done => indexedDB.open('sandpit').onsuccess = ({target}) => {
-          const store = target.result.transaction('games', 'readwrite').objectStore('games')
-          store.put(new Uint8Array(40), [JSON.parse(document.getElementById('game').text).identity, 'save'])
-          store.transaction.oncomplete = () => done()
-        })",
-    );
-    browser.open(&page);
-    wait_for_line(&browser, "loaded 2");
-    browser.wait_until("printed.join().includes('set aside')");
-
-    let tab = browser.post("/window/new", json!({"type": "tab"}));
-    browser.post("/window", json!({"handle": tab["handle"]}));
-    browser.prepare(KEEP_PRINTED);
-    browser.open(&page);
-    browser.wait_until("printed.join().includes('another tab')");
-}
-
-/// Serves the page, as `/game`, and at any other path a page that embeds it as a games site does.
-fn serve(page: Vec<u8>) -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = listener.local_addr().unwrap().port();
-    let site = format!("<iframe src='http://localhost:{port}/game' width=640 height=360></iframe>").into_bytes();
-    let answer = move |mut stream: TcpStream| {
-        let request: Vec<_> =
-            BufReader::new(&stream).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
-        let body = if request.first().is_some_and(|line| line.starts_with("GET /game")) { &page } else { &site };
-        _ = stream.write_all(&[b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n", &body[..]].concat());
-    };
-    // A browser opens connections before it needs them, so none may hold up another.
-    std::thread::spawn(move || {
-        std::thread::scope(|scope| {
-            listener.incoming().flatten().for_each(|stream| drop(scope.spawn(|| answer(stream))))
-        });
-    });
-    port
-}
-
-#[test]
-fn it_plays_and_saves_embedded_in_another_site() {
-    let console = game("", COUNTER);
-    let browser = browser_for(&console);
-    let site = format!("http://127.0.0.1:{}/", serve(console.read("index.html")));
-    for visit in 1..=2 {
-        browser.visit(&site);
-        browser.post("/frame", json!({"id": 0}));
-        browser.wait_until("document.body.dataset.state == 'playing'");
-        browser.post("/execute/sync", json!({"script": KEEP_PRINTED, "args": []}));
-        browser.click("#screen");
-        count_to(&browser, visit);
-    }
-}
 
 #[test]
 fn keys_mouse_pads_and_fingers_all_reach_the_game() {
     let console = game(
         "[input]\ndash = ['KeyQ', 'pad:left_bumper']",
         "$frame({update() {
-          for (def player of [0, 1]) for (def action of ['right', 'b', 'dash', 'mouse_left']) {
+          for (def player of [0, 1]) for (def action of ['left', 'right', 'b', 'dash', 'mouse_left', 'mouse_right']) {
             if ($input.pressed(action, player)) print('pressed', action, player)
             if ($input.released(action, player)) print('released', action, player)
           }
@@ -127,10 +34,17 @@ fn keys_mouse_pads_and_fingers_all_reach_the_game() {
     browser.click("#screen");
     expect(&["at 160 90", "released mouse_left 0"]);
 
-    browser.value("pads = [{index: 0, buttons: [], axes: []}, {index: 1, buttons: [0, 0, 0, 0, {pressed: true}], axes: [1, 0, 0, -1]}]");
-    expect(&["pressed dash 1", "pressed right 1", "tilted"]);
+    browser.value("pads = [{index: 0, buttons: [], axes: [-1, -1]}, {index: 1, mapping: 'standard', buttons: [0, 0, 0, 0, {pressed: true}], axes: [1, 0, 0, -1]}]");
+    wait_for_line(&browser, "tilted");
+    assert_eq!(browser.value("printed.includes('pressed left 0')"), false, "an axis that rests at its end is no stick");
+    expect(&["pressed dash 1", "pressed right 1"]);
     browser.value("pads[1] = null");
     expect(&["released dash 1", "released right 1"]);
+
+    // A Mac sends no key-up while Command is down.
+    browser.value("dispatchEvent(new KeyboardEvent('keydown', {code: 'ArrowRight', key: 'ArrowRight'}))");
+    browser.value("dispatchEvent(new KeyboardEvent('keydown', {code: 'MetaLeft', key: 'Meta', metaKey: true}))");
+    expect(&["pressed right 0", "released right 0"]);
 
     browser.devtools("Emulation.setTouchEmulationEnabled", json!({"enabled": true}));
     browser.press("touch", "#screen", 0);
@@ -138,6 +52,18 @@ fn keys_mouse_pads_and_fingers_all_reach_the_game() {
     browser.press("touch", "[data-action=b]", 0);
     browser.press("touch", "[data-action=dash]", 0);
     expect(&["pressed right 0", "released right 0", "pressed b 0", "touch B", "released dash 0"]);
+
+    let middles = browser.value(
+        "[['stick', 40], ['screen', 0], ['screen', 30]].map(([name, right], id) => {
+          const box = document.getElementById(name).getBoundingClientRect()
+          return {id, x: box.x + box.width / 2 + right, y: box.y + box.height / 2}
+        })",
+    );
+    for (fingers, line) in [(1, "pressed right 0"), (2, "pressed mouse_left 0"), (3, "pressed mouse_right 0")] {
+        let points = &middles.as_array().unwrap()[..fingers];
+        browser.devtools("Input.dispatchTouchEvent", json!({"type": "touchStart", "touchPoints": points}));
+        expect(&[line]);
+    }
 }
 
 #[test]
@@ -226,15 +152,13 @@ fn replays_of_the_flagship_end_on_the_same_pixels_in_both_directions() {
     browser.tap(ESCAPE);
     browser.click("details:last-of-type summary");
     browser.click("#save-replay");
-    let downloaded = console.path("moth.replay");
-    assert!(
-        (0..900).any(|_| downloaded.exists() || browser.value("new Promise(done => setTimeout(done, 100))") == true)
-    );
+    browser.wait_for_download(&console.path("moth.replay"));
     assert!(pixels(&browser) == on_desktop("--replay moth.replay"));
 
     browser.choose_file("#replay-file", &console.path("demo.input"));
     browser.wait_until("printed.join().includes('not a replay')");
     browser.choose_file("#replay-file", &console.path("desktop.replay"));
+    browser.wait_until("document.body.innerText.includes('Playing a replay')");
     browser.wait_until("document.body.dataset.state == 'replayed'");
     assert!(pixels(&browser) == expected);
 }

@@ -8,6 +8,8 @@ const PAD_BUTTONS = [
 ];
 const MOUSE_BUTTONS = [[1, "mouse_left"], [2, "mouse_right"], [4, "mouse_middle"]];
 const DEAD_ZONE = 0.2, STICK_PRESS = 0.5;
+/** In a menu, a direction that is held repeats after the first of these, and then at the second. */
+const REPEAT_AFTER_MS = 400, REPEAT_EVERY_MS = 100;
 const WHEEL_NOTCH = {[WheelEvent.DOM_DELTA_PIXEL]: 100, [WheelEvent.DOM_DELTA_LINE]: 3, [WheelEvent.DOM_DELTA_PAGE]: 1};
 /** The code of a key that an input method has taken. */
 const INPUT_METHOD_KEY = 229;
@@ -32,15 +34,18 @@ function makeControls(engine, isPlaying, onPadButton) {
     return true;
   }
 
-  function releaseAll(seat, prefix = "") {
-    for (const control of held[seat]) if (control.startsWith(prefix)) set(seat, control, false);
+  function release(isMeant) {
+    held.forEach((controls, seat) => [...controls].filter(isMeant).forEach(control => set(seat, control, false)));
   }
+  const releaseKeys = () => release(control => /^[A-Z]/.test(control));
 
   addEventListener("keydown", event => {
     if (event.isComposing || event.keyCode === INPUT_METHOD_KEY) return;
     const isBound = game.actions.some(action => action.controls.flat().includes(event.code));
     const isModifier = /^(Control|Alt|Meta)/.test(event.code) || event.getModifierState("AltGraph");
-    if (!isPlaying() || (event.ctrlKey || event.metaKey) && !isModifier && !isBound) return;
+    // On a Mac no key is heard to come up while Command is down, so none may be held then.
+    if (event.metaKey) releaseKeys();
+    if (!isPlaying() || !isModifier && (event.metaKey || event.ctrlKey && !isBound)) return;
     const typed = TYPED_KEYS[event.key] ?? ([...event.key].length === 1 ? event.key : "");
     if (typed) engine.hand(typed).type_text();
     // Otherwise arrows and the space bar would scroll a page that the game is embedded in.
@@ -48,14 +53,30 @@ function makeControls(engine, isPlaying, onPadButton) {
     for (const seat of held.keys()) set(seat, event.code, true);
   });
   addEventListener("keyup", event => held.forEach((_, seat) => set(seat, event.code, false)));
-  addEventListener("blur", () => held.forEach((_, seat) => releaseAll(seat)));
+  addEventListener("blur", () => release(() => true));
+
+  /** The finger on the picture that holds each of the mouse's first two buttons. A thumb on the stick is not among them. */
+  const fingers = [null, null];
+
+  function touch(event) {
+    const button = fingers.indexOf(event.type === "pointerdown" ? null : event.pointerId);
+    if (button < 0) return;
+    const isDown = event.type === "pointerdown" || event.type === "pointermove";
+    fingers[button] = isDown ? event.pointerId : null;
+    if (button === 0) moveMouse(event);
+    set(0, MOUSE_BUTTONS[button][1], isDown);
+  }
 
   function point(event) {
-    if (!event.isPrimary) return;
+    if (event.pointerType === "touch") return touch(event);
+    moveMouse(event);
+    for (const [bit, name] of MOUSE_BUTTONS) set(0, name, (event.buttons & bit) !== 0);
+  }
+
+  function moveMouse(event) {
     const box = element("screen").getBoundingClientRect();
     const x = (event.clientX - box.left) / box.width * game.width, y = (event.clientY - box.top) / box.height * game.height;
     engine.move_mouse(Math.floor(x), Math.floor(y));
-    for (const [bit, name] of MOUSE_BUTTONS) set(0, name, (event.buttons & bit) !== 0);
   }
   const stage = element("stage");
   for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"]) stage.addEventListener(type, point);
@@ -72,13 +93,40 @@ function makeControls(engine, isPlaying, onPadButton) {
     return [x * scale, y * scale];
   }
 
+  /** For each seat, the axes that have been seen at rest. */
+  const centred = held.map(() => new Set());
+  let repeat = null;
+
+  /** Of a pad with a layout of its own, only the first two axes are likely a stick. Triggers and hats rest at an end. */
+  function standardOf(seat, {mapping, buttons, axes}) {
+    if (mapping === "standard") return {buttons, axes};
+    const stick = axes.slice(0, 2).map((tilt, axis) => {
+      if (Math.abs(tilt) < DEAD_ZONE) centred[seat].add(axis);
+      return centred[seat].has(axis) ? tilt : 0;
+    });
+    return {buttons, axes: stick};
+  }
+
+  function pressPad(seat, name) {
+    if (/^(stick_)?(up|down|left|right)$/.test(name)) repeat = {seat, name, due: performance.now() + REPEAT_AFTER_MS};
+    onPadButton(name === "start" && held[seat].has("pad:select") ? "home" : name);
+  }
+
+  function repeatInMenu(now) {
+    if (!repeat || isPlaying() || !held[repeat.seat].has(`pad:${repeat.name}`)) repeat = null;
+    else if (now >= repeat.due) {
+      repeat.due = now + REPEAT_EVERY_MS;
+      onPadButton(repeat.name);
+    }
+  }
+
   function readPad(seat, {buttons, axes}) {
     const [x, y] = steadied(axes[0], axes[1]), triggers = [6, 7].map(index => buttons[index]?.value ?? 0);
     [x, y, ...steadied(axes[2], axes[3]), ...triggers].forEach((value, axis) => engine.set_axis(seat, axis, value));
     const tilts = Object.entries({stick_up: -y, stick_down: y, stick_left: -x, stick_right: x});
     const pressed = PAD_BUTTONS.map((name, index) => [name, buttons[index]?.pressed ?? false]);
     for (const [name, isDown] of [...pressed, ...tilts.map(([name, tilt]) => [name, tilt > STICK_PRESS])]) {
-      if (set(seat, `pad:${name}`, isDown) && isDown) onPadButton(name);
+      if (set(seat, `pad:${name}`, isDown) && isDown) pressPad(seat, name);
     }
   }
 
@@ -93,12 +141,13 @@ function makeControls(engine, isPlaying, onPadButton) {
 
   return {
     set,
-    pollPads() {
+    pollPads(now) {
       const present = pads();
       padOfSeat.forEach((index, seat) => {
         if (index === null || present[index]) return;
         readPad(seat, {buttons: [], axes: []});
         padOfSeat[seat] = null;
+        centred[seat].clear();
       });
       for (const pad of present) {
         const seat = padOfSeat.indexOf(null);
@@ -108,8 +157,9 @@ function makeControls(engine, isPlaying, onPadButton) {
       }
       padOfSeat.forEach((index, seat) => {
         engine.set_has_pad(seat, index !== null);
-        if (index !== null) readPad(seat, present[index]);
+        if (index !== null) readPad(seat, standardOf(seat, present[index]));
       });
+      repeatInMenu(now);
     },
     rumble(seat, strength, seconds) {
       const effect = {duration: seconds * 1000, strongMagnitude: strength, weakMagnitude: strength};

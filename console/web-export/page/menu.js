@@ -12,20 +12,61 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 
 function notice(message) {
   console.warn(message);
-  const notices = element("notices"), shown = notices.appendChild(make("p", {textContent: message}));
+  const notices = element("passing"), shown = notices.appendChild(make("p", {textContent: message}));
   if (notices.childElementCount > MOST_NOTICES) notices.firstChild.remove();
   setTimeout(() => shown.remove(), NOTICE_SECONDS * 1000);
 }
 
+/** Shows a notice for as long as it is true. Null takes it away. */
+function standingNotice(message) {
+  const shown = element("standing");
+  if (message && message !== shown.textContent) console.warn(message);
+  Object.assign(shown, {textContent: message, hidden: !message});
+}
+
+/** Nothing can lie over a dialog, so the notices move into the menu while it is open. */
+const placeNotices = () => element(element("menu").open ? "menu-notices" : "game-notices").append(element("notices"));
+
 /** Shows the menu that suits a state, or none. `report` says what went wrong. */
 function showMenu(state, report) {
-  if (state === "playing") return element("menu").close();
+  if (!SITUATIONS[state]) return element("menu").close();
   element("heading").textContent = document.title;
   element("situation").textContent = say(SITUATIONS[state]);
   Object.assign(element("report"), {textContent: report, hidden: !report});
   element("entries").hidden = element("resume").hidden = state !== "paused";
   element("restart").classList.toggle("primary", state !== "paused");
   if (!element("menu").open) element("menu").showModal();
+  placeNotices();
+  // Where the game has stopped by itself, no button is under the player's fingers.
+  element(state === "paused" ? "resume" : "situation").focus();
+}
+
+/** Answers whether the player agrees. */
+function ask(question, yes) {
+  const dialog = element("question");
+  element("asked").textContent = say(question);
+  element("yes").textContent = say(yes);
+  element("yes").onclick = () => dialog.close("yes");
+  element("no").onclick = () => dialog.close();
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise(resolve => { dialog.onclose = () => resolve(dialog.returnValue === "yes"); });
+}
+
+function download(parts, name) {
+  const link = make("a", {href: URL.createObjectURL(new Blob(parts)), download: name});
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+/** Has a button ask for a file, whose bytes and name `take` hears. */
+function offerFile(button, field, take) {
+  element(button).onclick = () => element(field).click();
+  element(field).onchange = async ({target}) => {
+    const [file] = target.files, bytes = new Uint8Array(await file.arrayBuffer());
+    target.value = "";
+    take(bytes, file.name);
+  };
 }
 
 /** Adds a setting to the menu. `change` hears each value that it takes. Gives a function that shows another. */
@@ -67,17 +108,4 @@ function listBindings() {
 /** Shows the game's own entries, each an `[id, label]`. `choose` hears the id of one that is pressed. */
 function listEntries(entries, choose) {
   element("entries").replaceChildren(...entries.map(([id, label]) => make("button", {textContent: label, onclick: () => choose(id)})));
-}
-
-/** Lets a pad walk through the menu, press its buttons, and move its sliders and choices. */
-function steerMenu(button) {
-  const stops = [...element("menu").querySelectorAll("button, input, select, summary")].filter(it => it.checkVisibility());
-  const step = {up: -1, stick_up: -1, down: 1, stick_down: 1}[button];
-  if (step) stops.at((stops.indexOf(document.activeElement) + step) % stops.length).focus({focusVisible: true});
-  const field = document.activeElement, nudge = {left: -1, stick_left: -1, right: 1, stick_right: 1}[button];
-  if (button === "south") field.click();
-  if (!nudge || field.type !== "range" && field.type !== "select-one") return;
-  if (field.options) field.selectedIndex = (field.selectedIndex + nudge + field.length) % field.length;
-  else field.valueAsNumber += nudge * (field.step === "any" ? (field.max - field.min) / 10 : 1);
-  for (const type of ["input", "change"]) field.dispatchEvent(new Event(type));
 }

@@ -6,7 +6,7 @@ const say = text => phrases && Object.hasOwn(phrases, text) ? phrases[text] : te
 function translatePage() {
   if (!phrases) return;
   document.documentElement.lang = navigator.language;
-  for (const part of document.querySelectorAll("button, summary, #loading")) {
+  for (const part of document.querySelectorAll("button, summary, #loading, .words")) {
     for (const node of part.childNodes) if (node.nodeType === Node.TEXT_NODE) node.data = say(node.data);
     for (const property of ["title", "ariaLabel"]) if (part[property]) part[property] = say(part[property]);
   }

@@ -29,7 +29,7 @@ const UNAVAILABLE: [(&[&str], &str); 7] = [
 ];
 
 /// The parts of the page's one script, each after those that it uses.
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: [&str; 10] = [
     include_str!("../page/engine.js"),
     include_str!("../page/words.js"),
     include_str!("../page/storage.js"),
@@ -37,6 +37,8 @@ const SCRIPTS: [&str; 8] = [
     include_str!("../page/controls.js"),
     include_str!("../page/touch.js"),
     include_str!("../page/menu.js"),
+    include_str!("../page/steering.js"),
+    include_str!("../page/saves.js"),
     include_str!("../page/main.js"),
 ];
 

@@ -91,10 +91,8 @@ entries! {
     give_replay(console) { console.replay().into_iter().for_each(|bytes| give(keep_replay, bytes)) }
     frame(console, is_drawn: u32) -> u32 { console.frame(is_drawn != 0) as u32 }
     break_off(console) -> bool { console.break_off() }
-    set_setting(console) {
-        if let Some((name, value)) = setting(INBOX.take().as_ref()) {
-            console.set_setting(name, value);
-        }
+    set_setting(console) -> bool {
+        setting(INBOX.take().as_ref()).is_some_and(|(name, value)| console.set_setting(name, value))
     }
     set_action(console, seat: usize, index: usize, is_down: u32) {
         if let Some((action, _)) = console.actions.iter().nth(index) {

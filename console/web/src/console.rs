@@ -177,12 +177,17 @@ impl Console {
         self.machine.as_mut().filter(is_stuck).map(Machine::break_off).is_some()
     }
 
-    pub fn set_setting(&mut self, name: String, value: SettingValue) {
+    /// Says whether the game has such a setting, and the value fits it.
+    pub fn set_setting(&mut self, name: String, value: SettingValue) -> bool {
+        if !self.lineup.plan().settings.iter().any(|setting| setting.name == name && setting.check(&value).is_ok()) {
+            return false;
+        }
         let package = self.name().to_owned();
         if let Some(machine) = self.machine.as_mut().filter(|_| !self.is_replay) {
             machine.set_setting(&package, &name, value.clone());
         }
         self.settings.insert(name, value);
+        true
     }
 
     pub fn caret(&self) -> Option<[i32; 2]> {
