@@ -47,6 +47,9 @@ jobs:
       - name: Package
         if: ${{ !cancelled() }}
         run: ci/package
+        env:
+          # Ubuntu keeps its ARM64 packages in another archive, and Windows has a job of its own.
+          SANDPIT_OTHER_SYSTEMS: ""
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

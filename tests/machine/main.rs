@@ -1,6 +1,7 @@
 //! Whole-console tests of running: commands and their options, replays, bisecting, rewind and reload.
 
 mod bisect;
+mod crossing;
 mod first_playable;
 mod live;
 mod options;

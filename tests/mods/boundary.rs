@@ -128,6 +128,23 @@ fn read_only_holds_at_any_depth_and_after_coming_back() {
 }
 
 #[test]
+fn a_read_only_generator_tells_its_state_and_cannot_be_moved_on() {
+    let first = r#"
+        def dice = use("random").make(7), before = dice.state()
+        $mods.expose({world: $mods.read_only({dice})})"#;
+    let source = r#"
+        def {dice} = $game.api.world, copy = use("random").make(0)
+        def attempts = [
+          () => dice.random(), () => dice.whole(6), () => dice.between(1, 2), () => dice.pick([1]),
+          () => dice.shuffle([1, 2]), () => dice.restore(copy.state()),
+        ]
+        print(every(attempts, attempt => { try { attempt(); return false } disruption (e) { return e.kind == "stone" } }))
+        copy.restore(dice.state())
+        print(copy.random() == use("random").make(7).random())"#;
+    game(first, "print(dice.state() == before)").with("m", source).prints(1, "true\ntrue\ntrue\n");
+}
+
+#[test]
 fn a_read_only_canvas_or_tile_map_is_seen_live_and_cannot_be_changed() {
     let first = r##"
         def world = {canvas: $screen.canvas(2, 2), level: $assets.map("level")}

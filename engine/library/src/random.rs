@@ -5,7 +5,7 @@ use crate::arrays::{array, length_of_array};
 use sandpit_vm::portable::Species;
 use sandpit_vm::{Blob, Class, Cx, ErrorKind, FromValue, Opaque, Result, Text, Unpacked, Value};
 
-static GENERATOR: Class = Class::new("generator", "a generator");
+static GENERATOR: Class = Class::writable("generator", "a generator");
 
 pub(crate) const SPECIES: Species = Species {
     class: &GENERATOR,
@@ -28,6 +28,7 @@ pub(crate) fn mix(mut bits: u64) -> u64 {
 
 #[derive(Clone, Copy)]
 pub struct Generator<'v> {
+    opaque: Opaque<'v>,
     counter: Blob<'v>,
 }
 
@@ -36,25 +37,37 @@ impl<'v> FromValue<'v> for Generator<'v> {
 
     #[inline]
     fn from_value(_: &mut Cx<'v>, value: Value<'v>) -> Result<Option<Self>> {
-        let counter = value.as_opaque().filter(|opaque| opaque.is(&GENERATOR)).and_then(|it| it.inner().as_blob());
-        Ok(counter.map(|counter| Self { counter }))
+        let Some(opaque) = value.as_opaque().filter(|opaque| opaque.is(&GENERATOR)) else { return Ok(None) };
+        Ok(opaque.inner().as_blob().map(|counter| Self { opaque, counter }))
     }
 }
 
 impl<'v> Generator<'v> {
-    /// Gives the counter, and moves it on past this many draws.
     #[inline]
-    fn take(self, cx: &mut Cx<'v>, draws: u64) -> Draws {
-        let mut blobs = cx.blobs();
-        let Some(bytes) = blobs.get_mut(self.counter).first_chunk_mut() else { return Draws(0) };
-        let counter = u64::from_le_bytes(*bytes);
-        *bytes = counter.wrapping_add(INCREMENT.wrapping_mul(draws)).to_le_bytes();
-        Draws(counter)
+    fn position(self, cx: &mut Cx<'v>) -> u64 {
+        cx.blobs().get(self.counter).first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
     }
 
     #[inline]
-    fn share(self, cx: &mut Cx<'v>) -> f64 {
-        self.take(cx, 1).share()
+    fn move_to(self, cx: &mut Cx<'v>, position: u64) -> Result<()> {
+        self.opaque.require_writable(cx)?;
+        if let Some(bytes) = cx.blobs().get_mut(self.counter).first_chunk_mut() {
+            *bytes = position.to_le_bytes();
+        }
+        Ok(())
+    }
+
+    /// Gives the counter, and moves it on past this many draws.
+    #[inline]
+    fn take(self, cx: &mut Cx<'v>, draws: u64) -> Result<Draws> {
+        let position = self.position(cx);
+        self.move_to(cx, position.wrapping_add(INCREMENT.wrapping_mul(draws)))?;
+        Ok(Draws(position))
+    }
+
+    #[inline]
+    fn share(self, cx: &mut Cx<'v>) -> Result<f64> {
+        Ok(self.take(cx, 1)?.share())
     }
 }
 
@@ -99,25 +112,25 @@ pub(crate) fn from_seed<'v>(cx: &mut Cx<'v>, seed: Value<'v>) -> Result<Value<'v
 }
 
 pub fn random<'v>(cx: &mut Cx<'v>, this: Generator<'v>) -> Result<Value<'v>> {
-    Ok(Value::float(this.share(cx)))
+    Ok(Value::float(this.share(cx)?))
 }
 
 pub fn whole<'v>(cx: &mut Cx<'v>, this: Generator<'v>, n: f64) -> Result<i64> {
     if !(n > 0.0 && n <= (1u64 << 53) as f64) {
         return Err(Argument("whole", 0).outside(cx, "a number above 0, and at most 2 ** 53", n));
     }
-    Ok((this.share(cx) * n) as i64)
+    Ok((this.share(cx)? * n) as i64)
 }
 
 pub fn between<'v>(cx: &mut Cx<'v>, this: Generator<'v>, low: f64, high: f64) -> Result<Option<f64>> {
-    let chosen = low + (high - low) * this.share(cx);
+    let chosen = low + (high - low) * this.share(cx)?;
     // Rounding can reach the top.
     Ok(crate::math::defined(if chosen == high { low } else { chosen }))
 }
 
 pub fn pick<'v>(cx: &mut Cx<'v>, this: Generator<'v>, items: Value<'v>) -> Result<Value<'v>> {
     let length = length_of_array(cx, Argument("pick", usize::MAX), items)?;
-    let index = this.take(cx, 1).index(length);
+    let index = this.take(cx, 1)?.index(length);
     cx.get(items, index.into())
 }
 
@@ -129,13 +142,13 @@ pub fn shuffle<'v>(cx: &mut Cx<'v>, this: Generator<'v>, items: Value<'v>) -> Re
         _ if length < 2 => Ok(()),
         Some(array) => {
             cx.charge(length * STEPS_PER_SWAP)?;
-            let mut draws = this.take(cx, lasts.len() as u64);
+            let mut draws = this.take(cx, lasts.len() as u64)?;
             array.rearrange(cx, |values| lasts.for_each(|last| values.swap(last, draws.index(last + 1))))
         }
         None => {
             cx.charge(length * STEPS_PER_SWAP_THROUGH_A_VIEW)?;
             lasts.into_iter().try_for_each(|last| {
-                let (last, chosen) = (last.into(), this.take(cx, 1).index(last + 1).into());
+                let (last, chosen) = (last.into(), this.take(cx, 1)?.index(last + 1).into());
                 let (a, b) = (cx.get(items, last)?, cx.get(items, chosen)?);
                 cx.set(items, last, b)?;
                 cx.set(items, chosen, a)
@@ -148,7 +161,7 @@ pub fn shuffle<'v>(cx: &mut Cx<'v>, this: Generator<'v>, items: Value<'v>) -> Re
 
 /// The counter as 16 hexadecimal digits, since a number would hold only 53 of its bits.
 pub fn state<'v>(cx: &mut Cx<'v>, this: Generator<'v>) -> Result<Text<'v>> {
-    let Draws(counter) = this.take(cx, 0);
+    let counter = this.position(cx);
     Text::new(cx, &format!("{counter:016x}"))
 }
 
@@ -157,6 +170,5 @@ pub fn restore<'v>(cx: &mut Cx<'v>, this: Generator<'v>, state: Text<'v>) -> Res
     let Some(counter) = digits.and_then(|digits| u64::from_str_radix(digits, 16).ok()) else {
         return Err(cx.raise(ErrorKind::Type, "restore needs a text that a generator's `state` gave"));
     };
-    cx.blobs().get_mut(this.counter).copy_from_slice(&counter.to_le_bytes());
-    Ok(())
+    this.move_to(cx, counter)
 }
