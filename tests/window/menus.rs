@@ -107,9 +107,11 @@ fn stop_looking_ends_the_search() {
     // Without the mod, the way to the crash takes minutes.
     let program = r#"def chores = $mods.hook("chores", () => 4e8)
         var frames = 0
-        $frame({update() { for (var left = chores(); left > 0; left--) {}; if (++frames == 120) disrupt "tired" }})"#;
+        $frame({update() { for (var left = chores(); left > 0; left--) {}; if (++frames == 120) { print("tired"); disrupt "tired" } }})"#;
     console.write("probe/main.ce", program).run("install probe").exits(0);
     let desktop = Desktop::open(&console, ROOMY, "play probe");
+    // The console first looks for a rescue by itself.
+    desktop.hears("tired").keys("Escape");
     desktop.sees("Crashed").keys("Down Down Return").sees("Looking").wait("it searches", || desktop.has_job());
     desktop.keys("Return").sees("Crashed").wait("the search ends", || !desktop.has_job());
 }

@@ -26,5 +26,5 @@ fn a_slot_brings_the_game_back_and_asks_before_it_takes_the_save_with_it() {
     desktop.exits(0);
     let desktop = Desktop::open(&console, ROOMY, "");
     desktop.sees("Library").wait("the shelf shows", || desktop.has_colour(0xffd54a));
-    desktop.keys("Right Right Return").sees("Probe").keys("Return").shows(100, 100, RED);
+    desktop.keys("Right Right Right Return").sees("Probe").keys("Return").shows(100, 100, RED);
 }

@@ -31,7 +31,9 @@ impl<'a> Flow<'a> {
         let unit = &self.units[file as usize];
         self.steps += unit.functions().len() / 8;
         for function in unit.functions().iter().filter(|function| function.name == name) {
-            let Some(body) = self.function_at(file, function.function) else { continue };
+            let Some(id) = self.files[file as usize].bodies[function.function.index()] else { continue };
+            self.wrapped_inside.insert(id);
+            let body = self.body_of(id);
             let mut arguments = vec![body.itself];
             for &parameter in &unit.tree[unit.tree[function.function].parameters] {
                 // Reading it has this call followed again when the parameter is given more.

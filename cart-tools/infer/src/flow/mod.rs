@@ -139,6 +139,8 @@ pub struct Flow<'a> {
     pub hooks: Vec<Hook<'a>>,
     /// Whether some hook or event has a name that is computed.
     pub has_nameless_hooks: bool,
+    /// The functions that a mod wraps through `$inside`. Each stands for its wrappers' `next`.
+    pub wrapped_inside: HashSet<BodyId>,
     /// What the game exposes to its mods.
     api: CellId,
     /// What a mod exposes to others.
@@ -211,6 +213,7 @@ impl<'a> Flow<'a> {
             read_blindly: HashSet::default(),
             written_blindly: HashSet::default(),
             revives: false,
+            wrapped_inside: HashSet::default(),
         };
         for (file, Unit { tree, resolution, .. }) in (0..).zip(units) {
             let first_variable = flow.cells.len() as u32;

@@ -92,6 +92,9 @@ impl<'a> Finder<'a> {
                 return;
             }
             format!("takes {}", count(parameters.len(), "argument"))
+        } else if flow.wrapped_inside.contains(&body) && !self.is_fixed(Site { node: callee, ..site }) {
+            // A wrapper's `next` fills in the arguments that are left off.
+            return;
         } else if given < parameters.len() && given < self.needs(body, MOST_HOPS) {
             format!("needs {}", count(self.needs(body, MOST_HOPS), "argument"))
         } else {

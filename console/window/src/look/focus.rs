@@ -33,6 +33,19 @@ pub(crate) fn add_stop(context: &Context, id: Id, rect: Rect) {
     context.data_mut(|data| data.get_temp_mut_or_default::<Stops>(Id::NULL).push((id, rect)));
 }
 
+/// For widgets pinned under a list that scrolls: the arrows reach them after its last row, even one that is out of sight.
+pub(crate) fn after_the_rest(ui: &mut Ui, widgets: impl FnOnce(&mut Ui)) {
+    let mut stops: Stops = ui.data_mut(|data| data.remove_temp(Id::NULL)).unwrap_or_default();
+    let top = ui.max_rect().top();
+    let overflow = stops.iter().map(|(_, rect)| rect.bottom() - top).fold(0.0, f32::max);
+    widgets(ui);
+    ui.data_mut(|data| {
+        let pinned: Stops = data.remove_temp(Id::NULL).unwrap_or_default();
+        stops.extend(pinned.into_iter().map(|(id, rect)| (id, rect.translate(egui::vec2(0.0, overflow)))));
+        data.insert_temp(Id::NULL, stops);
+    });
+}
+
 /// Moves a menu's focus by the arrow that no widget has used. egui's own way leaves ties to chance, and never wraps.
 pub(crate) fn end_screen(context: &Context) {
     let stops: Stops = context.data_mut(|data| data.remove_temp(Id::NULL)).unwrap_or_default();

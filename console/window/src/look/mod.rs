@@ -19,7 +19,7 @@ pub use button::Button;
 pub use drops::invite_drop;
 pub(crate) use drops::set_takes_drops;
 use egui::{Context, CornerRadius, FontId, Stroke, TextStyle, vec2};
-pub(crate) use focus::{add_stop, begin_screen, end_screen, move_focus, note_pad_in_use};
+pub(crate) use focus::{add_stop, after_the_rest, begin_screen, end_screen, move_focus, note_pad_in_use};
 pub use focus::{focusable, is_lit, key_event};
 pub use font::{code_font, font, icon};
 pub use frames::{card, columns, dialog, footer, last_page, meter, page, plate, scrolled, wide_page, within};

@@ -62,12 +62,7 @@ impl Screen for PauseMenu {
         // The ways out stay in sight, however many entries the game and its mods add.
         let (choices, ways_out) = left.split_top_bottom_at_y(left.bottom() - WAYS_OUT_HEIGHT);
         look::scrolled(ui, "choices", choices.with_max_y(choices.bottom() - 4.0), |ui| self.choices(ui, stage));
-        look::within(ui, "ways out", ways_out, |ui| {
-            if Row::new("Restart").icon(icon::RESTART).chosen(ui) && stage.restart(true) {
-                stage.resume();
-            }
-            stage.way_out_row(ui);
-        });
+        look::within(ui, "ways out", ways_out, |ui| look::after_the_rest(ui, |ui| ways_out_rows(ui, stage)));
         look::scrolled(ui, "about", right, |ui| {
             let takes_mods = stage.mod_host().is_some();
             if takes_mods || !self.mods.is_empty() {
@@ -152,6 +147,13 @@ impl PauseMenu {
             look::paragraph(ui, &format!("and {} more", self.mods.len() - MOST_MODS_LISTED), colour::MIST);
         }
     }
+}
+
+fn ways_out_rows(ui: &mut Ui, stage: &mut Stage) {
+    if Row::new("Restart").icon(icon::RESTART).chosen(ui) && stage.restart(true) {
+        stage.resume();
+    }
+    stage.way_out_row(ui);
 }
 
 /// What a mod costs or why it is not running, and the colour to say that in.
