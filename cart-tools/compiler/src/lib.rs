@@ -43,6 +43,8 @@ impl Kind {
 pub struct Options<'a> {
     pub kind: Kind,
     pub optimize: bool,
+    /// Gives the pool [notes](sandpit_format::pool::notes), so that it can be reloaded in place and debugged.
+    pub editable: bool,
     /// Whether this is code of the engine image, which may use the module `engine`. It is always optimized, because
     /// the parts whose top level never runs rely on their constants being folded.
     pub image: bool,
@@ -53,7 +55,7 @@ pub struct Options<'a> {
 impl Options<'_> {
     /// The usual options for the file at `path`.
     pub fn for_file(path: &str) -> Self {
-        Self { kind: Kind::of(path), optimize: true, image: false, shadowed: &[] }
+        Self { kind: Kind::of(path), optimize: true, editable: false, image: false, shadowed: &[] }
     }
 }
 

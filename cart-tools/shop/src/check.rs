@@ -182,7 +182,7 @@ fn first_error(files: &Files, path: &str) -> Option<Diagnostic> {
             // Whether a file of its own hides a standard module is not worked out, so none is taken for granted.
             let shadowed = Vec::from_iter(sandpit_compiler::bound_modules());
             let options =
-                Options { kind: sandpit_compiler::Kind::of(path), optimize: false, image: false, shadowed: &shadowed };
+                Options { optimize: false, shadowed: &shadowed, ..Options::for_file(path) };
             sandpit_compiler::compile(&files.label(path), &text, &options).diagnostics
         },
     );

@@ -50,7 +50,7 @@ pub use failure::{Failure, Result};
 pub use inside::Reached;
 pub use install::{Answer, Consent, HeldBack, Move, Offer, Request, Step};
 pub use library::{About, Installed};
-pub use lineup::{Explanation, Lineup, ModChoice, Target};
+pub use lineup::{Editable, Explanation, Lineup, ModChoice, Target};
 pub use mods::{AssetChange, Fault, Remedy};
 pub use mounts::{Listing, MountEntry, Question, Supplier};
 pub use policy::Grantee;
@@ -85,6 +85,8 @@ pub struct Shop {
     store: Store,
     stock: Stock,
     optimize: bool,
+    /// Whether its builds can be reloaded in place and debugged.
+    editable: bool,
     progress: Arc<dyn Fn(&Progress) + Send + Sync>,
 }
 
@@ -98,11 +100,26 @@ impl Shop {
     pub fn kept_in(storage: Arc<dyn Storage>, home: PathBuf, stock: Stock) -> Self {
         let optimize = sandpit_compiler::optimizer_is_wanted();
         let store = Store::new(storage.clone(), home.join("store"));
-        Self { home, storage, store, stock, optimize, progress: Arc::new(|_| {}) }
+        Self { home, storage, store, stock, optimize, editable: false, progress: Arc::new(|_| {}) }
     }
 
     pub fn with_progress(self, progress: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { progress: Arc::new(progress), ..self }
+    }
+
+    /// The same shop, whose builds are editable or not.
+    fn building_editable(&self, editable: bool) -> Self {
+        Self { editable, ..self.clone() }
+    }
+
+    fn compiler_options<'a>(&self, path: &str, shadowed: &'a [&'a str]) -> sandpit_compiler::Options<'a> {
+        let usual = sandpit_compiler::Options::for_file(path);
+        sandpit_compiler::Options { optimize: self.optimize, editable: self.editable, shadowed, ..usual }
+    }
+
+    /// What those options add to the key of anything that is compiled.
+    fn compiler_key(&self) -> [u8; 1] {
+        [u8::from(self.optimize) | u8::from(self.editable) << 1]
     }
 
     pub fn home(&self) -> &Path {

@@ -38,6 +38,16 @@ pub struct ModChoice {
     /// A folder that holds the mods of any number of games. Those of this one load.
     pub shared_folder: Option<PathBuf>,
     pub rebuild: bool,
+    pub editable: Editable,
+}
+
+/// What is built so that it can be reloaded in place and debugged.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Editable {
+    #[default]
+    Nothing,
+    ModsInDevelopment,
+    Everything,
 }
 
 #[derive(Clone, Debug)]
@@ -197,7 +207,8 @@ impl Builds<'_> {
     }
 
     pub fn prepare(&self, target: &Target, choice: &ModChoice) -> Result<Lineup> {
-        self.prepare_with_changes(target, choice).map(|(lineup, _)| lineup)
+        let shop = self.shop.building_editable(choice.editable == Editable::Everything);
+        shop.builds().prepare_with_changes(target, choice).map(|(lineup, _)| lineup)
     }
 
     /// Like [`Self::prepare`], and says who changed what.
@@ -275,6 +286,8 @@ impl Builds<'_> {
         let ceiling = Ceiling::of(self.shop, &party);
         let build = |source: &Source| builder.build_mod(source, choice.reuse(Reuse::SamePolicy), &ceiling);
         let mut candidates: Vec<Candidate> = Vec::new();
+        let developing = self.shop.building_editable(choice.editable != Editable::Nothing);
+        let developing = Builder::new(&developing);
         for path in &choice.extra {
             let source = self.shop.source_at(path, Reach::Confined)?;
             let manifest = self.shop.root_package(&source)?.0.manifest;
@@ -286,7 +299,7 @@ impl Builds<'_> {
                     manifest.name
                 ))));
             }
-            let built = build(&source)?;
+            let built = developing.build_mod(&source, choice.reuse(Reuse::SamePolicy), &ceiling)?;
             party.must_take_mods()?;
             lineup.warnings.extend(built.warnings.iter().chain(&built.doubts).cloned());
             lineup.folders.extend(built.folders.iter().cloned());

@@ -9,6 +9,11 @@ pub trait Builder {
     /// Builds the game and its mods as they now are on disk.
     fn build(&mut self, wanted: &Wanted) -> Result<Built, Failure>;
 
+    /// Builds the author's own work as editable from now on if it has not been, and the reverse. It says no if there is none.
+    fn switch_editable(&mut self) -> bool {
+        false
+    }
+
     /// Takes the mod in `folder` into every later build, as `--mod` does.
     fn add_mod(&mut self, _folder: &Path) {}
 

@@ -1,7 +1,7 @@
 //! What a machine gets from a desktop: clocks, threads, a terminal, saves on disk and the outside.
 
 use crate::printer::Printer;
-use crate::{Failure, Form, Launch, Said, Transcript, options};
+use crate::{Failure, Form, Launch, Listener, Said, Transcript, options};
 use sandpit_devices::save::{Changes, Save, SaveStore};
 use sandpit_machine::{Extension, Host, Hosted, Lineup, MissingMods, Saves, Setup, Terminal};
 use sandpit_report::Diagnostic;
@@ -16,48 +16,59 @@ const PATIENCE: Duration = Duration::from_millis(100);
 
 pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
     let transcript = (!launch.is_unseen && !launch.options.headless).then(|| launch.transcript.clone());
-    let mut setup = with_printer(&launch.home, (!launch.is_unseen).then(Printer::default), transcript);
+    let printer = (!launch.is_unseen && launch.listener.is_none()).then(Printer::default);
+    let mut setup = on_desktop(&launch.home, Desktop { printer, transcript, listener: launch.listener.clone(), ..Desktop::silent() });
     setup.extensions.extend(launch.extensions.iter().cloned());
     if !launch.is_trial && !launch.options.fresh {
         setup.saves = Box::new(OnDisk(DiskSaves::new(launch.home.join("saves")), Vec::new()));
     }
+    let is_overseen = launch.overseer.is_some();
     Ok(Setup {
         max_steps: options::max_steps().map_err(Failure::usage)?,
         gc_stress: options::gc_stress(),
         interprets: launch.options.form == Some(Form::Mach),
         rewinds: !launch.options.headless,
         rescues: !launch.is_trial,
-        patience: (!launch.options.headless && !launch.is_trial).then_some(PATIENCE),
-        records: launch.options.record.is_some(),
+        patience: (!launch.options.headless && !launch.is_trial || is_overseen).then_some(PATIENCE),
+        records: launch.options.record.is_some() || is_overseen,
+        grafts: launch.options.record.is_none(),
         ..setup
     })
 }
 
 /// For a run that nobody is watching.
 pub(crate) fn silent(home: &Path) -> Setup {
-    with_printer(home, None, None)
+    on_desktop(home, Desktop::silent())
 }
 
-fn with_printer(home: &Path, printer: Option<Printer>, transcript: Option<Transcript>) -> Setup {
-    let host = Arc::new(Desktop { began: Instant::now(), printer, transcript });
-    Setup { extensions: vec![Arc::new(Outside(home.into()))], ..Setup::new(host) }
+fn on_desktop(home: &Path, desktop: Desktop) -> Setup {
+    Setup { extensions: vec![Arc::new(Outside(home.into()))], ..Setup::new(Arc::new(desktop)) }
 }
 
 struct Desktop {
     began: Instant,
     printer: Option<Printer>,
     transcript: Option<Transcript>,
+    listener: Option<Listener>,
+}
+
+impl Desktop {
+    fn silent() -> Self {
+        Self { began: Instant::now(), printer: None, transcript: None, listener: None }
+    }
 }
 
 impl Terminal for Desktop {
     fn print(&self, line: &str) {
         self.printer.iter().for_each(|printer| printer.print(line));
         self.transcript.iter().for_each(|transcript| transcript.add_text(Said::Printed, line));
+        self.listener.iter().for_each(|listener| listener(Said::Printed(line.into())));
     }
 
     fn log(&self, line: &str) {
         self.printer.iter().for_each(|printer| printer.log(line));
         self.transcript.iter().for_each(|transcript| transcript.add_text(Said::Logged, line));
+        self.listener.iter().for_each(|listener| listener(Said::Logged(line.into())));
     }
 }
 
@@ -87,6 +98,7 @@ impl Host for Desktop {
     fn report(&self, disruption: Diagnostic) {
         self.flush();
         sandpit_report::eprint(self.printer.as_ref().map(|_| &disruption));
+        self.listener.iter().for_each(|listener| listener(Said::Reported(disruption.clone())));
         if let Some(transcript) = &self.transcript {
             transcript.add(Said::Reported(disruption));
         }

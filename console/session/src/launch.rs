@@ -1,6 +1,6 @@
 //! What a session starts from.
 
-use crate::{Assignment, Builder, Failure, RunOptions, Transcript, Wanted, desktop, interrupt, settings};
+use crate::{Assignment, Builder, Failure, Listener, Overseer, RunOptions, Transcript, Wanted, desktop, interrupt, settings};
 use sandpit_machine::{Beginning, Extension, Lineup, Machine, Replay, Start};
 use sandpit_report::{Diagnostic, Severity};
 use std::path::{Path, PathBuf};
@@ -21,6 +21,9 @@ pub struct Launch {
     pub is_guest: bool,
     /// It is kept only where there may be a window.
     pub transcript: Transcript,
+    /// Hears all that the program says, in place of the terminal.
+    pub listener: Option<Listener>,
+    pub overseer: Option<Box<dyn Overseer>>,
 }
 
 impl Launch {
@@ -36,6 +39,8 @@ impl Launch {
             is_unseen: false,
             is_guest: false,
             transcript: Transcript::default(),
+            listener: None,
+            overseer: None,
         }
     }
 
@@ -74,7 +79,7 @@ impl Launch {
     }
 
     /// Makes a machine, and runs its first turns.
-    pub(crate) fn boot(&self, lineup: Lineup, beginning: Beginning) -> Result<Machine, Failure> {
+    pub(crate) fn boot(&mut self, lineup: Lineup, beginning: Beginning) -> Result<Machine, Failure> {
         let RunOptions { record, stats, .. } = &self.options;
         let has_things_to_finish = ["$frame", "$save", "$exec", "$fs"].iter().any(|claim| lineup.plan().claims(claim));
         if !self.is_trial && !self.is_guest && (has_things_to_finish || record.is_some() || stats.is_some()) {
@@ -88,6 +93,7 @@ impl Launch {
         }
         interrupt::aim_at(machine.interrupter());
         machine.set_language(self.language().as_str());
+        self.overseer.iter_mut().for_each(|overseer| overseer.meet(&mut machine));
         machine.start();
         Ok(machine)
     }

@@ -11,6 +11,7 @@ pub mod interrupt;
 pub mod language;
 mod launch;
 mod options;
+mod overseer;
 mod pictures;
 mod printer;
 mod rehearsal;
@@ -32,11 +33,12 @@ pub use files::read_replay;
 pub use home::home;
 pub use launch::Launch;
 pub use options::{Assignment, Form, RunOptions};
+pub use overseer::Overseer;
 pub use pictures::{LONGEST_SIDE, decode_png};
 pub use rehearsal::rehearse;
 pub use reload::Applied;
 pub use sandpit_machine::{
-    Busy, Crash, Errand, Extension, Fault, Hosted, Lineup, ModCost, ModState, ModStatus, Notice, NoticeKind, Openings,
+    Busy, Crash, Errand, Extension, Fault, Hosted, Lineup, Machine, ModCost, ModState, ModStatus, Notice, NoticeKind, Openings,
     Replay, SaveState, State, Stats, Stop, play_time,
 };
 pub use sandpit_saves::{Backup, backups};
@@ -45,4 +47,4 @@ pub use script::perform;
 pub use session::Session;
 pub use settings::SettingStatus;
 pub use states::{Slot, read_state};
-pub use transcript::{Said, Transcript};
+pub use transcript::{Listener, Said, Transcript};

@@ -40,7 +40,7 @@ impl Session {
             self.build_errors = self.reload().map_or_else(|failure| failure.diagnostics, |()| Vec::new());
             sandpit_report::eprint(&self.build_errors);
         }
-        self.catch_up() || is_stale
+        self.catch_up() | self.attend() | is_stale
     }
 
     /// Why the last reload failed. The game plays on meanwhile.
@@ -48,7 +48,20 @@ impl Session {
         &self.build_errors
     }
 
-    /// Mods and assets swap in place. For anything else the game starts again, and its input is replayed.
+    /// How far the way back after a reload has come, from 0 to 1, while it is being replayed.
+    pub fn way_back(&self) -> Option<f32> {
+        let is_on_it = self.way_back.is_some() && matches!(self.machine.state(), State::Running);
+        is_on_it.then(|| self.machine.frames() as f32 / self.way_back_frames.max(1) as f32)
+    }
+
+    /// Plays on from wherever the way back has come to.
+    pub fn skip_way_back(&mut self) {
+        if self.way_back().is_some() {
+            self.machine.skip_resuming();
+        }
+    }
+
+    /// Mods, assets and the bodies of functions swap in place. For anything else the game starts again, and its input is replayed.
     fn reload(&mut self) -> Result<(), Failure> {
         let built = self.launch.builder.build(&self.wanted)?;
         if built.lineup.is_same_as(self.machine.lineup()) {
@@ -60,10 +73,15 @@ impl Session {
         sandpit_report::eprint(&built.warnings);
         let settings = crate::settings::chosen(self.launch.keeping_home(), &built.lineup, &[])?;
         if self.way_back.is_some() || !self.machine.swap(&built.lineup, settings, false) {
+            if self.way_back.is_none() {
+                self.way_back_frames = self.machine.frames();
+            }
             let way_back = self.way_back.take().unwrap_or_else(|| self.machine.replay());
             let rebooted = self.reboot(built.lineup, Beginning::Resume(&way_back));
             self.way_back = Some(way_back);
             rebooted?;
+        } else if matches!(self.machine.state(), State::Running) {
+            self.forget_crash();
         }
         self.tell();
         Ok(())

@@ -29,6 +29,8 @@ pub struct Session {
     pub(crate) wanted: Wanted,
     /// The input being replayed to bring the author back after a reload.
     pub(crate) way_back: Option<Replay>,
+    /// The frame at which that ends.
+    pub(crate) way_back_frames: u64,
     pub(crate) build_errors: Vec<Diagnostic>,
     pub(crate) script: Option<Script>,
     /// Where `--frames` counts from.
@@ -89,6 +91,7 @@ impl Session {
             launch,
             wanted,
             way_back: None,
+            way_back_frames: 0,
             build_errors: Vec::new(),
             script,
             gif,
@@ -104,6 +107,7 @@ impl Session {
         };
         session.look_for_missing_mods();
         session.tell();
+        session.attend();
         Ok(session)
     }
 
@@ -137,9 +141,14 @@ impl Session {
             && is_starting(&self.machine)
             && self.cut_off.is_none()
             && !is_slow_game(self)
+            && !self.is_held()
         {
-            self.machine.wait();
-            self.tell();
+            if self.launch.overseer.is_some() {
+                self.wait_briefly(FRAME_TIME);
+            } else {
+                self.machine.wait();
+                self.tell();
+            }
         }
     }
 
@@ -166,6 +175,7 @@ impl Session {
             None => options.replay.is_some() && !self.machine.is_replaying(),
         };
         match self.machine.state() {
+            _ if self.is_held() && self.cut_off.is_none() => &State::Running,
             State::Running if is_over || self.cut_off.is_some() => &State::Ended,
             state => state,
         }
@@ -189,9 +199,13 @@ impl Session {
     }
 
     fn advance(&mut self, input: &Input, drawn: bool) {
-        if !self.is_running() || self.way_back.is_some() {
-            return;
+        if self.is_running() && self.way_back.is_none() && !self.is_held() {
+            self.play_frame(input, drawn);
+            self.attend();
         }
+    }
+
+    fn play_frame(&mut self, input: &Input, drawn: bool) {
         let (next, (timed, _)) = (self.machine.frames() + 1, self.machine.last_frame_time());
         let is_scripted = |script: &&mut Script| self.launch.options.headless || !script.is_over(next);
         let script = self.script.as_mut().filter(is_scripted).filter(|_| self.machine.busy().is_none());
@@ -228,7 +242,7 @@ impl Session {
             sandpit_report::eprint([&notice.report]);
             self.notices.extend((!self.launch.options.headless).then_some(notice));
         }
-        if !self.has_told_crash && matches!(self.machine.state(), State::Crashed(_)) {
+        if !self.has_told_crash && !self.machine.is_visiting() && matches!(self.machine.state(), State::Crashed(_)) {
             self.has_told_crash = true;
             self.machine.flush();
             let is_game = self.machine.has_frames() || !self.machine.lineup().mods.mods.is_empty();
@@ -247,6 +261,7 @@ impl Session {
         self.forget_crash();
         self.look_for_missing_mods();
         self.tell();
+        self.attend();
         Ok(())
     }
 

@@ -49,6 +49,18 @@ pub(crate) fn taking_back(owners: &[String]) -> String {
 impl Launch {
     /// A state gets the mods that it was made with, if they can be had.
     pub(crate) fn build_for_state(&mut self, state: &SaveState) -> Result<(Lineup, Wanted), Failure> {
+        let (lineup, wanted) = self.build_with_mods_of(state)?;
+        // A window builds an author's game in another way than a headless run does, and a state fits only its own.
+        if !state.builds.differences(&lineup).is_empty() && self.builder.switch_editable() {
+            match self.build_with_mods_of(state) {
+                Ok(other) if state.builds.differences(&other.0).is_empty() => return Ok(other),
+                _ => _ = self.builder.switch_editable(),
+            }
+        }
+        Ok((lineup, wanted))
+    }
+
+    fn build_with_mods_of(&mut self, state: &SaveState) -> Result<(Lineup, Wanted), Failure> {
         let chosen = self.builder.build(&Wanted::Chosen)?;
         if state.builds.differences(&chosen.lineup).is_empty() {
             sandpit_report::eprint(&chosen.warnings);

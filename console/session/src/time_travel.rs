@@ -6,7 +6,7 @@ use sandpit_machine::Busy;
 impl Session {
     /// What the game has put down so that its window can be drawn. The next frame goes on with that.
     pub fn busy(&self) -> Option<Busy> {
-        self.machine.busy()
+        self.machine.busy().filter(|_| !self.is_held())
     }
 
     /// Turns a turn that has not ended into a crash that names its line, or gives up a search for a guilty mod.
@@ -38,7 +38,7 @@ impl Session {
 
     /// Goes one frame back, unless there is none to go back to. The next frame plays on from there.
     pub fn rewind(&mut self) -> bool {
-        let has_gone = self.way_back.is_none() && self.machine.rewind();
+        let has_gone = self.way_back.is_none() && !self.is_held() && self.machine.rewind();
         if has_gone {
             self.forget_crash();
         }

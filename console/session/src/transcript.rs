@@ -15,6 +15,9 @@ pub enum Said {
     Reported(Diagnostic),
 }
 
+/// Any thread may call it. A line comes whole, with its line break.
+pub type Listener = Arc<dyn Fn(Said) + Send + Sync>;
+
 #[derive(Clone, Default)]
 pub struct Transcript(Arc<Mutex<VecDeque<Said>>>);
 

@@ -251,6 +251,10 @@ impl Child {
 }
 
 impl Child {
+    pub fn vm(&mut self) -> &mut Vm {
+        &mut self.vm
+    }
+
     pub fn resident(&mut self) -> &mut Resident {
         &mut state_of(&mut self.vm).first
     }

@@ -240,6 +240,25 @@ impl Hosted {
         self.arrivals(vm)
     }
 
+    /// As `wait` for no more than `seconds`, after which it gives no events. `None` when nothing is left to wait for.
+    pub fn wait_at_most(&mut self, vm: &mut Vm, seconds: f64) -> Option<Vec<Event>> {
+        let system = self.worker.system.clone();
+        let until = system.host.now() + seconds;
+        loop {
+            let events = self.arrivals(vm);
+            if !events.is_empty() || system.host.now() >= until || vm.world().is_halted() {
+                return Some(events);
+            }
+            let first = &state_of(vm).first;
+            let mailbox = system.directory.mailbox(first.id.address).filter(|_| !self.is_interrupted())?;
+            let has_mail = || mailbox.has_mail(first.receiver.is_some());
+            if !self.worker.step() && self.worker.doze(Some(until), has_mail) == Waking::NothingLeft {
+                let wait = system.seconds_to_next_alarm()?;
+                std::thread::sleep(Duration::from_secs_f64(wait.min(until - system.host.now()).max(0.0)));
+            }
+        }
+    }
+
     /// From now on the timers of the game and its mods count ticks.
     pub fn set_ticking(&mut self, vm: &mut Vm) {
         start_ticking(state_of(vm));

@@ -106,6 +106,14 @@ impl Hosted {
         is_held
     }
 
+    /// Visits the VM of each child that is in the middle of a turn, or about to have one. The actors must be held.
+    pub fn each_busy_child(&mut self, mut visit: impl FnMut(&mut Vm)) {
+        let pool = &self.worker.system.pool;
+        let mut ready = pool.take_ready();
+        ready.iter_mut().for_each(|child| visit(child.vm()));
+        pool.put_ready(ready);
+    }
+
     /// About how many bytes [`Self::save`] would copy.
     pub fn bytes_to_save(&self, vm: &mut Vm) -> u64 {
         let State { first, hosting, .. } = state_of(vm);

@@ -7,7 +7,7 @@ use crate::moments::Mode;
 use crate::rescue::Ledger;
 use crate::{Checkpoint, HistoryStats, Machine};
 use sandpit_vm::SnapshotRoom;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 const MOST_CHECKPOINTS: usize = 64;
@@ -38,6 +38,12 @@ pub(crate) struct History {
     room: SnapshotRoom,
     /// The moments and steps at the last checkpoint, or the last attempt at one.
     last_taken: (u64, u64),
+    /// The checkpoints that playing the tape does not lead to, since the game was changed by hand just before them.
+    seams: BTreeSet<u64>,
+    /// It has been changed in the middle of the moment that is under way.
+    pub is_seam_due: bool,
+    /// The moments before this one were played by other code than there is now.
+    pub grafted_at: u64,
     /// The odd deeds of mods.
     pub ledger: Ledger,
     slow_moments: BTreeMap<u64, f64>,
@@ -52,6 +58,15 @@ impl History {
         self.checkpoints.iter().rfind(|checkpoint| checkpoint.moments() <= moment)
     }
 
+    /// The earliest from which the tape plays as it was played.
+    pub fn earliest_faithful_moment(&self) -> Option<u64> {
+        self.checkpoints.iter().map(|checkpoint| checkpoint.moments()).find(|&moment| moment >= self.grafted_at)
+    }
+
+    pub fn is_seam(&self, moment: u64) -> bool {
+        self.seams.contains(&moment)
+    }
+
     pub fn earliest_moment(&self) -> Option<u64> {
         self.checkpoints.first().map(|checkpoint| checkpoint.moments())
     }
@@ -59,6 +74,8 @@ impl History {
     /// Forgets all that came after this many moments.
     pub fn cut(&mut self, moments: u64) {
         self.checkpoints.retain(|checkpoint| checkpoint.moments() <= moments);
+        self.seams.split_off(&(moments + 1));
+        self.grafted_at = self.grafted_at.min(moments);
         self.ledger.cut(moments);
         self.last_taken = (moments, 0);
     }
@@ -95,6 +112,9 @@ impl History {
         while self.checkpoints.len() >= MOST_CHECKPOINTS || self.bytes() + bytes > MOST_BYTES {
             let moment = |at: usize| self.checkpoints[at].moments();
             let worth = |at: usize| {
+                if self.is_seam(moment(at)) {
+                    return f64::INFINITY;
+                }
                 let age = now - moment(at);
                 let gap_left = (moment(at + 1) - moment(at - 1)) as f64;
                 if age <= REWIND_REACH + MOMENTS_APART { gap_left } else { gap_left / age as f64 }
@@ -113,7 +133,8 @@ impl Machine {
     fn wants_history(&self) -> bool {
         let has_mods = self.now.roster.last_realm > 0;
         let has_use = self.options.rewinds && self.now.has_frames() || self.options.rescues && has_mods;
-        has_use && self.recording.recorder.is_some() && !matches!(self.recording.mode, Mode::Replay)
+        let has_use = has_use && !matches!(self.recording.mode, Mode::Replay) || self.is_watched();
+        has_use && self.recording.recorder.is_some() && self.detention.is_none()
     }
 
     fn bytes_to_copy(&mut self) -> u64 {
@@ -174,6 +195,29 @@ impl Machine {
         self.history.last_taken = (counted_from, self.now.vm.steps_used());
         self.history.checkpoints.extend(checkpoint.map(Arc::new));
         self.history.thin_out(moments, bytes);
+    }
+
+    /// Takes a checkpoint that is not thinned out, if one is due and this is between two moments.
+    pub(crate) fn close_seam(&mut self) {
+        if !self.history.is_seam_due || self.underway.is_some() || !self.recording.changes.is_empty() {
+            return;
+        }
+        self.history.is_seam_due = false;
+        let (moments, bytes) = (self.now.course.moments, self.bytes_to_copy());
+        let has_history = self.history.earliest_moment().is_some() || self.is_watched();
+        if !has_history || self.recording.recorder.is_none() || bytes > LARGEST_GAME || !self.now.is_running() {
+            return;
+        }
+        if self.hold() {
+            self.history.checkpoints.pop_if(|last| last.moments() == moments);
+            let checkpoint = self.copy_held(SnapshotRoom::default());
+            self.history.checkpoints.push(Arc::new(checkpoint));
+            self.history.seams.insert(moments);
+            self.history.thin_out(moments, bytes as usize);
+        }
+        if self.detention.is_none() {
+            self.now.actors.carry_on(&mut self.now.vm, []);
+        }
     }
 
     /// Tells the machine that its last frame has been shown, and the next is not due yet. A large game is copied then.

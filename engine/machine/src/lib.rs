@@ -17,8 +17,10 @@ mod checkpoint;
 mod clock;
 mod compiling;
 mod costs;
+mod detention;
 mod exports;
 mod going_back;
+mod grafting;
 mod history;
 mod lineup;
 mod loading;
@@ -40,6 +42,7 @@ mod turns;
 
 pub use checkpoint::Checkpoint;
 pub use compiling::Rejection;
+pub use detention::Reviewed;
 pub use exports::{Errand, Stop};
 pub use lineup::Lineup;
 pub use machine::Machine;

@@ -3,6 +3,7 @@
 use crate::calls::{self, Stage};
 use crate::clock::GameClock;
 use crate::costs::Costs;
+use crate::detention::Detention;
 use crate::history::History;
 use crate::lineup::name_of;
 use crate::loading::{Loaded, Loader, StepLimit, load_image};
@@ -58,6 +59,7 @@ pub struct Machine {
     pub(crate) troubles: Vec<Trouble>,
     pub(crate) task: Option<Task>,
     pub(crate) stepping: Option<Stepping>,
+    pub(crate) detention: Option<Detention>,
 }
 
 /// The code that is in the world, and where it came from.
@@ -80,6 +82,7 @@ pub(crate) struct Programs {
 pub(crate) struct Options {
     pub rewinds: bool,
     pub rescues: bool,
+    pub grafts: bool,
     pub patience: Option<Duration>,
 }
 
@@ -97,6 +100,7 @@ impl Machine {
             rescues,
             patience,
             records,
+            grafts,
             in_step,
         } = setup;
         let rescues = rescues && in_step.is_none_or(|in_step| in_step.leads);
@@ -162,6 +166,7 @@ impl Machine {
             options: Options {
                 rewinds: rewinds && in_step.is_none() && !lineup.plan().forbids_rewind,
                 rescues: rescues && is_game,
+                grafts: grafts && in_step.is_none(),
                 patience,
             },
             programs: Programs {
@@ -183,7 +188,9 @@ impl Machine {
             troubles: Vec::new(),
             task: None,
             stepping: in_step.map(Stepping::new),
+            detention: None,
         };
+        machine.set_mode(mode);
         machine.seat(0, &machine.programs.game.clone(), Vec::new());
         if mode == Mode::Live {
             machine.recording.replay.additions.missing_mods = machine.missing_mods().ever;

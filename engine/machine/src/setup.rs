@@ -95,6 +95,8 @@ pub struct Setup {
     pub patience: Option<Duration>,
     /// Records even a program that has no frames. A game is always recorded.
     pub records: bool,
+    /// Lets an edit of function bodies be swapped in. A replay of the run then no longer plays as the run did.
+    pub grafts: bool,
     /// For a game that is played together with other consoles, by [`Machine::step`](crate::Machine::step).
     pub in_step: Option<InStep>,
 }
@@ -112,6 +114,7 @@ impl Setup {
             rescues: false,
             patience: None,
             records: false,
+            grafts: false,
             in_step: None,
         }
     }

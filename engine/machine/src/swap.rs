@@ -2,7 +2,7 @@
 
 use crate::lineup::{name_of, plan_of};
 use crate::replay::Change;
-use crate::{Lineup, Machine, ModState, Settings};
+use crate::{Lineup, Machine, ModState, Settings, State};
 use sandpit_cart::{AssetKind, Cart, Hash, LoadedMod, PackageId, Plan, Section};
 use sandpit_devices::Devices;
 
@@ -12,13 +12,18 @@ fn hashes(cart: &Cart, section: Section) -> impl Iterator<Item = (sandpit_cart::
 
 /// Whether two realizations differ in nothing but their assets.
 fn has_same_code(old: &Cart, new: &Cart) -> bool {
+    old.header().root == new.header().root
+        || hashes(old, Section::Pools).eq(hashes(new, Section::Pools)) && has_same_plan(old, new)
+}
+
+/// Whether they have the same files, imports and grants, whatever is in those files.
+pub(crate) fn has_same_plan(old: &Cart, new: &Cart) -> bool {
     let bare = |cart| {
         let mut plan = Plan { detached_assets: None, ..plan_of(cart).clone() };
         plan.packages.iter_mut().for_each(|package| package.contents = Hash::default());
         plan
     };
-    old.header().root == new.header().root
-        || hashes(old, Section::Pools).eq(hashes(new, Section::Pools)) && bare(old) == bare(new)
+    bare(old) == bare(new)
 }
 
 /// A game finds such a mod's assets as it starts, if at all, so the mod cannot come or go later.
@@ -28,21 +33,41 @@ fn is_content(loaded: &LoadedMod) -> bool {
 }
 
 impl Machine {
-    /// Brings in the assets and mods of `lineup`, with `settings` for those that are new. It says no if only a restart
-    /// can. `revives` loads again the mods that were switched off, even if they have not changed.
+    /// Brings in the assets, mods and edited functions of `lineup`, with `settings` for the mods that are new. It says no
+    /// if only a restart can. `revives` loads again the mods that were switched off, even if they have not changed.
     pub fn swap(&mut self, lineup: &Lineup, settings: Settings, revives: bool) -> bool {
         self.come_to_rest();
-        if !self.recording.is_live() || !self.now.is_running() || !self.can_swap(lineup) || !self.swap_assets(lineup) {
+        if !self.recording.is_live() || !self.can_swap(lineup) {
+            return false;
+        }
+        let is_edited = !has_same_code(&self.programs.lineup.game, &lineup.game);
+        let grafts_for_game = |machine: &Self| match is_edited {
+            true => machine.grafts_for(&machine.programs.game, &lineup.game, &lineup.mods.opened),
+            false => Some(Vec::new()),
+        };
+        if matches!(self.now.course.state, State::Crashed(_)) && is_edited && grafts_for_game(self).is_some() {
+            // The frame that crashed is played again, by the new code.
+            self.go_back(1);
+        }
+        let Some(mut grafts) = self.now.is_running().then(|| grafts_for_game(self)).flatten() else { return false };
+        if !self.swap_assets(lineup) {
             return false;
         }
         let mut is_due = Vec::new();
         for loaded in &lineup.mods.mods {
-            let has_changed = self.now.roster.members.get(&loaded.name).is_none_or(|member| {
+            let member = self.now.roster.members.get(&loaded.name);
+            let own = member.and_then(|member| self.grafts_for(&member.loaded, &loaded.cart, &Default::default()));
+            let has_changed = member.zip(own.as_ref()).is_none_or(|(member, own)| {
                 let is_off = matches!(member.state, ModState::Off);
                 is_off && (revives || self.programs.lineup.position_of(&loaded.name).is_none())
-                    || !has_same_code(&member.loaded.cart, &loaded.cart)
+                    || !member.is_loaded() && !own.is_empty()
             });
-            is_due.push(has_changed || loaded.requires.iter().chain(&loaded.optional).any(|&at| is_due[at]));
+            let is_reloaded = has_changed || loaded.requires.iter().chain(&loaded.optional).any(|&at| is_due[at]);
+            grafts.extend(own.filter(|_| !is_reloaded).into_iter().flatten());
+            is_due.push(is_reloaded);
+        }
+        if !self.graft(grafts) {
+            return false;
         }
         let leaves = |name: &&String| lineup.position_of(name).is_none_or(|position| is_due[position]);
         let loaded = self.now.roster.members.iter().filter(|(_, member)| member.is_loaded()).map(|(name, _)| name);
@@ -51,8 +76,10 @@ impl Machine {
         }
 
         let old = std::mem::replace(&mut self.programs.lineup, lineup.clone());
-        // The game's code stays as it was loaded.
-        self.programs.lineup.mods.opened = old.mods.opened.clone();
+        if !is_edited {
+            // The game's code stays as it was loaded.
+            self.programs.lineup.mods.opened = old.mods.opened.clone();
+        }
         let remarks = |lineup: &Lineup| (lineup.mods.left_out.len(), lineup.mods.clashes.len());
         if remarks(&old) != remarks(lineup) {
             self.tell_of_mod_set();
@@ -80,7 +107,7 @@ impl Machine {
             let root = |lineup: &Lineup| Some(lineup.mods.mods[lineup.position_of(name)?].cart.header().root);
             root(new).is_some() && root(new) != root(old)
         };
-        has_same_code(&old.game, &new.game)
+        has_same_plan(&old.game, &new.game)
             && new.mods.fits(&old.mods.opened)
             && old.actions() == new.actions()
             && old.mods.mods.iter().filter_map(|loaded| new.position_of(&loaded.name)).is_sorted()

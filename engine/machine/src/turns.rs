@@ -7,6 +7,9 @@ use sandpit_actors::Event;
 use sandpit_report::Diagnostic;
 use sandpit_vm::{Cx, Failure, Result, Run, Value};
 
+/// For so many moments, a crash may well come of the state that was kept.
+const SOON_AFTER_A_GRAFT: u64 = 300;
+
 /// Calls a function of the first actor's.
 pub(crate) fn perform<'v>(cx: &mut Cx<'v>, part: &str, arguments: &[Value<'v>]) -> Result<Value<'v>> {
     let function = Stage::part(cx, part);
@@ -87,6 +90,9 @@ impl Machine {
         let mods: Vec<_> = mods.filter(|name| !self.now.roster.left_out.contains(name)).collect();
         if !mods.is_empty() {
             report = report.note(format!("with these mods: {}", mods.join(", ")));
+        }
+        if self.moments_since_graft().is_some_and(|moments| moments < SOON_AFTER_A_GRAFT) {
+            report = report.note("this is new code at work on what the old code made; a restart makes that anew");
         }
         let missing_mods = self.recording.replay.missing_mods().to_vec();
         if !missing_mods.is_empty() {

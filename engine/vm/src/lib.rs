@@ -18,6 +18,7 @@
 
 mod bind;
 mod cx;
+pub mod debugging;
 mod failure;
 mod heap;
 mod interpreter;
@@ -26,6 +27,7 @@ mod meter;
 mod native;
 mod operators;
 pub mod portable;
+mod reachable;
 mod threads;
 mod trace;
 mod value;
@@ -47,7 +49,7 @@ pub use threads::spawn_aside;
 pub use trace::Frame;
 pub use value::{Array, Blob, Blobs, Class, Function, Map, Name, Opaque, Record, Shared, Text, Unpacked, Value, View};
 pub use vm::{Run, Vm};
-pub use world::{Import, Key, Shape, Spender, UnitId, UnitSource, World};
+pub use world::{Import, Key, Shape, Spender, Succession, UnitId, UnitSource, World};
 
 /// The most words on one actor's stack: 10,000 calls deep at 200 registers each, and far deeper for usual functions.
 pub const MAX_STACK_WORDS: usize = 1 << 21;

@@ -29,7 +29,8 @@ impl Lowering<'_, '_> {
         let variable = &self.resolution[id];
         let Some(Kind::DeclareFunction(source)) = variable.value.map(|value| self.tree[value].kind) else { return };
         if variable.is_root {
-            let index = self.plan(Planned { source, name: Some(variable.name), top_level: true, captures: Vec::new() });
+            let name = Some(variable.name);
+            let index = self.plan(Planned { source, name, top_level: true, parent: 0, captures: Vec::new() });
             return self.settle_root_function(id, source, Operand::Known(Known::Function(index)));
         }
         let slot = self.allocate();
@@ -77,7 +78,7 @@ impl Lowering<'_, '_> {
         }
         let own_name = self.tree[source].name.and_then(|name| resolution.variable_of(name));
         let name = own_name.map(|id| resolution[id].name).or(hint);
-        let k = self.plan(Planned { source, name, top_level: false, captures });
+        let k = self.plan(Planned { source, name, top_level: false, parent: self.index, captures });
         let is_made_once = self.is_top_level && self.loop_depth == 0;
         let is_hidden = identity == Identity::Hidden && facts.itself.is_none_or(|id| !resolution[id].escapes);
         if self.optimize && values.is_empty() && (is_made_once || is_hidden) {
@@ -98,6 +99,7 @@ impl Lowering<'_, '_> {
         self.function = std::mem::take(&mut self.function).emptied();
         self.registers.clear();
         self.pins.clear();
+        self.index = index as u32;
         self.is_top_level = index == 0;
         self.allocate();
         let name = index.checked_sub(1).and_then(|planned| self.planned[planned].name);
@@ -115,14 +117,15 @@ impl Lowering<'_, '_> {
     }
 
     fn lower_planned(&mut self, planned: usize) {
-        let Planned { source, top_level, ref captures, .. } = self.planned[planned];
+        let Planned { source, top_level, .. } = self.planned[planned];
+        let captures = std::mem::take(&mut self.planned[planned].captures);
         let (function, facts) = (self.tree[source], self.resolution.function(source));
-        for (index, &(id, is_cell)) in (0..).zip(captures) {
-            self.homes[id.index()] = if is_cell { Home::CapturedCell(index) } else { Home::Capture(index) };
+        for (index, &(id, is_cell)) in (0..).zip(&captures) {
+            self.settle(id, if is_cell { Home::CapturedCell(index) } else { Home::Capture(index) });
         }
         let itself = Home::Value(Operand::Known(Known::Function(planned as u32 + 1)));
         if let Some(id) = facts.itself.filter(|id| self.homes[id.index()] != itself) {
-            self.homes[id.index()] = Home::Running;
+            self.settle(id, Home::Running);
         }
         let parameters = &self.tree[function.parameters];
         (self.function.top_level, self.function.captures) = (top_level, captures.len() as u32);
@@ -149,6 +152,7 @@ impl Lowering<'_, '_> {
             Kind::Block(_) => self.statement(body),
             _ => {
                 self.here = self.tree[body].span;
+                self.note_line(body);
                 self.return_value(body);
             }
         }

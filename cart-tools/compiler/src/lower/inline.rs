@@ -41,6 +41,7 @@ impl Lowering<'_, '_> {
         let is_function =
             |id: VariableId| self.homes[id.index()] == Home::Value(Operand::Known(Known::Function(index)));
         self.optimize
+            && !self.options.editable
             && facts.is_plain
             && facts.size <= largest
             && self.tree[source].span.range().len() <= LONGEST_SOURCE

@@ -12,6 +12,7 @@ mod expressions;
 mod fold;
 mod functions;
 mod inline;
+mod noting;
 mod opening;
 mod pins;
 mod statements;
@@ -81,6 +82,8 @@ struct Planned {
     source: FunctionId,
     name: Option<Symbol>,
     top_level: bool,
+    /// The index of the function that it is written in.
+    parent: u32,
     /// Each with whether it is passed as a cell.
     captures: Vec<(VariableId, bool)>,
 }
@@ -109,6 +112,8 @@ struct Lowering<'a, 's> {
     refusal: Option<Diagnostic>,
 
     function: mcode::Function,
+    /// Its index in the pool.
+    index: u32,
     is_top_level: bool,
     /// The registers in use, each with the variable that it holds, if any.
     registers: Vec<Option<VariableId>>,
@@ -117,6 +122,8 @@ struct Lowering<'a, 's> {
     loop_depth: u32,
     pins: pins::Pins,
     inlining: inline::Inlining,
+    /// Present in an editable build.
+    noting: Option<noting::Noting>,
     /// The statement being lowered, for instructions that have no better place.
     here: Span,
 }
@@ -142,12 +149,14 @@ pub fn lower(
         folded_bytes: 0,
         refusal: None,
         function: mcode::Function::default(),
+        index: 0,
         is_top_level: true,
         registers: Vec::new(),
         loops: Vec::new(),
         loop_depth: 0,
         pins: pins::Pins::default(),
         inlining: inline::Inlining::default(),
+        noting: options.editable.then(|| noting::Noting::new(tree.file.text)),
         here: Span::default(),
     };
     let mut index = 0;
@@ -157,7 +166,8 @@ pub fn lower(
             return Err(refusal);
         }
         let Lowering { function, assembler, symbols, optimize, .. } = &mut lowering;
-        if *optimize {
+        // Tidying would move code out from under its lines.
+        if *optimize && !options.editable {
             mcode::tidy(function);
         }
         if let Some(listing) = &mut listing {
@@ -166,7 +176,13 @@ pub fn lower(
             let _ = write!(listing, "{}", Listing { index, function, constants, symbols, variables });
         }
         assembler.add(function);
+        lowering.finish_noting_function();
         index += 1;
     }
-    Ok(lowering.assembler.finish(&lowering.symbols, facts.imports.len()))
+    let notes = lowering.finish_noting(facts);
+    let pool = lowering.assembler.finish(&lowering.symbols, facts.imports.len());
+    Ok(match notes {
+        Some(notes) => notes.append_to(pool),
+        None => pool,
+    })
 }

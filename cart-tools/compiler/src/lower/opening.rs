@@ -45,7 +45,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The record is kept in a top-level variable that follows all the file's own.
-    fn record_global(&self) -> u32 {
+    pub(super) fn record_global(&self) -> u32 {
         self.resolution.variables.len() as u32
     }
 

@@ -32,12 +32,15 @@ impl Lowering<'_, '_> {
 
     pub(super) fn statement(&mut self, node: NodeId) {
         let tree = self.tree;
+        self.note_statement(node);
         match tree[node].kind {
             Kind::Expression(expression) => self.effect(expression),
             Kind::Sequence(expressions) => tree[expressions].iter().for_each(|&expression| self.effect(expression)),
             Kind::Declare(declarators) => tree[declarators].iter().for_each(|&declarator| self.declarator(declarator)),
             Kind::Block(statements) => self.scope(&tree[statements]),
-            Kind::If { test, then, otherwise: None } if let Some(target) = self.loop_jump(then) => {
+            Kind::If { test, then, otherwise: None }
+                if let Some(target) = self.loop_jump(then).filter(|_| !self.options.editable) =>
+            {
                 self.jump_if(test, true, target);
             }
             Kind::If { test, then, otherwise } => {
@@ -55,6 +58,7 @@ impl Lowering<'_, '_> {
                 let exit = lowering.label();
                 let head = lowering.label_here();
                 lowering.loop_body(body, exit);
+                lowering.note_line(test);
                 lowering.jump_if(test, true, head);
                 lowering.place(exit);
             }),
@@ -99,6 +103,7 @@ impl Lowering<'_, '_> {
     fn loop_body(&mut self, body: NodeId, exit: Label) {
         let next_pass = self.label();
         self.loops.push(Loop { next_pass, exit });
+        self.note_new_pass();
         self.scope(&[body]);
         self.loops.pop();
         self.place(next_pass);
@@ -113,6 +118,7 @@ impl Lowering<'_, '_> {
             }
             let head = lowering.label_here();
             lowering.loop_body(body, exit);
+            step.or(test).into_iter().for_each(|header| lowering.note_line(header));
             init.into_iter().for_each(|init| lowering.renew_cells(init));
             step.into_iter().for_each(|step| lowering.statement(step));
             match test {
@@ -172,6 +178,7 @@ impl Lowering<'_, '_> {
             lowering.bind(value, a.into(), a, value);
             key.into_iter().for_each(|key| lowering.bind(key, c.into(), c, key));
             lowering.loop_body(body, exit);
+            lowering.note_line(each);
             lowering.emit_at(pass(Op::Next, head), each, [subject]);
             lowering.place(exit);
         });

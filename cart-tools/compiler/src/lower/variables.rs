@@ -5,7 +5,7 @@ use super::{Home, Lowering, Operand};
 use crate::mcode::{Constant, FIRST_PINNED, Register};
 use crate::resolve::VariableId;
 use sandpit_format::opcode::{Instruction, Op};
-use sandpit_syntax::{Kind, NodeId};
+use sandpit_syntax::{Kind, NodeId, Role};
 
 /// Once the top level's frame is this big, further root variables are globals.
 const ROOT_REGISTERS: Register = 250;
@@ -19,6 +19,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn settle(&mut self, id: VariableId, home: Home) {
         self.homes[id.index()] = home;
+        self.note_variable(id);
     }
 
     pub(super) fn claim(&mut self, register: Register, id: VariableId) -> Register {
@@ -43,10 +44,18 @@ impl Lowering<'_, '_> {
     pub(super) fn initialize(&mut self, id: VariableId, value: Operand, slot: Register) {
         self.show_in_view(id, value);
         let variable = &self.resolution[id];
-        let is_fixed = self.optimize && !variable.assigned;
+        let is_fixed = self.optimize && !variable.assigned && !self.options.editable;
         let home = match value {
             _ if self.homes[id.index()] == Home::Viewed => return,
             _ if variable.early => return self.write(id, value),
+            _ if variable.is_root && self.options.editable => {
+                self.settle(id, Home::Global { copy: None });
+                self.write(id, value);
+                match value {
+                    Operand::Known(_) if self.optimize && variable.role == Role::Def => Home::Value(value),
+                    _ => return,
+                }
+            }
             Operand::Known(_) if is_fixed => Home::Value(value),
             _ if variable.is_root && (variable.captured || slot >= ROOT_REGISTERS) => {
                 let copy = (is_fixed && slot < ROOT_REGISTERS).then_some(slot);
@@ -131,10 +140,12 @@ impl Lowering<'_, '_> {
     /// Pinning gains nothing for a value that would then have to be moved to `destination`.
     pub(super) fn fetch(&mut self, id: VariableId, destination: Register, node: NodeId, may_pin: bool) -> Operand {
         let variable = &self.resolution[id];
+        // An edit, or the workshop's prompt, may assign what this source does not.
+        let may_change = variable.assigned || self.options.editable && variable.role == Role::Var;
         let (op, b, k, is_invariant) = match self.homes[id.index()] {
             Home::Value(value) => return value,
             Home::Global { copy: Some(copy) } if self.is_top_level => return copy.into(),
-            Home::Global { .. } => (Op::GetGlobal, UNUSED, id.index() as u32, !variable.assigned && !variable.early),
+            Home::Global { .. } => (Op::GetGlobal, UNUSED, id.index() as u32, !may_change && !variable.early),
             Home::Cell(cell) => (Op::GetCell, cell, 0, false),
             Home::Capture(index) => (Op::GetCapture, UNUSED, index, true),
             Home::CapturedCell(index) => (Op::GetCapturedCell, UNUSED, index, false),

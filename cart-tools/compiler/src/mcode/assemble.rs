@@ -89,6 +89,16 @@ impl Assembler {
         });
     }
 
+    /// For a label of the function that was last added.
+    pub fn instruction_at(&self, label: Label) -> u32 {
+        self.targets[label.0 as usize]
+    }
+
+    /// The pool's number for a top-level variable, if any code has needed it to have one.
+    pub fn global_of(&self, variable: u32) -> Option<u32> {
+        self.globals.get(&variable).copied()
+    }
+
     fn add_code(&mut self, function: &Function) {
         let settle =
             |register: Register| register.checked_sub(FIRST_PINNED).map_or(register, |pin| function.registers + pin);

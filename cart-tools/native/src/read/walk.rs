@@ -20,7 +20,7 @@ impl Reader<'_, '_> {
             let value = match (is_live && first > 0).then(|| subject.definition(first, register)).flatten() {
                 Some(it) if it.op() == Op::Move && it.constant != 0 => Some(self.constant(it.k)),
                 Some(it) if it.op() == Op::LoadFunction => {
-                    Some(self.symbol(Symbol::Closure(subject.profiled.first_function + it.k)))
+                    Some(self.symbol(Symbol::Closure(self.program.identity(subject.profiled.first_function + it.k))))
                 }
                 _ => is_live.then(|| self.graph.constant(Ir::Slot(1 + register))),
             };
@@ -109,7 +109,7 @@ impl Reader<'_, '_> {
         let function = subject.profiled.first_function.wrapping_add(it.k);
         let result = match it.op() {
             Op::Move => self.b(),
-            Op::LoadFunction => self.symbol(Symbol::Closure(function)),
+            Op::LoadFunction => self.symbol(Symbol::Closure(self.program.identity(function))),
             Op::LoadSelf => self.closure(),
             Op::LoadBuiltin => self.symbol(Symbol::Builtin(it.k)),
             Op::LoadModule => self.symbol(Symbol::Module(name())),

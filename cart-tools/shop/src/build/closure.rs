@@ -10,7 +10,6 @@ use crate::Shop;
 use crate::document::Document;
 use crate::failure::{Result, fail};
 use sandpit_cart::{Bytes, Hash, Hasher};
-use sandpit_compiler::{Kind, Options};
 use sandpit_report::{Diagnostic, Place, SourceFile};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
@@ -261,16 +260,11 @@ impl Gatherer<'_> {
             }
             self.shadowed.insert(package, hidden);
         }
-        let (shadowed, optimize) = (&self.shadowed[&package], self.shop.optimize);
-        let key =
-            Hasher::default().part(hash.0).part(path).part(shadowed.join(" ")).part([u8::from(optimize)]).finish();
+        let (shadowed, shop) = (&self.shadowed[&package], self.shop);
+        let key = Hasher::default().part(hash.0).part(path).part(shadowed.join(" ")).part(shop.compiler_key()).finish();
         Ok(self.memo.compilation(key, || match Document::new(path, bytes) {
             Ok(Document { text, .. }) => {
-                let compiled = sandpit_compiler::compile(
-                    path,
-                    text,
-                    &Options { kind: Kind::of(path), optimize, image: false, shadowed },
-                );
+                let compiled = sandpit_compiler::compile(path, text, &shop.compiler_options(path, shadowed));
                 Compilation {
                     pool: compiled.pool.unwrap_or_default(),
                     facts: compiled.facts,

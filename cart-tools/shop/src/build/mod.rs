@@ -163,7 +163,7 @@ impl<'a> Builder<'a> {
     }
 
     fn key(&self, role: Role, identity: &Identity, contents: Hash, ceiling: Option<&Ceiling>) -> Hash {
-        let tools = Hasher::default().part(self.shop.stock.toolchain().0).part([u8::from(self.shop.optimize)]);
+        let tools = Hasher::default().part(self.shop.stock.toolchain().0).part(self.shop.compiler_key());
         let allow = ceiling.map(Ceiling::key).unwrap_or_default();
         tools.part(role.name()).part(&identity.name).part(&identity.origin).part(contents.0).part(allow).finish()
     }

@@ -1,9 +1,10 @@
 //! What a set of mods does inside its game, together: the pools that it needs, and where the mods clash.
 
 use super::Interior;
+use crate::Shop;
 use crate::mods::Party;
 use sandpit_cart::{OpenedFile, OpenedFiles};
-use sandpit_compiler::{Opening, Options, Wish};
+use sandpit_compiler::{Opening, Wish};
 use std::collections::BTreeMap;
 
 /// Something in a game, and what mods do with it.
@@ -27,7 +28,7 @@ fn wishes<'p>(mods: &[&'p Party]) -> BTreeMap<(&'p str, &'p str), Vec<(Wish, &'p
 }
 
 /// Compiles again each file that these mods name. It fails with the mods, by their places, that name one which will not.
-pub fn open(game: &Interior, mods: &[&Party], optimize: bool) -> Result<OpenedFiles, Vec<(usize, String)>> {
+pub fn open(shop: &Shop, game: &Interior, mods: &[&Party]) -> Result<OpenedFiles, Vec<(usize, String)>> {
     let mut openings = BTreeMap::<&str, Opening>::new();
     for named in mods.iter().flat_map(|party| &party.visit.named) {
         let opening = openings.entry(&named.file).or_default();
@@ -41,7 +42,7 @@ pub fn open(game: &Interior, mods: &[&Party], optimize: bool) -> Result<OpenedFi
         let Some(file) = game.files.get(name) else { continue };
         let (path, opening) = (&file.listed.path, Opening { file: name.to_owned(), ..opening });
         let shadowed = Vec::from_iter(file.listed.shadowed.iter().map(String::as_str));
-        let options = Options { optimize, shadowed: &shadowed, ..Options::for_file(path) };
+        let options = shop.compiler_options(path, &shadowed);
         let compiled = sandpit_compiler::compile_opened(path, file.text(), &options, &opening);
         let Some(pool) = compiled.pool else {
             let cause = compiled.diagnostics.first().map_or("", |error| &error.message);

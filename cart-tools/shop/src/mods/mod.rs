@@ -196,7 +196,7 @@ impl Mods<'_> {
             let verdict =
                 web.judge((&game.manifest.name, game.manifest.mods.api.as_ref()), preferred, &faults, absence);
             let loading: Vec<&Party> = verdict.order.iter().filter_map(|&at| parties[at]).collect();
-            let open = || inside::open(&game.interior, &loading, self.shop.optimize);
+            let open = || inside::open(self.shop, &game.interior, &loading);
             match edits::apply(game, &loading).and_then(|edited| Ok((edited, open()?))) {
                 Ok((edited, opened)) => break (verdict, loading, edited, opened),
                 Err(failed) => failed.into_iter().for_each(|(place, why)| {

@@ -3,8 +3,17 @@
 use super::watch::Watch;
 use super::{failure, lineup};
 use sandpit_session::{Builder, Built, Failure, Wanted};
-use sandpit_shop::{ModChoice, Shop, Target};
+use sandpit_shop::{Editable, ModChoice, Shop, Target};
 use std::path::{Path, PathBuf};
+
+/// Whether the player's own work is built so that it can be reloaded in place and debugged.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Editing {
+    Never,
+    /// A program that has no frames gets no window, and so is never reloaded.
+    IfAGame,
+    Always,
+}
 
 pub struct ShopBuilder {
     shop: Shop,
@@ -13,19 +22,41 @@ pub struct ShopBuilder {
     watch: Watch,
     /// The game's folder or program, if it is the player's own work.
     own: Option<PathBuf>,
+    editing: Editing,
 }
 
 impl ShopBuilder {
     pub fn new(shop: Shop, target: Target, choice: ModChoice) -> Self {
         let watch = Watch::new(shop.home());
         let own = if let Target::Run(path) = &target { Some(path.clone()) } else { None };
-        Self { shop, target, choice, watch, own }
+        Self { shop, target, choice, watch, own, editing: Editing::Never }
+    }
+
+    pub fn editing(self, editing: Editing) -> Self {
+        Self { editing, ..self }
+    }
+
+    fn prepare(&mut self, choice: ModChoice) -> sandpit_shop::Result<sandpit_shop::Lineup> {
+        let prepare = |editable| self.shop.builds().prepare(&self.target, &ModChoice { editable, ..choice.clone() });
+        match (self.editing, &self.own) {
+            (Editing::Never, _) => prepare(Editable::Nothing),
+            (_, None) => prepare(Editable::ModsInDevelopment),
+            (Editing::Always, _) => prepare(Editable::Everything),
+            (Editing::IfAGame, _) => {
+                let usual = prepare(Editable::Nothing)?;
+                if !usual.game.cart.plan().is_ok_and(|plan| plan.claims("$frame")) {
+                    return Ok(usual);
+                }
+                self.editing = Editing::Always;
+                self.prepare(choice)
+            }
+        }
     }
 
     /// For a game made in the library. It may be a stranger's code remixed, so it gets only what a cart does.
     pub fn of_project(shop: Shop, folder: &Path) -> Self {
         let target = Target::Play(folder.to_string_lossy().into());
-        Self { own: Some(folder.into()), ..Self::new(shop, target, ModChoice::default()) }
+        Self { own: Some(folder.into()), ..Self::new(shop, target, ModChoice::default()).editing(Editing::Always) }
     }
 }
 
@@ -41,12 +72,20 @@ impl Builder for ShopBuilder {
             Wanted::Chosen | Wanted::Recorded(_) => self.choice.clone(),
             Wanted::None => ModChoice::default(),
         };
-        let prepared = self.shop.builds().prepare(&self.target, &choice).map_err(failure)?;
+        let prepared = self.prepare(choice).map_err(failure)?;
         // Only an author's own game is reloaded: `play` watches just the mods that it was given.
         let is_authored = self.own.is_some();
         let folders = prepared.folders.iter().filter(|folder| is_authored || !prepared.game.folders.contains(folder));
         self.watch.add(folders);
         Ok(Built { lineup: lineup(&prepared.game, prepared.mods)?, warnings: prepared.warnings })
+    }
+
+    fn switch_editable(&mut self) -> bool {
+        let has_own_work = self.own.is_some() || !self.choice.extra.is_empty();
+        if has_own_work {
+            self.editing = if self.editing == Editing::Never { Editing::Always } else { Editing::Never };
+        }
+        has_own_work
     }
 
     fn add_mod(&mut self, folder: &Path) {

@@ -7,7 +7,7 @@ mod powers;
 mod watch;
 
 pub use bisect::Bisect;
-use builder::ShopBuilder;
+use builder::{Editing, ShopBuilder};
 use games::Library;
 use sandpit_cart::Hash;
 pub use sandpit_powers::{failure, lineup};
@@ -105,7 +105,8 @@ fn start(shop: &Shop, target: Target, mods: ModOptions, options: RunOptions) -> 
 
 fn launch_of(shop: &Shop, target: Target, mods: ModOptions, options: RunOptions) -> Launch {
     let choice = ModChoice { installed: !mods.no_mods, extra: mods.extra, ..ModChoice::default() };
-    let builder = ShopBuilder::new(shop.clone(), target, choice);
+    let editing = if options.headless { Editing::Never } else { Editing::IfAGame };
+    let builder = ShopBuilder::new(shop.clone(), target, choice).editing(editing);
     Launch { assignments: mods.assignments, ..launch(shop, builder, options) }
 }
 

@@ -175,6 +175,11 @@ pub trait Program {
     /// `None` if it has not run yet, or if policy keeps it in the Mach form.
     fn profile(&self, function: FunctionId) -> Option<Profiled<'_>>;
     fn outline(&self, function: FunctionId) -> Option<Function>;
+    /// The function whose static closure is this one's value. After a reload that is the first that it follows.
+    fn identity(&self, function: FunctionId) -> FunctionId {
+        function
+    }
+
     fn callable(&self, builtin: BuiltinId) -> Callable;
     /// Where records of this shape keep that field of their own.
     fn place(&self, shape: u32, name: &str) -> Option<Place>;

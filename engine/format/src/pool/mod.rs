@@ -1,8 +1,10 @@
 //! The Mach pool: one source file's bytecode, position independent and read in place.
 //!
-//! A pool is a [`Header`] and then the tables that it counts, in order, little-endian and unpadded.
+//! A pool is a [`Header`] and then the tables that it counts, in order, little-endian and unpadded. That of an
+//! editable build goes on with its [`notes`].
 
 mod listing;
+pub mod notes;
 mod verify;
 
 pub use verify::Fault;
@@ -236,6 +238,7 @@ pub struct Pool<'p> {
     constants: Table<'p, StoredConstant>,
     lists: Table<'p, u32>,
     text: &'p [u8],
+    notes: &'p [u8],
 }
 
 impl<'p> Pool<'p> {
@@ -256,7 +259,8 @@ impl<'p> Pool<'p> {
             inlinings: Table::take(bytes, header.inlinings)?,
             constants: Table::take(bytes, header.constants)?,
             lists: Table::take(bytes, header.lists)?,
-            text: bytes.get(..header.text_bytes as usize)?,
+            text: bytes.split_off(..header.text_bytes as usize)?,
+            notes: bytes,
         })
         // Each variable is set by some instruction, which bounds what a pool can make an actor allocate.
         .filter(|pool| pool.globals <= header.instructions)

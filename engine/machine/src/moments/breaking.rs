@@ -57,11 +57,15 @@ impl Machine {
     }
 
     /// Makes sure that the game is at some one moment, and not in the middle of it unless it has stopped there.
-    pub(crate) fn come_to_rest(&mut self) {
+    pub fn come_to_rest(&mut self) {
+        self.release();
         self.stop_rewinding();
         if self.busy().is_some() {
+            self.now.vm.world().deafen(true);
+            self.now.vm.world().let_go();
             self.work();
             self.break_off();
+            self.now.vm.world().deafen(self.recording.mode.is_muted());
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::turns::{open, perform};
 use crate::{Busy, Machine, State};
 use sandpit_actors::{Event, Journal, LONG_SLICE, Reading, Turn};
 use sandpit_devices::input::Input;
+use sandpit_vm::debugging::Cue;
 use sandpit_vm::membrane::Scrutiny;
 use sandpit_vm::{Halt, UnitId};
 use std::collections::VecDeque;
@@ -87,7 +88,7 @@ pub(crate) struct Underway {
     /// It has been found to be slow through no mod's fault.
     pub is_excused: bool,
     /// Where on the tape it begins, while it has been put there unfinished.
-    recorded_at: Option<Spot>,
+    pub recorded_at: Option<Spot>,
 }
 
 enum Chore {
@@ -118,10 +119,8 @@ impl Machine {
         if self.recording.replay.state.is_some() {
             self.resume_from_state();
         }
-        if self.options.rescues
-            && self.recording.mode != Mode::Replay
-            && (self.now.roster.last_realm > 0 || self.options.rewinds)
-        {
+        let may_rescue = self.options.rescues && self.recording.mode != Mode::Replay;
+        if may_rescue && (self.now.roster.last_realm > 0 || self.options.rewinds) || self.is_watched() {
             self.add_checkpoint(0);
         }
         let mut moment = self.recording.player.next().unwrap_or_default();
@@ -171,6 +170,14 @@ impl Machine {
         if self.is_replaying() { self.replay_moment() } else { self.frame(&input, true) }
     }
 
+    /// Gives up the rest of the way back after a reload, and goes on live from here.
+    pub fn skip_resuming(&mut self) {
+        if matches!(self.recording.mode, Mode::Resume { .. }) {
+            self.recording.player = Default::default();
+            self.go_live_if_resumed();
+        }
+    }
+
     fn go_live_if_resumed(&mut self) {
         let has_arrived = !self.is_replaying() && self.busy().is_none() && self.now.is_running();
         if matches!(self.recording.mode, Mode::Resume { .. }) && has_arrived {
@@ -182,6 +189,7 @@ impl Machine {
     pub(crate) fn set_mode(&mut self, mode: Mode) {
         self.recording.mode = mode;
         self.outlet.surroundings.voice.mute(mode.is_muted());
+        self.now.vm.world().deafen(mode.is_muted());
     }
 
     /// Handles events as they come, until the program asks for frames, has a notice to give, is busy, or ends.
@@ -216,9 +224,22 @@ impl Machine {
         }
     }
 
+    /// As [`Machine::wait`], for a host that has other things to see to after so long.
+    pub fn wait_at_most(&mut self, limit: Duration) {
+        if self.busy().is_some() || self.recording.mode.is_sealed_off() && self.is_replaying() {
+            return self.replay_moment();
+        }
+        let is_sealed_off = self.recording.mode.is_sealed_off();
+        match (!is_sealed_off).then(|| self.now.actors.wait_at_most(&mut self.now.vm, limit.as_secs_f64())).flatten() {
+            Some(events) if events.is_empty() => {}
+            Some(events) => self.pass(Moment { events, ..Moment::default() }),
+            None => self.now.course.state = State::Ended,
+        }
+    }
+
     /// Lets the other actors and requests finish what they are doing, for up to this long.
     pub fn wait_for_others(&mut self, at_most: Duration) {
-        if self.task.is_none() {
+        if self.task.is_none() && !self.now.vm.world().is_halted() {
             self.now.actors.settle(at_most.as_secs_f64());
         }
     }
@@ -282,6 +303,7 @@ impl Machine {
         self.history.furthest_frame = self.history.furthest_frame.max(self.now.course.frames);
         self.outlet.surroundings.voice.end_moment();
         self.shorten_history();
+        self.close_seam();
         self.keep_history(false);
         self.go_live_if_resumed();
     }
@@ -333,6 +355,7 @@ impl Machine {
         };
         self.stopwatch.begin_moment(self.processor_time());
         self.outlet.surroundings.voice.begin_moment(self.can_rescue());
+        self.now.vm.cue(Cue::Moment(self.now.course.moments));
         self.underway = Some(Underway {
             moment,
             agenda,
@@ -393,6 +416,9 @@ impl Machine {
                 underway.turn = None;
                 self.end_turn(outcome);
                 self.see_off_if_stopped(realm);
+            } else if self.now.vm.world().is_halted() {
+                self.underway = Some(underway);
+                return Outcome::PutDown;
             }
             if !is_look_due {
                 continue;
@@ -418,6 +444,7 @@ impl Machine {
             _ => 0,
         };
         let first_actor = self.programs.first_actor;
+        self.now.vm.cue(Cue::Turn);
         let turn = self.now.actors.begin_turn(&mut self.now.vm, |cx| match &chore {
             Chore::FirstActor => Err(cx.run_unit(first_actor)),
             Chore::Game(entry) => cx.top_level(*entry).and_then(|program| perform(cx, "start", &[program])),
@@ -435,7 +462,7 @@ impl Machine {
         self.stopwatch.look(self.processor_time(), payer);
         // The tape says which mods were too slow when it was recorded.
         let is_timed = matches!(self.recording.mode, Mode::Live | Mode::Trial | Mode::Resume { .. }) && !self.follows();
-        if payer == 0 || !is_timed || self.outlet.surroundings.gc_stress {
+        if payer == 0 || !is_timed || self.outlet.surroundings.gc_stress || self.is_watched() {
             return std::ops::ControlFlow::Continue(());
         }
         let vm = &mut self.now.vm;
@@ -474,6 +501,7 @@ impl Machine {
     fn end_moment(&mut self, underway: Underway) -> Outcome {
         let Underway { mut moment, turn, began, first_step, first_notice, .. } = underway;
         let is_frame = moment.pace != Pace::Turn && self.now.has_frames();
+        self.now.vm.cue(Cue::Rest);
         self.note_doomed_mods();
         if turn.is_none() {
             self.tidy();

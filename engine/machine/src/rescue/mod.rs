@@ -114,7 +114,8 @@ impl Machine {
     pub(crate) fn can_rescue(&self) -> bool {
         let is_playing = matches!(self.recording.mode, Mode::Live | Mode::Resume { .. });
         let has_history = self.history.earliest_moment().is_some() && !self.now.actors.is_interrupted();
-        self.options.rescues && is_playing && self.now.roster.last_realm > 0 && has_history
+        // A debugger wants the fault itself.
+        self.options.rescues && is_playing && self.now.roster.last_realm > 0 && has_history && !self.is_watched()
     }
 
     /// For a moment that has ended with some. Says whether the machine has gone to work on them.

@@ -18,7 +18,7 @@ fn cannot(why: impl Into<String>) -> StateError {
 
 impl Machine {
     /// The game, and then each mod that is loaded, by realm.
-    pub(super) fn loaded_programs(&self) -> impl Iterator<Item = &Loaded> {
+    pub(crate) fn loaded_programs(&self) -> impl Iterator<Item = &Loaded> {
         let mods = self.programs.admissions.values().filter(|admission| self.now.vm.rank(admission.realm).is_some());
         std::iter::once(&self.programs.game).chain(mods.map(|admission| &admission.loaded))
     }

@@ -80,6 +80,7 @@ const fn ending(handler: Handler) -> [Cell; 2] {
 }
 
 static UNTRANSLATED: Cell = Cell::new(handlers::translate, Op::Jump, [0; 3], 0, 0);
+static SUPERSEDED: Cell = Cell::new(handlers::superseded, Op::Jump, [0; 3], 0, 0);
 
 impl Cell {
     pub const fn new(handler: Handler, op: Op, [a, b, c]: [u16; 3], x: u64, y: u64) -> Cell {
@@ -251,8 +252,18 @@ impl Entry {
         Ip(self.0.load(Acquire) as usize)
     }
 
+    /// It does nothing once the function has been superseded, which another thread may be doing.
     pub fn set(&self, ip: Ip) {
-        self.0.store(ip.0 as *mut Cell, Release);
+        let unless_superseded = |old: *mut Cell| (!std::ptr::eq(old, &SUPERSEDED)).then_some(ip.0 as *mut Cell);
+        _ = self.0.try_update(Release, Relaxed, unless_superseded);
+    }
+
+    pub fn supersede(&self) {
+        self.set(Ip::of(&SUPERSEDED));
+    }
+
+    pub fn is_superseded(&self) -> bool {
+        self.get() == Ip::of(&SUPERSEDED)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Code;
 use super::cell::{CONTINUATION_RESULT, CONTINUATION_WORDS, Ip};
+use crate::debugging::Cue;
 use crate::failure::Pending;
 use crate::heap::{Object, Slot};
 use crate::word::Word;
@@ -189,6 +190,7 @@ impl Vm {
     fn fail(&mut self, value: Word, halt: Option<Halt>) -> Progress {
         (self.result, self.halted) = (value, halt);
         self.unwound.clear();
+        self.cue(Cue::Failure);
         self.unwind()
     }
 
@@ -234,6 +236,7 @@ impl Routine {
         world: &crate::World,
     ) -> std::result::Result<&'static Code, sandpit_format::pool::Fault> {
         if self.code.get().is_none() && self.code.set(Code::translate(world, self)?).is_ok() {
+            world.watch.hooks().inspect(|hooks| (hooks.arm)(world, self, None));
             self.entry.set(self.code.wait().entry());
             world.natives.get().inspect(|natives| natives.load_stored(world, self));
         }

@@ -21,8 +21,10 @@ mod translate;
 
 pub use coroutine::Coroutine;
 
-pub(crate) use cell::{CONTINUATION_RESULT, CONTINUATION_WORDS, Ending, Entry, Ip};
+pub(crate) use cell::{CONTINUATION_RESULT, CONTINUATION_WORDS, Ending, Entry, Handler, Ip};
 pub(crate) use coroutine::{RESUMED, Stage};
+pub(crate) use handlers::trap;
+pub(crate) use select::usual_handler;
 pub(crate) use translate::Code;
 
 use crate::{Halt, Run, Vm};

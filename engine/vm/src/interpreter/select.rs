@@ -45,6 +45,11 @@ fn is_back(ip: Ip) -> bool {
     ip.target().1 > 0
 }
 
+/// What a cell has when no debugger watches it. `is_next_watched` keeps it from doing the next cell's work.
+pub(crate) fn usual_handler(ip: Ip, is_next_watched: bool) -> Handler {
+    if ip.seen() == 0 || is_next_watched && ip.op == Op::Add { slow } else { handler(ip) }
+}
+
 pub(super) fn handler(ip: Ip) -> Handler {
     let (b, c) = (ip.b == CONSTANT, ip.c == CONSTANT);
     let plain = ip.seen() & !seen::FAILED == seen::RAN;

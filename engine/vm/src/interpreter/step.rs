@@ -27,13 +27,17 @@ struct Step<'c, 'v> {
 
 impl Vm {
     #[inline(never)]
-    pub(super) fn step(&mut self) {
+    pub(crate) fn step(&mut self) {
         let (ip, frame) = (self.ip, self.frame);
+        let function = frame.minus(1).get();
         let mut step = Step { cx: self.cx(), ip, frame, seen: seen::RAN, learned: false };
         let progress = step.run();
         if step.learned || step.seen & !ip.seen() != 0 {
             ip.add_seen(step.seen);
-            ip.set_handler(select::handler(ip));
+            match self.world.watch.hooks() {
+                Some(hooks) => (hooks.arm)(&self.world, Routine::of(function.object()), Some(ip)),
+                None => ip.set_handler(select::handler(ip)),
+            }
         }
         self.settle(progress);
     }

@@ -120,7 +120,7 @@ impl Translator<'_> {
                 (if constant == CONSTANT_B { CONSTANT } else { b }, if constant == CONSTANT_C { CONSTANT } else { c });
         }
         let loaded = match op {
-            Op::LoadFunction => Some(self.function(k)?),
+            Op::LoadFunction => Some(unit.routines().get(k as usize)?.identity().closure()),
             Op::LoadBuiltin => Some(self.world.builtin(BuiltinId(k))?.value),
             Op::LoadModule => Some(self.world.module(self.pool.name(k))),
             Op::LoadEndowment => Some(unit.handle(self.world, self.pool.name(k))?),

@@ -209,10 +209,25 @@ impl Vm {
     }
 
     /// The realm whose code a unit is, if it is a mod's.
-    pub(super) fn realm_of(&self, unit: UnitId) -> Option<u32> {
+    pub fn realm_of(&self, unit: UnitId) -> Option<u32> {
         let units = &self.membranes.realms.as_ref()?.units;
+        let unit = self.world.origin(unit);
         let (range, realm) = units.get(units.partition_point(|(range, _)| range.end <= unit.0))?;
         range.contains(&unit.0).then_some(*realm)
+    }
+
+    /// Does some work as `realm`, in the middle of whatever is going on, and leaves every realm the steps that it had.
+    pub(crate) fn as_realm<T>(&mut self, realm: u32, work: impl FnOnce(&mut Vm) -> T) -> T {
+        let all = self.membranes.realms.iter().flat_map(|realms| &realms.all);
+        let steps: Vec<i64> = all.map(|realm| realm.steps_left).collect();
+        let current = std::mem::replace(&mut self.membranes.current, realm);
+        let outcome = work(self);
+        self.membranes.current = current;
+        if let Some(realms) = &mut self.membranes.realms {
+            realms.is_fatal = false;
+            realms.all.iter_mut().zip(steps).for_each(|(realm, steps)| realm.steps_left = steps);
+        }
+        outcome
     }
 
     /// Gives each mod its steps for a new frame.

@@ -73,6 +73,8 @@ struct Work {
     #[expect(clippy::vec_box)]
     loaded: Vec<Box<Loaded>>,
     generated_bytes: usize,
+    /// How often code has been dropped. What was being made meanwhile may be out of date too.
+    droppings: u64,
 }
 
 impl World {
@@ -90,6 +92,16 @@ impl World {
         if form.generator.is_some() || form.pace == Pace::Counting || !work.stored.is_empty() {
             _ = self.natives.set(Natives { generator: form.generator, pace: form.pace, work: Mutex::new(work) });
         }
+    }
+
+    /// Stops entering the code that was made from any function which `is_outdated`.
+    pub(crate) fn drop_native_code(&self, is_outdated: impl Fn(&Routine) -> bool) {
+        let Some(natives) = self.natives.get() else { return };
+        let mut work = natives.work.lock();
+        work.droppings += 1;
+        work.stored.clear();
+        let outdated = work.loaded.iter().filter(|it| it.is_current() && it.routines.iter().any(|it| is_outdated(it)));
+        outdated.for_each(|loaded| loaded.region.unload());
     }
 
     /// The newest code for every region, as an image for a later run. `None` if this run has made none.
@@ -131,26 +143,35 @@ pub fn native_image_target(image: &[u8]) -> Option<Target> {
 impl Natives {
     /// Loads what the image has for a function that is about to run for the first time.
     pub fn load_stored(&self, world: &World, routine: &'static Routine) {
-        let stored = self.work.lock().stored.remove(&routine.id());
+        let mut work = self.work.lock();
+        let (stored, droppings) = (work.stored.remove(&routine.id()), work.droppings);
+        drop(work);
         for artifact in stored.unwrap_or_default() {
-            self.install(world, artifact, 0);
+            self.install(world, artifact, 0, droppings);
         }
     }
 
-    fn install(&self, world: &World, artifact: Artifact, profile: u64) -> Option<()> {
+    /// `droppings` is their count from before the artifact was made.
+    fn install(&self, world: &World, artifact: Artifact, profile: u64, droppings: u64) -> Option<()> {
         let loaded = Loaded::link(world, artifact, profile)?;
+        let mut work = self.work.lock();
+        if work.droppings != droppings || world.is_watched() {
+            return Some(());
+        }
         loaded.publish();
         // The other paces are there to run as much native code as they can.
         if matches!(self.pace, Pace::Background | Pace::Counting) {
             loaded.region.bypass_if_trivial();
         }
-        self.work.lock().loaded.push(loaded);
+        work.loaded.push(loaded);
         Some(())
     }
 
     /// Has a region compiled, or compiled again.
     fn request(&self, world: &Arc<World>, region: &'static Region) {
-        if self.pace != Pace::Background || self.generator.is_none() {
+        if world.is_watched() {
+            return;
+        } else if self.pace != Pace::Background || self.generator.is_none() {
             return self.compile(world, region);
         }
         let mut work = self.work.lock();
@@ -182,7 +203,7 @@ impl Natives {
     }
 
     fn compile(&self, world: &World, region: &'static Region) {
-        let version = region.next_version();
+        let (version, droppings) = (region.next_version(), self.work.lock().droppings);
         let generate = || {
             let has_room = self.work.lock().generated_bytes < MAX_CODE_BYTES && version < LAST_VERSION;
             let generator = self.generator.as_ref().filter(|_| has_room)?;
@@ -192,7 +213,7 @@ impl Natives {
             let (artifact, profile) = world.generate(&**generator, region, options)?;
             let bytes =
                 artifact.code.len() + artifact.exits.iter().map(|exit| size_of_val(&exit.slots[..])).sum::<usize>();
-            self.install(world, artifact, profile)?;
+            self.install(world, artifact, profile, droppings)?;
             self.work.lock().generated_bytes += bytes;
             Some(())
         };

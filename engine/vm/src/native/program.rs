@@ -88,7 +88,7 @@ impl<'w> Survey<'w> {
 
 impl Program for Survey<'_> {
     fn profile(&self, function: FunctionId) -> Option<Profiled<'_>> {
-        let routine = self.routine(function).filter(|routine| routine.unit.source.native)?;
+        let routine = self.routine(function).filter(|it| it.unit.source.native && !it.entry.is_superseded())?;
         let Observed { seen, crossings, sites } = observe(routine)?;
         let mut shapes = self.shapes.borrow_mut();
         for site in &sites {
@@ -115,6 +115,10 @@ impl Program for Survey<'_> {
         let routine = self.routine(function)?;
         // The frame is laid out by these, which are clamped, before the function is verified.
         Some(Function { parameters: routine.parameters, registers: routine.registers, ..routine.outline })
+    }
+
+    fn identity(&self, function: FunctionId) -> FunctionId {
+        self.world.routine(function).map_or(function, |routine| routine.identity().id())
     }
 
     fn callable(&self, builtin: BuiltinId) -> Callable {

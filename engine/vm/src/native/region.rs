@@ -75,6 +75,12 @@ impl Region {
         self.count.store(0, Relaxed);
     }
 
+    /// Has it start again from being interpreted, through no fault of its code.
+    pub(super) fn unload(&self) {
+        self.set_loaded(None);
+        self.version.store(0, Relaxed);
+    }
+
     pub(super) fn next_version(&self) -> u32 {
         self.version.fetch_add(1, Relaxed)
     }

@@ -72,8 +72,10 @@ impl<'v> Writer<'_, 'v> {
     }
 
     fn call(&mut self, routine: &'static Routine, ip: Ip, frame: Slot, is_waiting: bool) -> Result<Frame, Unportable> {
-        if self.passport.is_gone(routine.unit.id) {
+        if self.passport.is_gone(routine.unit.origin) {
             return Err(Unportable::NotNow);
+        } else if !self.is_up_to_date(routine) {
+            return Err(Unportable::Holds("a coroutine that began before its file was reloaded"));
         }
         let pc = routine.code(self.vm.world()).map_err(|_| Unportable::Holds("bad bytecode"))?.pc(ip);
         let live = self.liveness.entry((routine.id(), pc, is_waiting));

@@ -41,9 +41,10 @@ fn lasting_parts(word: Word) -> Vec<Word> {
     let object = word.object();
     match Value::of(word).unpack() {
         Unpacked::Record(record) => record.parent().map(Value::word).into_iter().collect(),
-        Unpacked::Function(_) if object.kind() == Kind::Closure => {
-            object.words(CAPTURES..CAPTURES + object.extra()).to_vec()
-        }
+        Unpacked::Function(_) if object.kind() == Kind::Closure => match Routine::of(object).successor() {
+            Some(successor) => successor.captures_of(object).collect(),
+            None => object.words(CAPTURES..CAPTURES + object.extra()).to_vec(),
+        },
         Unpacked::Function(_) => vec![object.get(1), object.get(2)],
         Unpacked::Opaque(opaque) if Coroutine::of(opaque.into()).is_none() => vec![opaque.inner().word()],
         Unpacked::View(view) => {
@@ -123,7 +124,12 @@ impl<'a, 'v> Writer<'a, 'v> {
     }
 
     fn is_of_a_gone_mod(&self, object: Object) -> bool {
-        object.kind() == Kind::Closure && self.passport.is_gone(Routine::of(object).unit.id)
+        object.kind() == Kind::Closure && self.passport.is_gone(Routine::of(object).unit.origin)
+    }
+
+    /// A state is loaded with the sources as they were last reloaded.
+    pub fn is_up_to_date(&self, routine: &Routine) -> bool {
+        self.vm.world().latest(routine.unit.origin) == routine.unit.id
     }
 
     fn add(&mut self, entry: &Entry, values: &[Ref]) -> u32 {
@@ -169,7 +175,11 @@ impl<'a, 'v> Writer<'a, 'v> {
             Unpacked::Function(_) if self.is_of_a_gone_mod(object) => self.add(&STAND_IN, &[]),
             Unpacked::Function(_) if object.kind() == Kind::Closure => {
                 let routine = Routine::of(object);
-                let function = Function { unit: self.passport.number_of(routine.unit.id)?, index: routine.index };
+                let routine = routine.successor().map_or(routine, |successor| successor.routine);
+                if !self.is_up_to_date(routine) {
+                    return Err(Unportable::Holds("a function that is not in its source as that now is"));
+                }
+                let function = Function { unit: self.passport.number_of(routine.unit.origin)?, index: routine.index };
                 match object.is(flag::STATIC) {
                     true => self.add(&Entry::Function(function), &[]),
                     false => self.add(&Entry::Closure { function, count: parts.len() as u32 }, parts),

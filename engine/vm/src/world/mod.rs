@@ -1,28 +1,32 @@
-//! What all the actors of one console share. Things are added to it, and never changed or removed.
+//! What all the actors of one console share. Things are added to it, and never removed.
 
 mod builtins;
 mod key;
 mod places;
 mod rations;
 mod shape;
+mod succession;
 mod unit;
 
 pub use key::Key;
 pub use rations::Spender;
 pub use shape::Shape;
+pub use succession::Succession;
 pub use unit::{Import, UnitId, UnitSource};
 
 pub(crate) use builtins::Builtin;
 pub(crate) use key::ascii_hash;
 pub(crate) use places::PLACES;
-pub(crate) use unit::{IMPORTED, Routine, Unit};
+pub(crate) use unit::{DEBUGGERS_GLOBAL, IMPORTED, Routine, Unit};
 
 use crate::Binding;
 use crate::cx::within_world;
 use crate::heap::{Chunk, Object};
+use crate::interpreter::Code;
 use parking_lot::{Mutex, RwLock};
 use sandpit_format::layout::flag;
 use sandpit_format::pool::Fault;
+use sandpit_format::pool::notes::Notes;
 use sandpit_kernel::Kernel;
 use std::sync::{Arc, OnceLock};
 
@@ -35,6 +39,7 @@ pub struct World {
     /// The memory of static objects other than texts: handles, built-ins as values, standard modules.
     statics: Mutex<Vec<Chunk>>,
     pub(crate) natives: OnceLock<crate::native::Natives>,
+    pub(crate) watch: crate::debugging::Watch,
 }
 
 impl World {
@@ -47,6 +52,7 @@ impl World {
             units: RwLock::default(),
             statics: Mutex::default(),
             natives: OnceLock::new(),
+            watch: Default::default(),
         })
     }
 
@@ -70,6 +76,28 @@ impl World {
         Ok((first.0..units.len() as u32).map(UnitId).collect())
     }
 
+    /// Adds a unit that works on the top-level variables of another, as if it were part of that. It has the imports
+    /// of that unit's siblings too.
+    pub fn add_annex(&self, host: UnitId, source: UnitSource) -> Result<UnitId, Fault> {
+        let misfit = Fault { function: 0, instruction: 0, cause: "it does not fit the file that it is to join" };
+        let host = self.unit(host).filter(|host| !host.library).ok_or(misfit)?;
+        let mut units = self.units.write();
+        let unit = Unit::new(source, units.last().map(|last| &**last), host.id, false)?;
+        let unit = unit.annexed_to(host).ok_or(misfit)?;
+        units.push(Box::new(unit));
+        Ok(UnitId(units.len() as u32 - 1))
+    }
+
+    /// What an editable build says of a unit.
+    pub fn notes(&self, id: UnitId) -> Option<&Notes> {
+        self.unit(id)?.notes()
+    }
+
+    /// The unit that was loaded from a plan, and that this one has joined or taken the place of.
+    pub fn origin(&self, id: UnitId) -> UnitId {
+        self.unit(id).map_or(id, |unit| unit.origin)
+    }
+
     pub fn unit_count(&self) -> usize {
         self.units.read().len()
     }
@@ -87,6 +115,12 @@ impl World {
     /// What a unit was made from.
     pub fn source(&self, id: UnitId) -> Option<&UnitSource> {
         self.unit(id).map(|unit| &unit.source)
+    }
+
+    /// The functions that have run.
+    pub(crate) fn translated(&self) -> impl Iterator<Item = (&'static Routine, &'static Code)> {
+        let units = (0..).map_while(|id| self.unit(UnitId(id)));
+        units.flat_map(Unit::routines_so_far).filter_map(|routine| Some((routine, routine.code.get()?)))
     }
 
     /// The function of a library unit that has this name.

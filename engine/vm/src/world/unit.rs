@@ -1,11 +1,14 @@
 //! Units: one source file each, as one package instance holds it. A unit's functions are set up when first needed.
 
 use super::World;
+use super::succession::Successor;
 use crate::heap::Object;
 use crate::interpreter::{Code, Entry, Ip};
 use crate::word::Word;
 use crate::{Continuation, Cx, ErrorKind, Handle, Opaque, Raised, Result, Value};
+use parking_lot::RwLock;
 use sandpit_format::layout::{self, BUILTIN_BIT, Kind, flag};
+use sandpit_format::pool::notes::Notes;
 use sandpit_format::pool::{self, Fault, MAX_REGISTERS, Pool, Position};
 use std::hash::BuildHasher;
 use std::sync::atomic::AtomicPtr;
@@ -16,6 +19,10 @@ pub struct UnitId(pub u32);
 
 type SharedBytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
+/// The one top-level variable that is no unit's.
+pub(crate) const DEBUGGERS_GLOBAL: usize = 0;
+
+#[derive(Clone)]
 pub struct UnitSource {
     /// The file's name in messages.
     pub path: String,
@@ -52,10 +59,16 @@ pub(crate) struct Unit {
     /// Where an actor keeps this unit's result. Its top-level variables follow.
     pub first_global: u32,
     pub end_global: u32,
+    /// Where those of the next unit may start.
+    free_global: u32,
     pub first_function: u32,
     pub end_function: u32,
     routines: OnceLock<Box<[Routine]>>,
     fingerprint: OnceLock<u64>,
+    notes: OnceLock<Option<Box<Notes>>>,
+    /// Itself, unless it is an annex.
+    pub origin: UnitId,
+    pub(super) successor: OnceLock<UnitId>,
 }
 
 /// A function of a unit: what all its closures, in every actor, have in common.
@@ -74,6 +87,10 @@ pub(crate) struct Routine {
     pub outline: pool::Function,
     pub unit: &'static Unit,
     pub code: OnceLock<Code>,
+    /// What runs in its place, since its file was reloaded.
+    pub(super) successor: RwLock<Option<Arc<Successor>>>,
+    /// The first of those that it runs in place of, if none of them captures anything.
+    pub(super) elder: OnceLock<&'static Routine>,
 }
 
 #[cfg(target_pointer_width = "64")]
@@ -93,7 +110,7 @@ impl Unit {
     ) -> std::result::Result<Unit, Fault> {
         let pool = Pool::open((*source.pool).as_ref())?;
         let (id, first_global, first_function) =
-            previous.map_or((0, 0, 1), |unit| (unit.id.0 + 1, unit.end_global, unit.end_function));
+            previous.map_or((0, DEBUGGERS_GLOBAL as u32 + 1, 1), |unit| (unit.id.0 + 1, unit.free_global, unit.end_function));
         let end = |first: u32, count: usize| {
             let end = u32::try_from(count).ok().and_then(|count| first.checked_add(count));
             end.filter(|end| *end < BUILTIN_BIT).ok_or(Fault {
@@ -112,11 +129,36 @@ impl Unit {
             first_sibling,
             first_global,
             end_global,
+            free_global: end_global,
             first_function,
             end_function,
             routines,
             fingerprint: OnceLock::new(),
+            notes: OnceLock::new(),
+            origin: id,
+            successor: OnceLock::new(),
         })
+    }
+
+    /// `None` if it needs more variables than its host has, since code uses them unchecked.
+    pub(super) fn annexed_to(self, host: &Unit) -> Option<Unit> {
+        let fits = self.end_global - self.first_global <= host.end_global - host.first_global;
+        fits.then(|| Unit {
+            first_sibling: host.first_sibling,
+            first_global: host.first_global,
+            end_global: host.end_global,
+            free_global: self.first_global,
+            origin: host.origin,
+            ..self
+        })
+    }
+
+    pub fn notes(&self) -> Option<&Notes> {
+        self.notes.get_or_init(|| self.pool().notes().map(Box::new)).as_deref()
+    }
+
+    pub(super) fn routines_so_far(&'static self) -> &'static [Routine] {
+        self.routines.get().map_or(&[], |routines| routines)
     }
 
     pub fn pool(&self) -> Pool<'_> {
@@ -183,6 +225,8 @@ impl Routine {
             outline,
             unit,
             code: OnceLock::new(),
+            successor: RwLock::default(),
+            elder: OnceLock::new(),
         }
     }
 
@@ -236,6 +280,12 @@ impl<'v> Cx<'v> {
         Ok(Value::of(self.prepare(unit)?.routines()[0].closure()))
     }
 
+    /// One of a unit's functions, unless it captures something.
+    pub fn function_of(&mut self, unit: UnitId, index: u32) -> Option<Value<'v>> {
+        let routine = self.prepare(unit).ok()?.routines().get(index as usize)?;
+        (routine.outline.captures == 0).then(|| Value::of(routine.identity().closure()))
+    }
+
     /// Ends this built-in by running a unit's top level.
     pub fn run_unit(&mut self, unit: UnitId) -> Raised {
         self.top_level(unit).map_or_else(|raised| raised, |top_level| self.tail_call(top_level, Value::NULL, &[]))
@@ -276,6 +326,11 @@ impl crate::Function<'_> {
     /// The unit that a pit function was written in.
     pub fn unit(self) -> Option<UnitId> {
         self.routine().map(|routine| routine.unit.id)
+    }
+
+    /// A pit function's name, which is empty if it has none.
+    pub fn name(self) -> Option<String> {
+        self.routine().map(|routine| routine.unit.pool().name(routine.outline.name).into())
     }
 
     /// How many parameters a pit function declares.

@@ -107,6 +107,15 @@ pub(super) fn translate(ip: Ip, frame: Slot, vm: &mut Vm) {
     off_path(ip, frame, vm, Vm::translate)
 }
 
+pub(super) fn superseded(ip: Ip, frame: Slot, vm: &mut Vm) {
+    off_path(ip, frame, vm, Vm::pass_to_successor)
+}
+
+/// For a cell that a debugger watches: as the start of a line, as a breakpoint, or for what it may write.
+pub(crate) fn trap<const LINE: bool, const BREAK: bool, const WRITE: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    off_path(ip, frame, vm, |vm| vm.spring_trap(LINE, BREAK, WRITE))
+}
+
 /// The call of the continuation at `frame` has returned.
 #[inline(never)]
 pub(super) fn resume(ip: Ip, frame: Slot, vm: &mut Vm) {

@@ -1,0 +1,206 @@
+//! What a debugger does with a machine: holds it still, and visits its past without giving up its present.
+//!
+//! ```text
+//! detain → release                                              a stop
+//! detain → visit → review → review → … → come_home → release    a look at the past
+//! ```
+//!
+//! A visit plays the machine's own tape from a checkpoint. The other actors stay held, and nothing reaches outside.
+
+use crate::moments::{Mode, Outcome, Underway};
+use crate::replay::Player;
+use crate::{Checkpoint, Machine};
+use sandpit_mixer::SoundFrame;
+use sandpit_vm::{SnapshotRoom, UnitId, Vm};
+use std::ops::Range;
+use std::time::Duration;
+
+#[derive(Default)]
+pub(crate) struct Detention {
+    visit: Option<Box<Visit>>,
+}
+
+struct Visit {
+    present: Checkpoint,
+    samples: Box<SoundFrame>,
+    mode: Mode,
+    unfinished: Option<Underway>,
+    notices: usize,
+    player: Player,
+    /// The moment that is being looked at. A step back seldom leaves it, so its start is kept once it has been reached.
+    wanted: u64,
+    bookmark: Option<(Checkpoint, Player)>,
+}
+
+/// Why a review has returned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reviewed {
+    /// The first actor has halted.
+    Halted,
+    /// A moment is over, or the time that was allowed.
+    SoFar,
+    /// The tape or the program has ended.
+    ToTheEnd,
+}
+
+impl Machine {
+    /// The first actor's.
+    pub fn vm(&mut self) -> &mut Vm {
+        &mut self.now.vm
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.now.vm.world().is_watched()
+    }
+
+    /// Whether it is played together with other consoles, which would not hear of what a debugger did.
+    pub fn is_in_step(&self) -> bool {
+        self.stepping.is_some()
+    }
+
+    /// The units of the game and of each mod that is loaded, with its name and its program.
+    pub fn units(&self) -> impl Iterator<Item = (&str, Range<u32>, Option<UnitId>)> {
+        self.loaded_programs().map(|loaded| (&*loaded.plan().root().identity.name, loaded.units.clone(), loaded.entry()))
+    }
+
+    /// The number of the moment that is under way, or else of the next.
+    pub fn moment(&self) -> u64 {
+        self.now.course.moments
+    }
+
+    pub fn is_in_a_moment(&self) -> bool {
+        self.underway.is_some()
+    }
+
+    /// Says that the game has been changed by other means than its tape, so that going back does not lose that.
+    pub fn note_meddling(&mut self) {
+        if !self.is_visiting() {
+            self.history.is_seam_due = true;
+            self.close_seam();
+        }
+    }
+
+    /// Holds every actor where it is. Whatever brings the machine to rest ends this too.
+    pub fn detain(&mut self) {
+        if self.detention.is_none() {
+            self.stop_rewinding();
+            self.hold();
+            self.detention = Some(Detention::default());
+        }
+    }
+
+    pub fn is_detained(&self) -> bool {
+        self.detention.is_some()
+    }
+
+    pub fn release(&mut self) {
+        self.come_home();
+        if self.detention.take().is_some() {
+            self.now.vm.world().let_go();
+            self.now.actors.carry_on(&mut self.now.vm, []);
+        }
+    }
+
+    /// Visits the other actors that are in a turn, while the machine is detained.
+    pub fn each_busy_child(&mut self, visit: impl FnMut(&mut Vm)) {
+        if self.is_detained() {
+            self.now.actors.each_busy_child(visit);
+        }
+    }
+
+    pub fn is_visiting(&self) -> bool {
+        self.detention.as_ref().is_some_and(|detention| detention.visit.is_some())
+    }
+
+    /// Where the stretch of play begins that has this moment in it, unless that can no longer be played as it was.
+    pub fn start_of_stretch(&self, moment: u64) -> Option<u64> {
+        let earliest = self.history.earliest_faithful_moment()?;
+        self.history.before(moment).map(|checkpoint| checkpoint.moments()).filter(|&start| start >= earliest)
+    }
+
+    /// Goes back to the start of a moment, or to some earlier one from which [`Machine::review`] comes to it.
+    pub fn visit(&mut self, moment: u64) -> bool {
+        let start = self.start_of_stretch(moment).and_then(|start| self.history.before(start)).cloned();
+        let Some(start) = start.filter(|_| self.is_detained() && self.task.is_none()) else { return false };
+        let earlier = self.detention.as_mut().and_then(|detention| detention.visit.take());
+        let mut visit = earlier.unwrap_or_else(|| self.leave_the_present());
+        visit.wanted = moment;
+        match visit.bookmark.as_ref().filter(|(it, _)| (start.moments()..=moment).contains(&it.moments())) {
+            Some((bookmark, player)) => {
+                self.put_back(bookmark);
+                visit.player = player.clone();
+            }
+            None => visit.player = self.play_from(&start),
+        }
+        self.set_mode(Mode::Review);
+        self.now.vm.world().deafen(false);
+        self.now.vm.world().let_go();
+        self.detention = Some(Detention { visit: Some(visit) });
+        true
+    }
+
+    fn play_from(&mut self, checkpoint: &Checkpoint) -> Player {
+        self.put_back(checkpoint);
+        self.recording.recorder.as_mut().map_or_else(Player::default, |it| it.play_from(&checkpoint.spot))
+    }
+
+    fn leave_the_present(&mut self) -> Box<Visit> {
+        let mut unfinished = self.underway.take();
+        unfinished.iter_mut().filter(|it| it.recorded_at.is_none()).for_each(|it| self.record_unfinished(it));
+        Box::new(Visit {
+            samples: self.now.samples.clone(),
+            present: self.copy_held(SnapshotRoom::default()),
+            mode: self.recording.mode,
+            unfinished,
+            notices: self.outlet.notices.len(),
+            player: Player::default(),
+            wanted: 0,
+            bookmark: None,
+        })
+    }
+
+    /// Plays on in the past, to the end of one moment at most.
+    pub fn review(&mut self, patience: Duration) -> Reviewed {
+        let Some(mut visit) = self.detention.as_mut().and_then(|it| it.visit.take()) else { return Reviewed::ToTheEnd };
+        self.now.vm.world().let_go();
+        if self.underway.is_none() && self.now.is_running() {
+            let number = self.now.course.moments;
+            if number == visit.wanted && visit.bookmark.as_ref().is_none_or(|(it, _)| it.moments() != number) {
+                visit.bookmark = Some((self.copy_held(SnapshotRoom::default()), visit.player.clone()));
+            }
+            visit.player.next().into_iter().for_each(|moment| self.begin_moment(moment));
+        }
+        let deadline = self.outlet.now() + patience.as_secs_f64();
+        let reviewed = match self.underway.is_some().then(|| self.go_on(Some(deadline))) {
+            None => Reviewed::ToTheEnd,
+            Some(Outcome::PutDown) if self.now.vm.world().is_halted() => Reviewed::Halted,
+            Some(_) => Reviewed::SoFar,
+        };
+        self.outlet.notices.truncate(visit.notices);
+        self.detention = Some(Detention { visit: Some(visit) });
+        reviewed
+    }
+
+    /// Between two moments of a visit: takes in whatever the game was changed by hand there.
+    pub fn cross_seam(&mut self) {
+        if self.underway.is_none() && self.history.is_seam(self.moment()) {
+            self.visit(self.moment());
+        }
+    }
+
+    /// Ends a visit. The machine is still detained.
+    pub fn come_home(&mut self) {
+        let Some(visit) = self.detention.as_mut().and_then(|detention| detention.visit.take()) else { return };
+        let Visit { present, samples, mode, unfinished, player, bookmark, .. } = *visit;
+        // They share the tape, which would have to be copied before it could grow.
+        drop((player, bookmark));
+        self.put_back(&present);
+        self.now.samples = samples;
+        self.troubles.clear();
+        self.set_mode(mode);
+        match unfinished {
+            Some(underway) if self.now.is_running() => self.take_up(underway),
+            broken_off => self.underway = broken_off,
+        }
+    }
+}
