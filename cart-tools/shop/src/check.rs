@@ -181,8 +181,7 @@ fn first_error(files: &Files, path: &str) -> Option<Diagnostic> {
         |text| {
             // Whether a file of its own hides a standard module is not worked out, so none is taken for granted.
             let shadowed = Vec::from_iter(sandpit_compiler::bound_modules());
-            let options =
-                Options { optimize: false, shadowed: &shadowed, ..Options::for_file(path) };
+            let options = Options { optimize: false, shadowed: &shadowed, ..Options::for_file(path) };
             sandpit_compiler::compile(&files.label(path), &text, &options).diagnostics
         },
     );

@@ -17,7 +17,10 @@ const PATIENCE: Duration = Duration::from_millis(100);
 pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
     let transcript = (!launch.is_unseen && !launch.options.headless).then(|| launch.transcript.clone());
     let printer = (!launch.is_unseen && launch.listener.is_none()).then(Printer::default);
-    let mut setup = on_desktop(&launch.home, Desktop { printer, transcript, listener: launch.listener.clone(), ..Desktop::silent() });
+    let mut setup = on_desktop(
+        &launch.home,
+        Desktop { printer, transcript, listener: launch.listener.clone(), ..Desktop::silent() },
+    );
     setup.extensions.extend(launch.extensions.iter().cloned());
     if !launch.is_trial && !launch.options.fresh {
         setup.saves = Box::new(OnDisk(DiskSaves::new(launch.home.join("saves")), Vec::new()));

@@ -40,6 +40,11 @@ pub(crate) fn ask_to_end() {
     at_once(CTRL_C);
 }
 
+/// Ends the run, for a program that is in charge of this one and has gone.
+pub fn hang_up() {
+    at_once(BROKEN_PIPE);
+}
+
 pub(crate) fn at_once(status: u8) {
     // Ctrl-C ends the reader too, and is then still the cause.
     _ = ASKED.compare_exchange(0, status, Ordering::Relaxed, Ordering::Relaxed);

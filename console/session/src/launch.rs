@@ -1,6 +1,8 @@
 //! What a session starts from.
 
-use crate::{Assignment, Builder, Failure, Listener, Overseer, RunOptions, Transcript, Wanted, desktop, interrupt, settings};
+use crate::{
+    Assignment, Builder, Failure, Listener, Overseer, RunOptions, Transcript, Wanted, desktop, interrupt, settings,
+};
 use sandpit_machine::{Beginning, Extension, Lineup, Machine, Replay, Start};
 use sandpit_report::{Diagnostic, Severity};
 use std::path::{Path, PathBuf};

@@ -38,8 +38,8 @@ pub use pictures::{LONGEST_SIDE, decode_png};
 pub use rehearsal::rehearse;
 pub use reload::Applied;
 pub use sandpit_machine::{
-    Busy, Crash, Errand, Extension, Fault, Hosted, Lineup, Machine, ModCost, ModState, ModStatus, Notice, NoticeKind, Openings,
-    Replay, SaveState, State, Stats, Stop, play_time,
+    Busy, Crash, Errand, Extension, Fault, Hosted, Lineup, Machine, ModCost, ModState, ModStatus, Notice, NoticeKind,
+    Openings, Replay, SaveState, State, Stats, Stop, play_time,
 };
 pub use sandpit_saves::{Backup, backups};
 pub use saves::Bereft;

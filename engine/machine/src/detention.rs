@@ -10,8 +10,9 @@
 use crate::moments::{Mode, Outcome, Underway};
 use crate::replay::Player;
 use crate::{Checkpoint, Machine};
+use sandpit_cart::Plan;
 use sandpit_mixer::SoundFrame;
-use sandpit_vm::{SnapshotRoom, UnitId, Vm};
+use sandpit_vm::{SnapshotRoom, Vm, World};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -49,6 +50,10 @@ impl Machine {
         &mut self.now.vm
     }
 
+    pub fn world(&self) -> &World {
+        self.now.vm.world()
+    }
+
     pub fn is_watched(&self) -> bool {
         self.now.vm.world().is_watched()
     }
@@ -58,9 +63,9 @@ impl Machine {
         self.stepping.is_some()
     }
 
-    /// The units of the game and of each mod that is loaded, with its name and its program.
-    pub fn units(&self) -> impl Iterator<Item = (&str, Range<u32>, Option<UnitId>)> {
-        self.loaded_programs().map(|loaded| (&*loaded.plan().root().identity.name, loaded.units.clone(), loaded.entry()))
+    /// The plan of the game and of each mod that is loaded, with the units that it was loaded as.
+    pub fn loaded_plans(&self) -> impl Iterator<Item = (&Plan, Range<u32>)> {
+        self.loaded_programs().map(|loaded| (loaded.plan(), loaded.units.clone()))
     }
 
     /// The number of the moment that is under way, or else of the next.

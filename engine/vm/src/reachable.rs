@@ -14,7 +14,10 @@ pub(crate) enum Link {
     Global(u32),
     Root(u32),
     /// This word of the object that has this place in the walk.
-    Word { holder: u32, at: u32 },
+    Word {
+        holder: u32,
+        at: u32,
+    },
 }
 
 impl Vm {

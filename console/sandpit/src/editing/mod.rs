@@ -25,6 +25,11 @@ pub enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Runs the debugger, for an editor to talk to on standard input and output
+    #[command(
+        after_help = "Examples:\n  sandpit dap    (as the debug adapter's command in your editor; see docs/debugging.md)"
+    )]
+    Dap,
     /// Prints a script that teaches a shell to complete sandpit's commands
     #[command(after_help = "Examples:\n  source <(sandpit completions bash)\n  sandpit completions fish | source")]
     Completions { shell: clap_complete::Shell },
@@ -43,6 +48,7 @@ impl Command {
     pub fn run(self, command_line: fn() -> clap::Command) -> ExitCode {
         let outcome = match self {
             Self::Fmt(arguments) => return arguments.run(),
+            Self::Dap => return crate::playing::dap::serve(),
             Self::Lsp { .. } => serve(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

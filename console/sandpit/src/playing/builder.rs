@@ -13,6 +13,8 @@ pub enum Editing {
     /// A program that has no frames gets no window, and so is never reloaded.
     IfAGame,
     Always,
+    /// Somebody else's game too.
+    Everything,
 }
 
 pub struct ShopBuilder {
@@ -40,6 +42,7 @@ impl ShopBuilder {
         let prepare = |editable| self.shop.builds().prepare(&self.target, &ModChoice { editable, ..choice.clone() });
         match (self.editing, &self.own) {
             (Editing::Never, _) => prepare(Editable::Nothing),
+            (Editing::Everything, _) => prepare(Editable::Everything),
             (_, None) => prepare(Editable::ModsInDevelopment),
             (Editing::Always, _) => prepare(Editable::Everything),
             (Editing::IfAGame, _) => {

@@ -2,6 +2,7 @@
 
 mod bisect;
 mod builder;
+pub mod dap;
 mod games;
 mod powers;
 mod watch;

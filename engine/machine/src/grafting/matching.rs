@@ -68,7 +68,8 @@ pub(super) fn compare(old: &Version, new: &Version) -> Option<Edit> {
     if !old.stored_variables().eq(new.stored_variables()) || !has_same_top_level(old, new, &pairs) {
         return None;
     }
-    let successions: Vec<_> = pairs.iter().filter_map(|(&before, &after)| succession(old, before, new, after)).collect();
+    let successions: Vec<_> =
+        pairs.iter().filter_map(|(&before, &after)| succession(old, before, new, after)).collect();
     let mut orphans: BTreeSet<u32> = (0..old.pool.functions.len() as u32).collect();
     successions.iter().for_each(|succession| _ = orphans.remove(&succession.old));
     let changed = pairs.into_iter().filter(|&(before, after)| old.text_of(before) != new.text_of(after));

@@ -4,7 +4,7 @@ use super::Spot;
 use crate::heap::{Object, Slot};
 use crate::word::Word;
 use crate::world::{DEBUGGERS_GLOBAL, Routine};
-use crate::{Array, Cx, Frame, Result, Run, UnitId, Value, Vm};
+use crate::{Array, Cx, Frame, Run, UnitId, Value, Vm};
 use sandpit_format::layout::{CAPTURES, Kind};
 use sandpit_format::pool::notes::{Home, Variable};
 use sandpit_report::Diagnostic;
@@ -72,14 +72,18 @@ impl Vm {
         outcome
     }
 
-    /// Runs a call to its end as `realm`, and leaves the one that is paused as it was. `begin` is as for [`Vm::start`].
+    /// Runs a call to its end as `realm`, and leaves the one that is paused as it was. `gather` gives the function,
+    /// its `this` and its arguments.
     pub fn run_aside(
         &mut self,
         realm: u32,
         most_steps: u64,
-        begin: impl for<'v> FnOnce(&mut Cx<'v>) -> Result<Value<'v>>,
-    ) -> std::result::Result<Kept, Diagnostic> {
+        gather: impl for<'v> FnOnce(&mut Cx<'v>) -> (Value<'v>, Value<'v>, Vec<Value<'v>>),
+    ) -> Result<Kept, Diagnostic> {
         let no_room = || Diagnostic::error("the program has no memory to spare");
+        // Nothing is collected until the call has begun.
+        let (function, this, arguments) = gather(self.cx());
+        let (function, this, arguments) = (function.word(), this.word(), Value::words(&arguments).to_vec());
         let paused = (self.state == Run::Paused).then(|| (self.ip, self.depth(), self.trim_stack()));
         if let Some((_, _, words)) = paused {
             // In the heap, the collector keeps what the frames hold up to date.
@@ -92,7 +96,7 @@ impl Vm {
         let was_resting = self.world.is_watched() && std::mem::replace(&mut self.tracer().is_resting, true);
         let run = |vm: &mut Vm| {
             vm.set_steps_left(most_steps);
-            vm.start(begin);
+            vm.start(|cx| Err(cx.tail_call(Value::of(function), Value::of(this), Value::slice(&arguments))));
             while vm.run(most_steps) == Run::Paused {}
             vm.set_steps_left(most_steps);
             let (has_failed, cx) = (vm.state == Run::Failed, vm.cx());
@@ -185,7 +189,8 @@ impl<'v> Cx<'v> {
             Storage::Field(record) => Value::of(record).as_record()?.get_own(&*variable.name)?.word(),
             Storage::Fixed(word) => word,
         };
-        let is_internal = word.as_object().is_some_and(|it| matches!(it.kind(), Kind::Cell | Kind::Buffer | Kind::Bytes));
+        let is_internal =
+            word.as_object().is_some_and(|it| matches!(it.kind(), Kind::Cell | Kind::Buffer | Kind::Bytes));
         (word != Word::HOLE && !is_internal).then(|| Value::of(word))
     }
 

@@ -35,7 +35,8 @@ pub struct Tracer {
     pub is_counted: bool,
     /// The line before this one, passing over those of deeper calls.
     pub previous: Option<When>,
-    /// The latest line of a turn's outermost call.
+    /// The latest line of all, and of a turn's outermost call.
+    pub last_line: Option<When>,
     pub last_outermost: Option<When>,
     /// The lines that have disrupted in this moment, with where that was.
     pub failures: Vec<(When, Frame)>,
@@ -66,6 +67,7 @@ impl Tracer {
 
     fn begin_line(&mut self, depth: usize) {
         self.now.line += 1;
+        self.last_line = Some(self.now);
         self.previous = self.line_of_call(depth).or(self.last_outermost);
         while self.begun.pop_if(|(begun_at, _)| *begun_at >= depth).is_some() {}
         if self.begun.is_empty() {
@@ -144,13 +146,16 @@ impl Vm {
     fn halts_at_line(&mut self, is_breakpoint: bool) -> bool {
         let (watch, ip, depth) = (&self.shared().watch, self.ip, self.depth());
         let tracer = self.tracer();
+        tracer.stopped = None;
         if tracer.passed.take() == Some(ip) {
             return false;
         }
         let next = When { line: tracer.now.line + 1, ..tracer.now };
         let stopped = Stopped {
             at_breakpoint: is_breakpoint && !tracer.ignores_breakpoints,
-            after_step: tracer.step.is_some_and(|(deepest, from)| depth <= deepest && from == watch.round.load(Relaxed)),
+            after_step: tracer
+                .step
+                .is_some_and(|(deepest, from)| depth <= deepest && from == watch.round.load(Relaxed)),
             by_alarm: tracer.alarm.is_some_and(|alarm| alarm <= next),
             by_pause: watch.wants_pause.load(Relaxed),
             after_write: tracer.has_written,

@@ -24,7 +24,11 @@ pub enum Sought {
     /// It has no holder.
     Global(u64),
     /// Its holder is the coroutine that its frame is in, if any, and its depth is counted from there.
-    Register { function: u32, register: u16, depth: usize },
+    Register {
+        function: u32,
+        register: u16,
+        depth: usize,
+    },
     Cell,
     Member(Member),
 }
@@ -40,8 +44,8 @@ pub(super) enum Ledger {
     /// Its pocket has a map from each holder to its last write, counted from this moment, or else to its place in the
     /// census, counted down from -1.
     Noting(u64),
-    /// Its pocket has the one holder, whose next write halts.
-    Guarding,
+    /// Its pocket has the one holder, whose next write halts. The debugger has this name for what is guarded.
+    Guarding(Arc<str>),
 }
 
 /// How each object was reached when a stretch began.
@@ -144,6 +148,10 @@ impl Vm {
         Census(reachable.into_iter().map(|(_, link)| link).collect())
     }
 
+    pub fn is_guarding(&mut self, name: &str) -> bool {
+        matches!(&self.tracer().ledger, Some(Ledger::Guarding(guarded)) if **guarded == *name)
+    }
+
     pub fn close_ledger(&mut self) {
         self.set_pocket(Pocket::Ledger, Word::NULL);
         self.tracer().ledger = None;
@@ -195,7 +203,9 @@ impl Vm {
         let has_result = ip.op.operands()[0] == Operand::Out && self.ip == ip.next() && self.depth() == depth;
         if let Some(made) = has_result.then(|| self.frame.plus(ip.a.into()).get())
             && sought.may_be_held_by(made)
-            && Value::of(self.pocket(Pocket::Ledger)).as_map().is_some_and(|it| it.get(self.cx(), Value::of(made)).is_none())
+            && Value::of(self.pocket(Pocket::Ledger))
+                .as_map()
+                .is_some_and(|it| it.get(self.cx(), Value::of(made)).is_none())
         {
             self.note_write(made, depth);
         }
@@ -211,7 +221,7 @@ impl Vm {
     fn note_write(&mut self, holder: Word, depth: usize) {
         let (pocket, tracer) = (self.pocket(Pocket::Ledger), self.tracer());
         match (tracer.ledger.clone(), tracer.line_of_call(depth), Value::of(pocket).as_map()) {
-            (Some(Ledger::Guarding), ..) => tracer.has_written |= pocket == holder,
+            (Some(Ledger::Guarding(_)), ..) => tracer.has_written |= pocket == holder,
             (Some(Ledger::Noting(first)), Some(when), Some(holders)) => {
                 let number = ((when.moment - first) * LINES + when.line) as f64;
                 self.unmetered(|vm| _ = holders.set(vm.cx(), Value::of(holder), number.into()));
@@ -228,14 +238,20 @@ pub struct Holder<'v>(Value<'v>);
 impl<'v> Holder<'v> {
     /// `None` if it has no members.
     pub fn of_members(value: Value<'v>) -> Option<Self> {
-        let has_members = matches!(original(value).unpack(), Unpacked::Record(_) | Unpacked::Array(_) | Unpacked::Map(_));
+        let has_members =
+            matches!(original(value).unpack(), Unpacked::Record(_) | Unpacked::Array(_) | Unpacked::Map(_));
         has_members.then(|| Holder(original(value)))
     }
 }
 
 impl<'v> Cx<'v> {
     /// What to seek for a variable. `None` for one that nothing here can write.
-    pub fn seek_variable(&mut self, unit: UnitId, call: Option<&Call>, variable: &Variable) -> Option<(Sought, Holder<'v>)> {
+    pub fn seek_variable(
+        &mut self,
+        unit: UnitId,
+        call: Option<&Call>,
+        variable: &Variable,
+    ) -> Option<(Sought, Holder<'v>)> {
         let (sought, holder) = match (self.storage(unit, call, variable.home)?, variable.home) {
             (Storage::Slot(_), Home::Register(register)) => {
                 let (routine, frame) = self.frame_of(call?)?;
@@ -251,9 +267,9 @@ impl<'v> Cx<'v> {
     }
 
     /// Halts at the line after each write of what is sought in this holder.
-    pub fn guard(&mut self, Holder(holder): Holder<'v>) {
+    pub fn guard(&mut self, name: &str, Holder(holder): Holder<'v>) {
         self.vm().set_pocket(Pocket::Ledger, holder.word());
-        self.vm().tracer().ledger = Some(Ledger::Guarding);
+        self.vm().tracer().ledger = Some(Ledger::Guarding(name.into()));
     }
 
     /// What the open ledger says of a holder.
@@ -264,7 +280,8 @@ impl<'v> Cx<'v> {
                 Origin::Written(When { moment: first + number as u64 / LINES, line: number as u64 % LINES })
             }
             (Some(place), _) => {
-                let back = |link: &Link| if let Link::Word { holder, .. } = *link { links.get(holder as usize) } else { None };
+                let back =
+                    |link: &Link| if let Link::Word { holder, .. } = *link { links.get(holder as usize) } else { None };
                 let last = links.get((-1 - place) as usize);
                 Origin::Earlier(Route(std::iter::successors(last, |link| back(link)).copied().collect()))
             }

@@ -109,8 +109,8 @@ impl Unit {
         library: bool,
     ) -> std::result::Result<Unit, Fault> {
         let pool = Pool::open((*source.pool).as_ref())?;
-        let (id, first_global, first_function) =
-            previous.map_or((0, DEBUGGERS_GLOBAL as u32 + 1, 1), |unit| (unit.id.0 + 1, unit.free_global, unit.end_function));
+        let (id, first_global, first_function) = previous
+            .map_or((0, DEBUGGERS_GLOBAL as u32 + 1, 1), |unit| (unit.id.0 + 1, unit.free_global, unit.end_function));
         let end = |first: u32, count: usize| {
             let end = u32::try_from(count).ok().and_then(|count| first.checked_add(count));
             end.filter(|end| *end < BUILTIN_BIT).ok_or(Fault {

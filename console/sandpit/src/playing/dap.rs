@@ -1,0 +1,36 @@
+//! What `sandpit dap` runs, and where it shows that.
+
+use super::builder::{Editing, ShopBuilder};
+use super::{Library, failure};
+use sandpit_debugger::dap::{Host, LaunchArguments};
+use sandpit_report::Diagnostic;
+use sandpit_session::{Failure, Launch, RunOptions, Session};
+use sandpit_shop::{ModChoice, Shop, Target};
+use std::process::ExitCode;
+
+struct Console(Shop);
+
+pub fn serve() -> ExitCode {
+    crate::shop::open()
+        .map_err(failure)
+        .map_or_else(Failure::report, |shop| sandpit_debugger::dap::serve(&Console(shop)))
+}
+
+impl Host for Console {
+    fn launch(&self, arguments: LaunchArguments) -> Result<Launch, Failure> {
+        let LaunchArguments { program, mods, replay, headless, frames, seed, input, fresh, args, .. } = arguments;
+        let missing = || Diagnostic::error("`launch` needs a `program`").help("a game's folder or name, or a .ce file");
+        let program = program.ok_or_else(missing).map_err(Failure::usage)?;
+        // As on the command line, only what is there as source gets the author's own authority.
+        let is_source = program.is_dir() || program.extension().is_some_and(|it| it == "ce" || it == "toml");
+        let target = if is_source { Target::Run(program) } else { Target::Play(program.to_string_lossy().into()) };
+        let choice = ModChoice { installed: true, extra: mods, ..ModChoice::default() };
+        let builder = ShopBuilder::new(self.0.clone(), target, choice).editing(Editing::Everything);
+        let options = RunOptions { replay, headless, frames, seed, input, fresh, args, ..RunOptions::default() };
+        Ok(super::launch(&self.0, builder, options))
+    }
+
+    fn show(&self, session: Session) -> Result<Session, Diagnostic> {
+        sandpit_launcher::show(session, self.0.clone(), Library(self.0.clone()))
+    }
+}
