@@ -6,9 +6,10 @@ use sandpit_cart::{Bytes, SettingValue};
 use sandpit_devices::input::{Action, Input};
 use sandpit_session::{Applied, Builder, Built, Failure, Launch, Lineup, ModState, RunOptions, Session, State, Wanted};
 use sandpit_session::{Slot, read_state};
-use sandpit_shop::{ModChoice, Shop, Stock, Target};
+use sandpit_shop::{Editable, ModChoice, Shop, Stock, Target};
 use sandpit_test_support::Console;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const COUNTER: &str = r#"
 def state = {x: 0, timers: 0, trail: []}
@@ -59,18 +60,28 @@ pub fn lineup(console: &Console, mods: &[&str]) -> Lineup {
     folders(console, mods).build(&Wanted::Chosen).unwrap().lineup
 }
 
+/// As a window starts an author's own game.
+pub fn start_editable(console: &Console, mods: &[&str]) -> Session {
+    let mut folders = folders(console, mods);
+    folders.choice.editable = Editable::Everything;
+    let shop = folders.shop.clone();
+    let launch = Launch::new(folders, RunOptions { seed: Some(1), ..RunOptions::default() });
+    let native = Arc::new(sandpit_powers::Native { shop, program: None });
+    Session::start(Launch { home: console.path("home"), extensions: vec![native], ..launch }).unwrap()
+}
+
 fn start(console: &Console, mods: &[&str]) -> Session {
     let options = RunOptions { seed: Some(1), record: Some(console.path("run.replay")), ..RunOptions::default() };
     let launch = Launch::new(folders(console, mods), options);
     Session::start(Launch { home: console.path("home"), ..launch }).unwrap()
 }
 
-fn shown(session: &Session) -> [u8; 3] {
+pub fn shown(session: &Session) -> [u8; 3] {
     *session.pixels().first_chunk().unwrap()
 }
 
 /// Plays some frames, holding `a` or not, and gives what each showed.
-fn play(session: &mut Session, frames: usize, holds: bool) -> Vec<[u8; 3]> {
+pub fn play(session: &mut Session, frames: usize, holds: bool) -> Vec<[u8; 3]> {
     let mut input = Input::default();
     input.seats[0].held.set(Action::A, holds);
     let frame = |_| {
@@ -84,11 +95,11 @@ fn play(session: &mut Session, frames: usize, holds: bool) -> Vec<[u8; 3]> {
     (0..frames).map(frame).collect()
 }
 
-fn rewind(session: &mut Session, frames: usize) -> Vec<[u8; 3]> {
+pub fn rewind(session: &mut Session, frames: usize) -> Vec<[u8; 3]> {
     std::iter::from_fn(|| session.rewind().then(|| shown(session))).take(frames).collect()
 }
 
-fn save(console: &Console, session: &mut Session, path: &str, contents: impl AsRef<[u8]>) {
+pub fn save(console: &Console, session: &mut Session, path: &str, contents: impl AsRef<[u8]>) {
     console.write(path, contents).write("saved", "");
     while session.reload_if_saved() {}
 }

@@ -3,6 +3,7 @@
 mod bisect;
 mod crossing;
 mod first_playable;
+mod grafting;
 mod live;
 mod options;
 mod replays;

@@ -113,6 +113,7 @@ impl Debugger {
 
     /// Evaluates anything in a call.
     pub fn enter(&mut self, machine: &mut Machine, call: usize, source: &str) -> Result<Shown, Diagnostic> {
+        self.serial += 1;
         self.evaluate(machine, call, source, if machine.is_visiting() { IN_THE_PAST } else { Purpose::Anything })
     }
 

@@ -17,6 +17,11 @@ pub trait Overseer: Any {
 
     /// Whether it has work to do that the next call of `attend` will go on with.
     fn is_at_work(&self) -> bool;
+
+    /// Whether another program is its face, and not the workshop.
+    fn is_remote(&self) -> bool {
+        false
+    }
 }
 
 impl Session {
@@ -32,11 +37,11 @@ impl Session {
 
     /// Whether an overseer keeps the program still.
     pub fn is_held(&self) -> bool {
-        self.launch.overseer.as_ref().is_some_and(|overseer| overseer.is_holding())
+        self.overseer().is_some_and(Overseer::is_holding)
     }
 
-    pub fn is_overseer_at_work(&self) -> bool {
-        self.launch.overseer.as_ref().is_some_and(|overseer| overseer.is_at_work())
+    pub fn overseer(&self) -> Option<&dyn Overseer> {
+        self.launch.overseer.as_deref()
     }
 
     /// Gives the overseer a turn, and says whether there is something new to show.

@@ -4,7 +4,7 @@ use crate::captures::Captures;
 use crate::controls::{Control, MenuPad};
 use crate::game::Game;
 use crate::gpu::Picture;
-use crate::menus::{CrashScreen, MissingMods, Overlay, PauseMenu, Rescue, show_hold_up};
+use crate::menus::{CrashScreen, MissingMods, Overlay, PauseMenu, Rescue, show_hold_up, show_way_back};
 use crate::pace::{Pace, TICK};
 use crate::screens::Screens;
 use crate::speaking::Speaking;
@@ -13,7 +13,7 @@ use crate::{look, scaling};
 use egui::{Pos2, Rect, Vec2};
 use sandpit_devices::input::{Action, InputLatch, SEATS};
 use sandpit_peripherals::{PadButton, PadEvent};
-use sandpit_session::{Busy, NoticeKind, Session, State};
+use sandpit_session::{Busy, NoticeKind, Overseer, Session, State};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -28,6 +28,9 @@ const MOMENT_TO_NOTICE: Duration = Duration::from_millis(600);
 
 /// A game that is busy for this long says so, and Escape then stops it. Until then Escape waits for its frame to end.
 const HOLD_UP: Duration = Duration::from_millis(700);
+
+/// The way back after a reload shows how far it has come, once it has taken this long.
+const LONG_WAY_BACK: Duration = Duration::from_millis(300);
 
 pub struct Console {
     pub(crate) stage: Stage,
@@ -44,6 +47,8 @@ pub struct Console {
     crashed_at: Option<Instant>,
     busy_since: Option<Instant>,
     wants_pause: bool,
+    replaying_since: Option<Instant>,
+    was_held: bool,
 }
 
 impl Console {
@@ -72,6 +77,8 @@ impl Console {
             crashed_at: None,
             busy_since: None,
             wants_pause: false,
+            replaying_since: None,
+            was_held: false,
         }
     }
 
@@ -106,6 +113,7 @@ impl Console {
         let is_asked_for = self.stage.game.as_mut().is_some_and(|game| std::mem::take(&mut game.wants_pause));
         self.wants_pause |= is_asked_for && self.screens.is_empty();
         self.hear_notices();
+        self.follow_author(now);
         self.pause_if_wanted(now);
         if sandpit_session::interrupt::is_asked() {
             self.stage.quit();
@@ -125,6 +133,22 @@ impl Console {
             }
         }
         changed | self.screens.follow(&mut self.stage) | self.screens.has_input() | self.stage.notices.has_unseen()
+    }
+
+    /// Notes a reload that is replaying, and brings the workshop back when its debugger has stopped the game.
+    fn follow_author(&mut self, now: Instant) {
+        let Some(session) = self.stage.session() else { return };
+        self.replaying_since = session.way_back().map(|_| self.replaying_since.unwrap_or(now));
+        let is_held = session.overseer().is_some_and(|overseer| overseer.is_holding() && !overseer.is_remote());
+        if is_held && !self.was_held && self.screens.is_empty() {
+            self.stage.open_workshop();
+        }
+        self.was_held = is_held;
+    }
+
+    fn long_way_back(&self) -> Option<f32> {
+        let share = self.stage.game.as_ref()?.session.way_back();
+        share.filter(|_| self.replaying_since.is_some_and(|since| since.elapsed() >= LONG_WAY_BACK))
     }
 
     fn hear_notices(&mut self) {
@@ -203,6 +227,10 @@ impl Console {
 
     /// When [`Console::advance`] next has anything to do.
     pub(crate) fn next_advance(&self, now: Instant) -> Instant {
+        let session = self.stage.game.as_ref().map(|game| &game.session);
+        if session.is_some_and(|it| it.way_back().is_some() || it.overseer().is_some_and(Overseer::is_at_work)) {
+            return now;
+        }
         let rest = if self.pads.iter().any(Option::is_some) { TICK } else { IDLE };
         self.pace.next_tick().unwrap_or(now + rest)
     }
@@ -211,11 +239,13 @@ impl Console {
     pub fn compose(&mut self, input: egui::RawInput) -> egui::FullOutput {
         self.captures.poll(&self.screens.context, &mut self.stage.notices);
         let (had_keyboard, hold_up) = (self.game_has_keyboard(), self.hold_up(Instant::now()));
+        let way_back = self.long_way_back();
         let mut output = self.screens.compose(input, &mut self.stage, |context, stage, bare| {
             if let Some(game) = stage.game.as_mut().filter(|_| bare || stage.beside.is_some()) {
                 self.overlay.show(context, game, bare);
             }
             hold_up.into_iter().for_each(|busy| show_hold_up(context, busy));
+            way_back.into_iter().for_each(|share| show_way_back(context, share));
             if stage.notices.show(context) {
                 stage.notices.slow_mod.clone().into_iter().for_each(|name| stage.switch_mod_off(&name));
             }
@@ -306,6 +336,9 @@ impl Console {
             }
             KeyCode::F6 if down => self.stage.game.iter_mut().for_each(Game::step),
             KeyCode::F7 => self.rewind(down),
+            KeyCode::Escape if pressed && self.long_way_back().is_some() => {
+                self.stage.session().into_iter().for_each(Session::skip_way_back);
+            }
             KeyCode::Escape if pressed && (self.screens.is_empty() || self.hold_up(Instant::now()).is_some()) => {
                 self.ask_for_pause();
             }

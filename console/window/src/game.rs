@@ -82,7 +82,8 @@ impl Game {
     /// Whether ticks would change it.
     pub(crate) fn moves(&self) -> bool {
         let is_held = self.frozen && !self.stepping && self.session.allows_rewind() && self.session.busy().is_none();
-        self.rewinding || matches!(self.session.state(), State::Running) && !is_held && !self.wants_pause
+        !self.session.is_held()
+            && (self.rewinding || matches!(self.session.state(), State::Running) && !is_held && !self.wants_pause)
     }
 
     /// Gives the tick's sound. One that only catches up need not be `drawn`.

@@ -275,4 +275,8 @@ impl Overseer for Server {
         // A request may come at any time while it is stopped.
         self.debugger.is_holding()
     }
+
+    fn is_remote(&self) -> bool {
+        true
+    }
 }

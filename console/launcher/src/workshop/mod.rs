@@ -3,6 +3,7 @@
 mod browse;
 mod code;
 mod cover;
+mod debug;
 mod document;
 mod easel;
 mod editor;
@@ -134,6 +135,7 @@ impl Workshop {
         }
         let restarts = shortcut(ui, CTRL, Key::R);
         if (restarts || shortcut(ui, CTRL, Key::Enter)) && stage.checked(project.save()).is_some() {
+            panels.pane.debugging.let_go(stage);
             let is_running = if restarts { stage.restart(true) } else { stage.game.is_some() };
             stage.game.iter_mut().for_each(|game| game.frozen = false);
             self.preview.has_keyboard = is_running;
@@ -169,6 +171,9 @@ impl Workshop {
         panels.names.show(ui, project, desk);
         panels.jump.take_if(|jump| !jump.show(ui, stage, project, desk));
         let above_pane = panels.pane.show(ui, stage, project, desk);
+        if let Some(has_keyboard) = panels.pane.debugging.hands_over_keyboard.take() {
+            self.preview.has_keyboard = has_keyboard && panels.side != Side::Hidden;
+        }
         let room = problems::show(ui, stage, project, above_pane);
         let is_asking = panels.jump.is_some() || panels.names.is_prompting();
         let has_keyboard = !self.preview.has_keyboard && !is_asking && !is_typing_outside(ui, room);
@@ -256,6 +261,7 @@ impl Screen for Workshop {
         } else if stage.game.is_none() {
             stage.leave();
         } else {
+            debug::detach(stage);
             stage.beside = None;
             self.manual = Some(std::mem::take(&mut project.panels.manual));
             self.refresh(stage);

@@ -62,6 +62,7 @@ impl Preview {
             })
         });
         let (status, tone) = match game.session.state() {
+            _ if game.session.is_held() => ("Stopped. Ctrl+G goes on", colour::SAND),
             State::Crashed(_) => ("The game has stopped", colour::EMBER),
             State::Ended => ("The game is over", colour::SAND),
             _ if game.needs_restart => ("Restart to see the mod", colour::SAND),

@@ -18,6 +18,6 @@ pub(crate) use overlay::Overlay;
 pub(crate) use pause::PauseMenu;
 pub use pause::mod_summary;
 pub use questions::{Confirm, Message, TextPrompt};
-pub(crate) use rescue::{Rescue, show_hold_up};
+pub(crate) use rescue::{Rescue, show_hold_up, show_way_back};
 pub use settings::setting_rows;
 pub use states::ask_about_save;

@@ -47,6 +47,7 @@ impl Overlay {
             corner(context, Align2::CENTER_BOTTOM, width, |ui| build_errors(ui, &errors));
         }
         let badge = match (game.rewinding, game.frozen) {
+            _ if game.session.is_held() => format!("{} Stopped by the debugger", icon::PAUSE),
             (true, _) => format!("{} Rewinding", icon::REWIND),
             (_, true) => format!("{} Frame {}   F6 steps, F5 plays", icon::PAUSE, game.session.stats().frames),
             _ => return,

@@ -66,21 +66,37 @@ impl Screen for Rescue {
 }
 
 pub(crate) fn show_hold_up(context: &Context, busy: Busy) {
+    over_everything(context, |ui| match busy {
+        Busy::Turn(time) => {
+            let lasted = format!("The game has been busy for {}.", play_time(time.as_secs().max(1) * 60));
+            look::paragraph(ui, &lasted, colour::PAPER);
+            look::paragraph(ui, "Escape stops it, and shows where.", colour::MIST);
+        }
+        Busy::Rescue(progress) => {
+            look::paragraph(ui, "Something went wrong. Looking whether a mod is to blame.", colour::PAPER);
+            show_progress(ui, progress);
+            look::paragraph(ui, "Escape stops looking.", colour::MIST);
+        }
+    });
+}
+
+pub(crate) fn show_way_back(context: &Context, progress: f32) {
+    over_everything(context, |ui| {
+        look::paragraph(ui, "Replaying what you did, with the new code.", colour::PAPER);
+        show_progress(ui, progress);
+        look::paragraph(ui, "Escape skips the rest, and plays on from here.", colour::MIST);
+    });
+}
+
+fn over_everything(context: &Context, contents: impl FnOnce(&mut Ui)) {
     let area = Area::new(Id::unique("hold-up")).anchor(Align2::CENTER_TOP, vec2(0.0, 12.0));
     area.order(Order::Tooltip).interactable(false).fade_in(false).show(context, |ui| {
         ui.set_width(220.0);
-        look::card(ui, colour::SAND, |ui| match busy {
-            Busy::Turn(time) => {
-                let lasted = format!("The game has been busy for {}.", play_time(time.as_secs().max(1) * 60));
-                look::paragraph(ui, &lasted, colour::PAPER);
-                look::paragraph(ui, "Escape stops it, and shows where.", colour::MIST);
-            }
-            Busy::Rescue(progress) => {
-                look::paragraph(ui, "Something went wrong. Looking whether a mod is to blame.", colour::PAPER);
-                let (_, bar) = ui.allocate_space(vec2(ui.available_width(), 9.0));
-                look::meter(ui.painter(), bar.shrink2(vec2(0.0, 2.0)), progress, colour::SAND, colour::NIGHT);
-                look::paragraph(ui, "Escape stops looking.", colour::MIST);
-            }
-        });
+        look::card(ui, colour::SAND, contents);
     });
+}
+
+fn show_progress(ui: &mut Ui, progress: f32) {
+    let (_, bar) = ui.allocate_space(vec2(ui.available_width(), 9.0));
+    look::meter(ui.painter(), bar.shrink2(vec2(0.0, 2.0)), progress, colour::SAND, colour::NIGHT);
 }

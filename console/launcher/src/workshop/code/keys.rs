@@ -64,7 +64,7 @@ impl CodeEditor {
     /// False for a key that is no command.
     fn command(&mut self, key: Key, modifiers: Modifiers, ui: &Ui, desk: &mut Desk) -> bool {
         let Modifiers { command, shift, alt, .. } = modifiers;
-        let buffer = &mut self.buffer;
+        let (line, buffer) = (self.cursor_line(), &mut self.buffer);
         match key {
             Key::Enter if !command => buffer.break_line(),
             Key::Tab if shift => buffer.outdent(),
@@ -78,6 +78,7 @@ impl CodeEditor {
             Key::A => buffer.select(0..buffer.text().len()),
             Key::D => buffer.duplicate_lines(),
             Key::K if shift => buffer.replace(buffer.whole_lines(), ""),
+            Key::K if self.is_pit => self.marks.toggle(line),
             Key::Slash => self.toggle_comment(),
             Key::R if shift => self.wish = Some(Wish::Rename),
             Key::I if self.is_pit => self.format(desk),
@@ -154,6 +155,12 @@ impl CodeEditor {
             if Row::new(label).value(keys).chosen(ui) {
                 self.wish = Some(wish);
             }
+        }
+        if self.is_pit && Row::new("Stop here, or not").value("Ctrl+K").chosen(ui) {
+            self.marks.toggle(self.cursor_line());
+        }
+        if self.is_pit && Row::new("Stop here only if…").chosen(ui) {
+            self.ask_for_condition();
         }
         for (label, keys, cuts) in [("Cut", "Ctrl+X", true), ("Copy", "Ctrl+C", false)] {
             if Row::new(label).value(keys).chosen(ui) {

@@ -51,6 +51,8 @@ pub struct Marks {
     /// Each with its condition, which may be empty. They stay with their lines through edits.
     pub breakpoints: BTreeMap<u32, String>,
     pub halted_at: Option<u32>,
+    /// For the debugger's pane to take: the author wants to give the cursor's breakpoint a condition.
+    pub wants_condition: bool,
 }
 
 /// What is asked about the name at the cursor, and takes more than this file to answer.
@@ -63,6 +65,12 @@ pub enum Wish {
 }
 
 impl Marks {
+    fn toggle(&mut self, line: u32) {
+        if self.breakpoints.remove(&line).is_none() {
+            self.breakpoints.insert(line, String::new());
+        }
+    }
+
     fn follow(&mut self, change: &Change) {
         let Range { start, end } = change.lines_removed;
         // An edit at the start of a line pushes that line along, where any other leaves it.
@@ -161,6 +169,11 @@ impl CodeEditor {
         self.buffer.become_text(new);
         self.buffer.move_to(self.buffer.offset_at(line, column), false);
         self.assist.dismiss();
+    }
+
+    fn ask_for_condition(&mut self) {
+        self.marks.breakpoints.entry(self.cursor_line()).or_default();
+        self.marks.wants_condition = true;
     }
 
     fn format(&mut self, desk: &mut Desk) {

@@ -296,14 +296,17 @@ impl CodeEditor {
         ui.output_mut(|output| output.ime = Some(wanted));
     }
 
-    /// A click on it sets or clears a breakpoint.
+    /// A click on it sets or clears a breakpoint, and a right click gives that a condition.
     fn show_gutter(&mut self, ui: &Ui, gutter: Rect, grid: &Grid, lines: Range<usize>) {
         let response = ui.interact(gutter, ui.make_persistent_id("gutter"), Sense::CLICK);
         let pointed = response.hover_pos().filter(|_| self.is_pit).map(|at| grid.place_of(at).y as usize);
-        if let Some(line) = pointed.filter(|line| response.clicked() && lines.contains(line))
-            && self.marks.breakpoints.remove(&(line as u32 + 1)).is_none()
-        {
-            self.marks.breakpoints.insert(line as u32 + 1, String::new());
+        match pointed.filter(|line| lines.contains(line)) {
+            Some(line) if response.clicked() => self.marks.toggle(line as u32 + 1),
+            Some(line) if response.secondary_clicked() => {
+                self.go_to(line + 1, 1);
+                self.ask_for_condition();
+            }
+            _ => {}
         }
         let painter = ui.painter().with_clip_rect(gutter);
         let errors = self.assist.underlines().filter(|(_, problem)| problem.is_error());

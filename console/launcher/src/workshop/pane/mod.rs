@@ -4,6 +4,7 @@ mod hits;
 pub mod output;
 mod search;
 
+use super::debug::Debugging;
 use super::field::{CTRL, CTRL_SHIFT, shortcut};
 use super::project::Project;
 use egui::{Align2, CursorIcon, Key, Rect, Sense, Ui, vec2};
@@ -20,6 +21,7 @@ const LEAST_HEIGHT: f32 = 50.0;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tab {
     Output,
+    Debug,
     Search,
     Uses,
 }
@@ -28,6 +30,7 @@ pub struct Pane {
     /// With none, only the line of tabs shows.
     pub tab: Option<Tab>,
     pub output: Output,
+    pub debugging: Debugging,
     search: Search,
     /// What the list is of, and its places.
     uses: Option<(String, Vec<Place>)>,
@@ -42,6 +45,7 @@ impl Default for Pane {
         Self {
             tab: None,
             output: Output::default(),
+            debugging: Debugging::default(),
             search: Search::default(),
             uses: None,
             height: USUAL_HEIGHT,
@@ -80,11 +84,16 @@ impl Pane {
 
     /// Takes the bottom of the desk, and gives the room above.
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, desk: Rect) -> Rect {
+        self.debugging.follow(ui, stage, project, self.tab == Some(Tab::Debug));
         let is_under_text = project.text().is_some();
         match (std::mem::replace(&mut self.was_under_text, is_under_text), is_under_text) {
             (true, false) => self.put_aside = self.tab.take(),
             (false, true) => self.tab = self.tab.or(self.put_aside.take()),
             _ => {}
+        }
+        let has_stopped = std::mem::take(&mut self.debugging.wants_to_be_seen);
+        if has_stopped || project.text().is_some_and(|text| text.marks.wants_condition) {
+            self.tab = Some(Tab::Debug);
         }
         self.hear_keys(ui, project);
         self.output.listen(ui.ctx(), stage, project);
@@ -97,9 +106,12 @@ impl Pane {
         };
         let body = desk.with_min_y(desk.bottom() - height);
         let tabs = Rect::from_min_size(body.min - vec2(0.0, TABS_HEIGHT), vec2(desk.width(), TABS_HEIGHT - 1.0));
-        self.tabs(ui, project, tabs, desk.bottom());
+        self.tabs(ui, stage, project, tabs, desk.bottom());
         match self.tab.filter(|_| height > 0.0) {
-            Some(Tab::Output) => look::within(ui, "output", body, |ui| self.output.show(ui, stage, project)),
+            Some(Tab::Output) => {
+                look::within(ui, "output", body, |ui| self.output.show(ui, stage, project, &mut self.debugging))
+            }
+            Some(Tab::Debug) => look::within(ui, "debug", body, |ui| self.debugging.show(ui, stage, project)),
             Some(Tab::Search) => look::within(ui, "search", body, |ui| self.search.show(ui, stage, project)),
             Some(Tab::Uses) => {
                 self.uses
@@ -111,7 +123,7 @@ impl Pane {
         desk.with_max_y(tabs.top() - 2.0)
     }
 
-    fn tabs(&mut self, ui: &mut Ui, project: &mut Project, line: Rect, bottom: f32) {
+    fn tabs(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, line: Rect, bottom: f32) {
         if self.tab.is_some() {
             let grip =
                 ui.interact(line, ui.make_persistent_id("grip"), Sense::DRAG).on_hover_cursor(CursorIcon::ResizeRow);
@@ -121,6 +133,7 @@ impl Pane {
             (Tab::Output, "Output", "What the game prints, and a prompt to ask it things (Ctrl+J)"),
             (Tab::Search, "Find", "Find and replace (Ctrl+F; with Shift, in every file)"),
         ];
+        tabs.push((Tab::Debug, "Debug", "Stop the game, step through it either way, and watch its variables (Ctrl+G)"));
         tabs.extend(self.uses.as_ref().map(|_| (Tab::Uses, "Uses", "Where a name is used (Shift+F12)")));
         let shown = look::within(ui, "tabs", line, |ui| {
             ui.horizontal(|ui| {
@@ -135,14 +148,18 @@ impl Pane {
             })
         });
         let close = Rect::from_min_size(line.right_top() - vec2(15.0, 0.0), vec2(15.0, line.height()));
+        let (status, tone) = self.debugging.status(stage);
+        let shows_status = !status.is_empty() && !matches!(self.tab, Some(Tab::Search | Tab::Uses));
         let remark = match self.tab {
+            _ if shows_status => &status,
             None => self.output.last_line(),
-            Some(Tab::Output) => "",
+            Some(Tab::Output | Tab::Debug) => "",
             Some(Tab::Search) => &self.search.summary,
             Some(Tab::Uses) => self.uses.as_ref().map_or("", |(caption, _)| caption),
         };
         let at = shown.response.rect.right_center() + vec2(6.0, 0.0);
-        look::fitted(ui.painter(), at, Align2::LEFT_CENTER, remark, 1, colour::HAZE, close.left() - at.x - 4.0);
+        let tone = if shows_status { tone } else { colour::HAZE };
+        look::fitted(ui.painter(), at, Align2::LEFT_CENTER, remark, 1, tone, close.left() - at.x - 4.0);
         let button = Button::new(icon::CROSS).help("Close the pane");
         if self.tab.is_some() && button.show_at(ui, close, ui.make_persistent_id("close")).clicked() {
             self.tab = None;

@@ -1,11 +1,12 @@
 //! What the game prints and logs, how its tests went, and a prompt that evaluates expressions in it.
 
+use crate::workshop::debug::Debugging;
 use crate::workshop::field::{Field, shortcut};
 use crate::workshop::project::Project;
 use crate::{Launcher, Tested};
 use egui::{Color32, Context, Key, Label, Modifiers, RichText, ScrollArea, Sense, Ui};
 use sandpit_report::{Diagnostic, Place, harmless_line};
-use sandpit_session::{Said, Session};
+use sandpit_session::Said;
 use sandpit_window::look::{self, Button, colour};
 use sandpit_window::{Job, Stage};
 use std::collections::VecDeque;
@@ -40,10 +41,6 @@ struct Testing {
     results: Receiver<Tested>,
     passed: usize,
     failed: usize,
-}
-
-fn evaluate(_session: &mut Session, _source: &str) -> Result<String, Diagnostic> {
-    Err(Diagnostic::error("this console cannot evaluate expressions"))
 }
 
 impl Output {
@@ -125,11 +122,11 @@ impl Output {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project) {
+    pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, debugging: &mut Debugging) {
         let room = ui.max_rect();
         let (lines, prompt) = room.split_top_bottom_at_y(room.bottom() - 16.0);
         look::within(ui, "prompt", prompt.with_min_y(prompt.top() + 1.0), |ui| {
-            ui.horizontal(|ui| self.prompt(ui, stage, project));
+            ui.horizontal(|ui| self.prompt(ui, stage, project, debugging));
         });
         look::plate(ui.painter(), lines, colour::NIGHT);
         look::within(ui, "lines", lines.shrink(2.0), |ui| self.lines(ui, project));
@@ -163,7 +160,7 @@ impl Output {
         });
     }
 
-    fn prompt(&mut self, ui: &mut Ui, stage: &mut Stage, project: &Project) {
+    fn prompt(&mut self, ui: &mut Ui, stage: &mut Stage, project: &Project, debugging: &mut Debugging) {
         let id = ui.make_persistent_id("typed");
         for (key, steps) in [(Key::ArrowUp, 1), (Key::ArrowDown, -1)] {
             if ui.memory(|memory| memory.has_focus(id)) && shortcut(ui, Modifiers::NONE, key) {
@@ -177,22 +174,22 @@ impl Output {
         }
         let field = Field::new(id, &mut self.typed, "Ask the running game, as in score, or score = 10").for_code();
         if field.width(ui.available_width() - 39.0).show(ui).entered && !self.typed.trim().is_empty() {
-            self.enter(ui.ctx(), stage, project);
+            self.enter(ui.ctx(), stage, project, debugging);
         }
         if Button::new("Clear").at_least(36.0).show(ui).clicked() {
             self.lines.clear();
         }
     }
 
-    fn enter(&mut self, context: &Context, stage: &mut Stage, project: &Project) {
+    fn enter(&mut self, context: &Context, stage: &mut Stage, project: &Project, debugging: &mut Debugging) {
         let source = std::mem::take(&mut self.typed);
         self.add(&format!("> {source}"), colour::HAZE, None);
         let not_running = || Err(Diagnostic::error("the game is not running"));
-        let answer = stage.session().map_or_else(not_running, |session| evaluate(session, &source));
+        let answer = stage.session().map_or_else(not_running, |session| debugging.evaluate(session, project, &source));
         self.listen(context, stage, project);
         match answer {
             Ok(value) => self.add(&value, colour::FOAM, None),
-            Err(report) => self.report(project, &Diagnostic { place: None, ..report }),
+            Err(report) => self.report(project, &report),
         }
         self.entered.retain(|earlier| *earlier != source);
         self.entered.push(source);
