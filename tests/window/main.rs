@@ -3,6 +3,7 @@
 
 mod browsing;
 mod controls;
+mod debugging;
 mod desktop;
 mod editors;
 mod fixtures;

@@ -90,6 +90,11 @@ pub struct Shop {
     progress: Arc<dyn Fn(&Progress) + Send + Sync>,
 }
 
+/// `SANDPIT_OPTIMIZE=editable` has every build made so, for testing.
+fn is_all_editable() -> bool {
+    std::env::var_os("SANDPIT_OPTIMIZE").is_some_and(|setting| setting == "editable")
+}
+
 impl Shop {
     /// Touches no file. `SANDPIT_OPTIMIZE=0` turns the compiler's optimizer off.
     pub fn new(home: &Path, stock: Stock) -> Result<Self> {
@@ -100,7 +105,7 @@ impl Shop {
     pub fn kept_in(storage: Arc<dyn Storage>, home: PathBuf, stock: Stock) -> Self {
         let optimize = sandpit_compiler::optimizer_is_wanted();
         let store = Store::new(storage.clone(), home.join("store"));
-        Self { home, storage, store, stock, optimize, editable: false, progress: Arc::new(|_| {}) }
+        Self { home, storage, store, stock, optimize, editable: is_all_editable(), progress: Arc::new(|_| {}) }
     }
 
     pub fn with_progress(self, progress: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
@@ -109,7 +114,7 @@ impl Shop {
 
     /// The same shop, whose builds are editable or not.
     fn building_editable(&self, editable: bool) -> Self {
-        Self { editable, ..self.clone() }
+        Self { editable: editable || is_all_editable(), ..self.clone() }
     }
 
     fn compiler_options<'a>(&self, path: &str, shadowed: &'a [&'a str]) -> sandpit_compiler::Options<'a> {

@@ -73,7 +73,7 @@ pub(crate) struct Present {
 /// Something that was evaluated in the middle of a moment, and must be again whenever that is played.
 pub(crate) struct Meddling {
     pub when: When,
-    pub call: usize,
+    pub scope: Scope,
     pub source: String,
 }
 
@@ -238,6 +238,7 @@ impl Debugger {
         (stopped.by_pause && self.stops_at_entry)
             .then(|| Stop::new(Reason::Entry))
             .or(at_breakpoint)
+            .or_else(|| stopped.by_program.then(|| Stop::new(Reason::Breakpoint).saying("it has called $pause")))
             .or_else(|| stopped.after_write.then(written))
             .or_else(|| stopped.after_step.then(|| Stop::new(Reason::Step)))
             .or_else(|| stopped.by_pause.then(|| Stop::new(Reason::Pause)))
@@ -379,9 +380,8 @@ impl Debugger {
     pub(crate) fn meddle_again(&mut self, machine: &mut Machine) {
         let (vm, expressions) = (machine.vm(), &mut self.prompt.expressions);
         let now = vm.tracer().now;
-        for Meddling { call, source, .. } in self.meddlings.iter().filter(|meddling| meddling.when == now) {
-            let scope = vm.paused_calls().get(*call).map(Scope::of_call);
-            scope.into_iter().for_each(|scope| _ = expressions.evaluate(vm, &scope, source, Purpose::Anything));
+        for Meddling { scope, source, .. } in self.meddlings.iter().filter(|meddling| meddling.when == now) {
+            _ = expressions.evaluate(vm, scope, source, Purpose::Anything);
         }
     }
 }

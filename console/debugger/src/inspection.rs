@@ -27,7 +27,7 @@ pub struct StackFrame {
 #[derive(Default)]
 pub struct Scopes {
     pub locals: Vec<Shown>,
-    /// Its file's, bar the functions.
+    /// Its file's, bar the functions, with those that can change first.
     pub top_level: Vec<Shown>,
 }
 
@@ -93,8 +93,9 @@ impl Debugger {
                     Some(Shown::of(cx, variable.name.clone(), expression, value)).filter(is_wanted)
                 };
                 let locals = scope.locals(&world).into_iter().filter_map(|it| show(it, |_| true)).collect();
-                let top_level = world.notes(scope.unit).into_iter().flat_map(|notes| &notes.top_level);
-                let top_level = top_level.filter_map(|it| show(it, |shown| shown.kind != "a function")).collect();
+                let mut top_level = Vec::from_iter(world.notes(scope.unit).into_iter().flat_map(|it| &it.top_level));
+                top_level.sort_by_key(|variable| !variable.can_be_assigned);
+                let top_level = top_level.into_iter().filter_map(|it| show(it, |shown| shown.kind != "a function")).collect();
                 Scopes { locals, top_level }
             })
         };
@@ -127,18 +128,19 @@ impl Debugger {
         if self.is_in_motion_in_the_past() {
             return Err(not_stopped());
         }
+        let is_child = self.stop().is_some_and(|stop| stop.is_in_a_child);
         let Some(scope) = self.scope_of(machine, call) else {
             let shown = self.prompt.evaluate(machine, None, source, purpose);
             return shown.map(|shown| if self.stop().is_some() { shown } else { Shown { parts: 0, ..shown } });
         };
-        let is_child = self.stop().is_some_and(|stop| stop.is_in_a_child);
+        let scope = if is_child { scope } else { self.prompt.widen(machine, scope, source) };
         let evaluate = |vm: &mut Vm| {
             let (kept, has_meddled) = self.prompt.expressions.evaluate(vm, &scope, source, purpose)?;
             Ok::<_, Diagnostic>((Shown::of_kept(vm, source, kept), has_meddled && purpose == Purpose::Anything))
         };
         let (shown, has_meddled) = on_actor(machine, is_child, evaluate).ok_or_else(not_stopped)??;
         if has_meddled && !is_child {
-            self.meddlings.push(Meddling { when: machine.vm().tracer().now, call, source: source.into() });
+            self.meddlings.push(Meddling { when: machine.vm().tracer().now, scope, source: source.into() });
             machine.note_meddling();
         }
         Ok(shown)

@@ -96,7 +96,10 @@ impl Debugger {
         work: impl for<'v> FnOnce(&mut Cx<'v>, Sought, Holder<'v>) -> T,
     ) -> Result<T, Diagnostic> {
         let scope = machine.vm().paused_calls().get(call).map(Scope::of_call);
-        let scope = scope.map_or_else(|| self.prompt.scope_for(machine, None, source), Ok)?;
+        let scope = match scope {
+            Some(scope) => self.prompt.widen(machine, scope, source),
+            None => self.prompt.scope_for(machine, None, source)?,
+        };
         let (vm, expressions) = (machine.vm(), &mut self.prompt.expressions);
         match Target::of(source)? {
             Target::Variable(name) => {

@@ -59,6 +59,14 @@ impl Prompt {
         shown
     }
 
+    /// A call's scope, or else some other file's top level, if only that has the names.
+    pub(crate) fn widen(&mut self, machine: &mut Machine, scope: Scope, source: &str) -> Scope {
+        if self.expressions.compile(machine.world(), &scope, source).is_ok() {
+            return scope;
+        }
+        self.scope_for(machine, None, source).unwrap_or(scope)
+    }
+
     pub(crate) fn scope_for(
         &mut self,
         machine: &mut Machine,

@@ -50,7 +50,7 @@ impl Session {
 
     /// How far the way back after a reload has come, from 0 to 1, while it is being replayed.
     pub fn way_back(&self) -> Option<f32> {
-        let is_on_it = self.way_back.is_some() && matches!(self.machine.state(), State::Running);
+        let is_on_it = self.way_back.is_some() && matches!(self.machine.state(), State::Running) && !self.is_held();
         is_on_it.then(|| self.machine.frames() as f32 / self.way_back_frames.max(1) as f32)
     }
 
@@ -90,7 +90,7 @@ impl Session {
     /// A crash on the way back keeps the way, so that the next save gets the author all the way there.
     fn catch_up(&mut self) -> bool {
         let is_running = |session: &Self| matches!(session.machine.state(), State::Running);
-        if self.way_back.is_none() || !is_running(self) {
+        if self.way_back.is_none() || !is_running(self) || self.is_held() {
             return false;
         }
         let began = Instant::now();

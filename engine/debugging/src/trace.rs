@@ -56,6 +56,9 @@ pub(crate) fn write<'v>(cx: &mut Cx<'v>, _: Handle, values: Rest<'v>) -> Result<
 }
 
 pub(crate) fn pause<'v>(cx: &mut Cx<'v>, _: Handle, values: Rest<'v>) -> Result<Value<'v>> {
+    if cx.ask_to_halt() {
+        return Ok(values.first().copied().unwrap_or(Value::NULL));
+    }
     let first = report(cx, "paused:", values)?;
     if stdin().is_terminal() {
         _ = write!(stderr(), "Press Enter to go on. ");

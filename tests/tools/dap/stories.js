@@ -87,7 +87,7 @@ const stories = {
     await wrote("amount", "rules.hurt(foe");
     await wrote("luck", "luck = $random");
     await wrote("map_of_sizes.get('bat')", "map_of_sizes.set");
-    assert.equal(await session.evaluate("frame"), "0");
+    await assert.rejects(session.evaluate("frame"), /before it is set/);
 
     await session.move("continue", "return foe");
     await session.breakAt([[MAIN, "calls++"]]);
@@ -142,16 +142,17 @@ const stories = {
     await session.move("continue", "print(");
     assert.equal(await session.evaluate("reply.sum"), "112");
     await session.move("stepBack", "send(");
+    await session.move("continue", "print(");
     assert.equal((await session.until("exited", "continue")).exitCode, 0);
     assert.equal(session.output, "112\n");
     await session.end();
   },
 
   async pausing() {
-    fs.writeFileSync("loop.ce", "var n = 0\n\nwhile (true) {\n  n++\n}\n");
+    fs.writeFileSync("loop.ce", "var n = 0\nfor (;;) {\n\n  n++\n}\n");
     const session = await Session.launch({ program: "loop.ce", stopOnEntry: true });
     assert.equal(session.first.reason, "entry");
-    const set = await session.send("setBreakpoints", { source: { path: path.resolve("loop.ce") }, breakpoints: [{ line: 2, condition: "m" }, { line: 9 }] });
+    const set = await session.send("setBreakpoints", { source: { path: path.resolve("loop.ce") }, breakpoints: [{ line: 3, condition: "m" }, { line: 9 }] });
     assert.deepEqual(set.breakpoints.map(it => it.verified && it.line), [lineOf("loop.ce", "n++"), false]);
     assert.match((await session.move("continue", "n++")).description, /condition has failed/);
     await session.send("setBreakpoints", { source: { path: path.resolve("loop.ce") }, breakpoints: [] });

@@ -66,7 +66,7 @@ impl Lowering<'_, '_> {
                 self.settle(id, Home::Global { copy });
                 return self.write(id, copy.map_or(value, Operand::Register));
             }
-            _ if variable.needs_cell() => {
+            _ if variable.needs_cell() || variable.captured && self.may_be_assigned(id) => {
                 self.new_cell(slot, value);
                 Home::Cell(self.claim(slot, id))
             }
@@ -77,6 +77,11 @@ impl Lowering<'_, '_> {
             }
         };
         self.settle(id, home);
+    }
+
+    /// Whether an edit or a debugger may assign it later, even if this source does not.
+    fn may_be_assigned(&self, id: VariableId) -> bool {
+        self.options.editable && self.resolution[id].role == Role::Var
     }
 
     fn never_changes(&self, register: Register) -> bool {
@@ -140,8 +145,7 @@ impl Lowering<'_, '_> {
     /// Pinning gains nothing for a value that would then have to be moved to `destination`.
     pub(super) fn fetch(&mut self, id: VariableId, destination: Register, node: NodeId, may_pin: bool) -> Operand {
         let variable = &self.resolution[id];
-        // An edit, or the workshop's prompt, may assign what this source does not.
-        let may_change = variable.assigned || self.options.editable && variable.role == Role::Var;
+        let may_change = variable.assigned || self.may_be_assigned(id);
         let (op, b, k, is_invariant) = match self.homes[id.index()] {
             Home::Value(value) => return value,
             Home::Global { copy: Some(copy) } if self.is_top_level => return copy.into(),

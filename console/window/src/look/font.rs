@@ -9,8 +9,8 @@ const SIZE: f32 = 10.0;
 /// Rows of the font above the baseline.
 const ASCENT: i32 = 9;
 
-/// The font for code has nothing from here on.
-const FIRST_EAST_ASIAN: char = '\u{2e80}';
+/// The font for code has next to nothing from here on.
+const FIRST_SYMBOL: char = '\u{2600}';
 
 /// The pixel font, magnified.
 pub fn font(scale: u8) -> FontId {
@@ -106,7 +106,7 @@ pub(super) fn rasterizer() -> GlyphRasterizer {
 
 fn rasterize(request: &GlyphRasterizerRequest) -> Option<RasterizedGlyph> {
     let character: char = request.cluster.parse().ok()?;
-    if *request.family != FontFamily::Proportional && character < FIRST_EAST_ASIAN {
+    if *request.family != FontFamily::Proportional && character < FIRST_SYMBOL {
         return None;
     }
     let (advance, dots) = icon_dots(character).or_else(|| letter_dots(character))?;

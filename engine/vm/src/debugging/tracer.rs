@@ -26,6 +26,7 @@ pub struct Stopped {
     pub by_alarm: bool,
     pub by_pause: bool,
     pub after_write: bool,
+    pub by_program: bool,
 }
 
 #[derive(Clone, Default)]
@@ -42,6 +43,8 @@ pub struct Tracer {
     pub failures: Vec<(When, Frame)>,
     pub alarm: Option<When>,
     pub ignores_breakpoints: bool,
+    /// The program has asked to be halted at its next line.
+    pub is_asked_to_halt: bool,
     pub stopped: Option<Stopped>,
     pub(super) ledger: Option<Ledger>,
     pub(super) has_written: bool,
@@ -95,6 +98,7 @@ pub(super) fn cue(vm: &mut Vm, cue: Cue) {
             tracer.step.iter_mut().for_each(|(deepest, _)| *deepest = usize::MAX);
         }
         Cue::Rest => vm.tracer().is_resting = true,
+        Cue::Failure if vm.tracer().is_resting => {}
         Cue::Failure => {
             let (depth, frame) = (vm.depth(), vm.call_stack().next());
             let tracer = vm.tracer();
@@ -159,6 +163,7 @@ impl Vm {
             by_alarm: tracer.alarm.is_some_and(|alarm| alarm <= next),
             by_pause: watch.wants_pause.load(Relaxed),
             after_write: tracer.has_written,
+            by_program: tracer.is_asked_to_halt,
         };
         if stopped == Stopped::default() {
             tracer.begin_line(depth);
@@ -168,8 +173,21 @@ impl Vm {
         if !watch.is_halted.swap(true, SeqCst) {
             tracer.begin_line(depth);
             (tracer.stopped, tracer.passed, tracer.has_written) = (Some(stopped), Some(ip), false);
+            tracer.is_asked_to_halt = false;
         }
         true
+    }
+}
+
+impl crate::Cx<'_> {
+    /// Halts this actor at its next line, as a breakpoint would. It says no if no debugger is watching.
+    pub fn ask_to_halt(&mut self) -> bool {
+        let is_watched = self.world.is_watched();
+        if is_watched && !self.world.watch.is_deaf.load(Relaxed) {
+            let tracer = self.vm().tracer();
+            tracer.is_asked_to_halt = !tracer.ignores_breakpoints && !tracer.is_resting;
+        }
+        is_watched
     }
 }
 

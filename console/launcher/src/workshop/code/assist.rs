@@ -5,9 +5,9 @@ use super::sheet::Shown;
 use crate::workshop::markdown::{self, Block};
 use crate::workshop::sources::Sources;
 use egui::text::LayoutJob;
-use egui::{Align2, Area, Context, Key, Order, Pos2, Rect, TextFormat, Ui, vec2};
+use egui::{Align2, Area, Context, Key, Order, Pos2, Rect, RichText, TextFormat, Ui, vec2};
 use sandpit_lsp::{Completion, Document};
-use sandpit_report::Diagnostic;
+use sandpit_report::{Diagnostic, harmless_line};
 use sandpit_window::Job;
 use sandpit_window::look::{self, Row, colour};
 use std::ops::Range;
@@ -34,7 +34,7 @@ pub struct Assist {
     /// With the number of the argument that is being typed.
     signature: Answer<Option<(String, usize)>>,
     /// The word that the pointer rests on.
-    pointed: Range<usize>,
+    pub pointed: Range<usize>,
     meaning: Answer<Vec<Block>>,
 }
 
@@ -160,7 +160,7 @@ impl Assist {
         true
     }
 
-    pub fn show(&mut self, ui: &Ui, path: &str, buffer: &mut Buffer, shown: &Shown) {
+    pub fn show(&mut self, ui: &Ui, path: &str, buffer: &mut Buffer, shown: &Shown, value: Option<&str>) {
         self.check(ui.ctx(), path, buffer);
         self.offered.poll(ui.ctx());
         if let Some(clicked) = self.show_suggestions(ui, buffer, shown.caret) {
@@ -170,7 +170,7 @@ impl Assist {
         {
             show_signature(ui, shown.caret, label, *argument);
         }
-        self.explain(ui, path, buffer, shown);
+        self.explain(ui, path, buffer, shown, value);
     }
 
     fn check(&mut self, context: &Context, path: &str, buffer: &Buffer) {
@@ -223,8 +223,8 @@ impl Assist {
         })
     }
 
-    /// Tells what is wrong with the word under a resting pointer, or else what it means.
-    fn explain(&mut self, ui: &Ui, path: &str, buffer: &Buffer, shown: &Shown) {
+    /// Tells what is wrong with the word under a resting pointer, or else its value or what it means.
+    fn explain(&mut self, ui: &Ui, path: &str, buffer: &Buffer, shown: &Shown, value: Option<&str>) {
         let (rested, is_typing) = ui.input(|input| {
             (input.pointer.time_since_last_movement(), !input.keys_down.is_empty() || input.pointer.any_down())
         });
@@ -248,6 +248,9 @@ impl Assist {
         }
         if let Some((_, problem)) = self.underlines().find(|(span, _)| span.contains(&offset)) {
             card(ui, "meaning", place, false, |ui| look::report(ui, problem));
+        } else if let Some(value) = value {
+            let value = RichText::new(harmless_line(value)).font(look::code_font(ui.ctx())).color(colour::PAPER);
+            card(ui, "meaning", place, false, |ui| ui.label(value));
         } else if let Some(blocks) = self.meaning.poll(ui.ctx()).filter(|blocks| !blocks.is_empty()) {
             card(ui, "meaning", place, false, |ui| blocks.iter().take(4).for_each(|block| _ = block.show(ui)));
         }

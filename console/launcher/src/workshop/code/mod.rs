@@ -53,6 +53,8 @@ pub struct Marks {
     pub halted_at: Option<u32>,
     /// For the debugger's pane to take: the author wants to give the cursor's breakpoint a condition.
     pub wants_condition: bool,
+    /// As in `foe.hp = 3`.
+    pub value_pointed_at: Option<String>,
 }
 
 /// What is asked about the name at the cursor, and takes more than this file to answer.
@@ -130,6 +132,13 @@ impl CodeEditor {
     pub fn selected_text(&self) -> &str {
         let selection = Some(self.selection()).filter(|it| !it.is_empty());
         &self.text()[selection.unwrap_or_else(|| self.buffer.word_at(self.buffer.cursor))]
+    }
+
+    /// The name that the pointer rests on, with the names and dots that lead to it.
+    pub fn path_under_pointer(&self) -> Option<&str> {
+        let Range { start, end } = self.assist.pointed;
+        let lead = self.text().get(..start)?.trim_end_matches(|it| buffer::is_word(it) || it == '.');
+        self.text().get(lead.len()..end).filter(|path| path.starts_with(|it: char| it.is_alphabetic() || it == '_'))
     }
 
     pub fn select(&mut self, span: Range<usize>) {
@@ -241,7 +250,7 @@ impl Editor for CodeEditor {
         }
         let shown = self.show_sheet(ui, id, has_focus);
         shown.response.context_menu(|ui| self.menu(ui, desk));
-        self.assist.show(ui, &self.path, &mut self.buffer, &shown);
+        self.assist.show(ui, &self.path, &mut self.buffer, &shown, self.marks.value_pointed_at.as_deref());
         self.buffer.revision != revision
     }
 

@@ -9,7 +9,7 @@ use super::project::Project;
 use egui::Ui;
 use sandpit_debugger::{Breakpoint, Debugger, Event, File, Motion, Prompt, StackFrame};
 use sandpit_report::Diagnostic;
-use sandpit_session::{Machine, Overseer, Session, State};
+use sandpit_session::{Machine, Session, State};
 use sandpit_window::Stage;
 use sandpit_window::look;
 use std::collections::BTreeMap;
@@ -17,6 +17,8 @@ use variables::Variables;
 
 /// Only the innermost calls of a deeper stack are listed.
 const MOST_CALLS: usize = 200;
+/// A player's fingers go on for a while after the game has stopped.
+const SECONDS_TO_NOTICE: f64 = 0.6;
 const LINE_OF_CONTROLS: f32 = 16.0;
 
 #[derive(Default)]
@@ -36,6 +38,10 @@ pub struct Debugging {
     variables: Variables,
     /// For a game that no debugger has stopped.
     prompt: Prompt,
+    /// Until this time, keys are taken to be still meant for the game.
+    deaf_until: f64,
+    /// The stop and the call for which the name under the pointer was evaluated, and that name.
+    pointed: (u64, usize, String),
     /// Why the last command was not carried out.
     refusal: Option<String>,
 }
@@ -100,7 +106,41 @@ impl Debugging {
             debugger.place_breakpoints(machine);
             debugger.take_events().into_iter().for_each(|event| self.hear(event, machine, debugger, project));
         }
+        if self.hands_over_keyboard == Some(false) && stage.beside.is_none_or(|beside| beside.has_keyboard) {
+            self.deaf_until = ui.time() + SECONDS_TO_NOTICE;
+        }
+        self.drop_keys_of_play(ui);
         self.mark_line(stage, project);
+        self.answer_pointer(stage, project);
+    }
+
+    /// They would be typed into the code.
+    fn drop_keys_of_play(&mut self, ui: &Ui) {
+        let is_of_play = |event: &egui::Event| match event {
+            egui::Event::Key { modifiers, pressed, .. } => *pressed && !modifiers.command,
+            event => matches!(event, egui::Event::Text(_)),
+        };
+        if ui.input(|input| input.pointer.any_pressed()) {
+            self.deaf_until = 0.0;
+        }
+        if ui.time() < self.deaf_until && ui.input_mut(|input| input.events.extract_if(.., |it| is_of_play(it)).count()) > 0 {
+            self.deaf_until = ui.time() + SECONDS_TO_NOTICE;
+        }
+    }
+
+    /// Gives the editor the value of the name that the pointer rests on, in the file of the chosen call.
+    fn answer_pointer(&mut self, stage: &mut Stage, project: &mut Project) {
+        let Some(text) = project.text() else { return };
+        let stopped = stage.session().and_then(stopped).filter(|_| text.marks.halted_at.is_some());
+        let Some(((machine, debugger), name)) = stopped.zip(text.path_under_pointer().map(str::to_owned)) else {
+            return (text.marks.value_pointed_at, self.pointed) = Default::default();
+        };
+        let pointed = (debugger.serial(), self.call, name);
+        if pointed != self.pointed {
+            let shown = debugger.watch(machine, self.call, &pointed.2).ok().filter(|it| it.kind != "a function");
+            text.marks.value_pointed_at = shown.map(|shown| format!("{} = {}", shown.name, shown.value));
+            self.pointed = pointed;
+        }
     }
 
     fn attach(session: &mut Session) {
@@ -211,7 +251,9 @@ impl Debugging {
         let (line, lists) = room.split_top_bottom_at_y(room.top() + LINE_OF_CONTROLS);
         let (calls, variables) = lists.split_left_right_at_x((lists.left() + lists.width() * 0.36).round());
         let by_button = look::within(ui, "controls", line, |ui| self.show_controls(ui, stage, project));
-        look::within(ui, "calls", calls.with_max_x(calls.right() - 2.0), |ui| self.show_calls(ui, project));
+        let (calls, field) = calls.with_max_x(calls.right() - 2.0).split_top_bottom_at_y(room.bottom() - 16.0);
+        look::within(ui, "calls", calls, |ui| self.show_calls(ui, project));
+        look::within(ui, "watch", field.with_min_y(field.top() + 1.0), |ui| self.variables.show_field(ui));
         let by_variable = stage.session().and_then(|session| {
             self.variables.refresh(ui.ctx(), session, &mut self.prompt, file_in_view(project), self.call);
             look::within(ui, "variables", variables, |ui| self.variables.show(ui))

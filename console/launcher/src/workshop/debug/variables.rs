@@ -134,25 +134,23 @@ impl Variables {
         }
     }
 
+    pub fn show_field(&mut self, ui: &mut Ui) {
+        let field = Field::new(ui.make_persistent_id("typed"), &mut self.typed, "Watch an expression").for_code();
+        if field.show(ui).entered && !self.typed.trim().is_empty() {
+            self.watches.push(std::mem::take(&mut self.typed).trim().into());
+            self.made_for = None;
+        }
+    }
+
     /// Gives the expression whose last write is asked for.
     pub fn show(&mut self, ui: &mut Ui) -> Option<String> {
-        let room = ui.max_rect();
-        let (rows, field) = room.split_top_bottom_at_y(room.bottom() - 16.0);
-        look::within(ui, "watch", field.with_min_y(field.top() + 1.0), |ui| {
-            let id = ui.make_persistent_id("typed");
-            let field = Field::new(id, &mut self.typed, "Watch an expression").for_code();
-            if field.show(ui).entered && !self.typed.trim().is_empty() {
-                self.watches.push(std::mem::take(&mut self.typed).trim().into());
-                self.made_for = None;
-            }
+        look::plate(ui.painter(), ui.max_rect(), colour::NIGHT);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let (area, mut asked) = (ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0), None);
+        area.show_rows(ui, ROW, self.rows.len(), |ui, rows| {
+            rows.for_each(|at| asked = self.show_row(ui, at).or(asked.take()));
         });
-        look::plate(ui.painter(), rows, colour::NIGHT);
-        look::within(ui, "rows", rows, |ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            let area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
-            area.show_rows(ui, ROW, self.rows.len(), |ui, rows| rows.filter_map(|at| self.show_row(ui, at)).last())
-                .inner
-        })
+        asked
     }
 
     fn show_row(&mut self, ui: &mut Ui, at: usize) -> Option<String> {
@@ -192,7 +190,9 @@ impl Variables {
             painter.text(start, Align2::LEFT_CENTER, sign, font.clone(), colour::HAZE);
         }
         let name = painter.text(start + vec2(INDENT, 0.0), Align2::LEFT_CENTER, &row.name, font.clone(), row.tone);
+        let sign = if row.value.is_empty() { "" } else { " = " };
+        let sign = painter.text(name.right_center(), Align2::LEFT_CENTER, sign, font.clone(), colour::STONE);
         let tone = if row.has_failed { colour::STONE } else { colour::PAPER };
-        painter.text(name.right_center() + vec2(6.0, 0.0), Align2::LEFT_CENTER, &row.value, font, tone);
+        painter.text(sign.right_center(), Align2::LEFT_CENTER, &row.value, font, tone);
     }
 }
