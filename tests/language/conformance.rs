@@ -14,13 +14,14 @@ struct Way {
 const STRESS: (&str, &str) = ("SANDPIT_GC_STRESS", "1");
 const EAGER: (&str, &str) = ("SANDPIT_NATIVE", "eager");
 
-const WAYS: [Way; 6] = [
+const WAYS: [Way; 7] = [
     Way { form: "mach", settings: &[] },
     Way { form: "mach", settings: &[STRESS] },
     Way { form: "mach", settings: &[("SANDPIT_OPTIMIZE", "0")] },
     Way { form: "native", settings: &[EAGER] },
     Way { form: "native", settings: &[EAGER, STRESS] },
     Way { form: "native", settings: &[("SANDPIT_NATIVE", "failing")] },
+    Way { form: "native", settings: &[("SANDPIT_OPTIMIZE", "editable"), EAGER] },
 ];
 
 /// A script that loops by mistake then fails, in place of hanging the suite.

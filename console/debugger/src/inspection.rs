@@ -95,7 +95,8 @@ impl Debugger {
                 let locals = scope.locals(&world).into_iter().filter_map(|it| show(it, |_| true)).collect();
                 let mut top_level = Vec::from_iter(world.notes(scope.unit).into_iter().flat_map(|it| &it.top_level));
                 top_level.sort_by_key(|variable| !variable.can_be_assigned);
-                let top_level = top_level.into_iter().filter_map(|it| show(it, |shown| shown.kind != "a function")).collect();
+                let top_level =
+                    top_level.into_iter().filter_map(|it| show(it, |shown| shown.kind != "a function")).collect();
                 Scopes { locals, top_level }
             })
         };

@@ -4,7 +4,7 @@ const { strict: assert } = require("node:assert");
 const fs = require("node:fs");
 const path = require("node:path");
 
-const PATIENCE = Number(process.env.P ?? 60_000);
+const PATIENCE = 60_000;
 
 class Session {
   constructor() {

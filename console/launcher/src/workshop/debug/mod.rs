@@ -40,6 +40,8 @@ pub struct Debugging {
     prompt: Prompt,
     /// Until this time, keys are taken to be still meant for the game.
     deaf_until: f64,
+    /// The last pass of the window in which the workshop was shown.
+    last_pass: u64,
     /// The stop and the call for which the name under the pointer was evaluated, and that name.
     pointed: (u64, usize, String),
     /// Why the last command was not carried out.
@@ -106,7 +108,10 @@ impl Debugging {
             debugger.place_breakpoints(machine);
             debugger.take_events().into_iter().for_each(|event| self.hear(event, machine, debugger, project));
         }
-        if self.hands_over_keyboard == Some(false) && stage.beside.is_none_or(|beside| beside.has_keyboard) {
+        let pass = ui.ctx().cumulative_pass_nr();
+        let had_whole_window = std::mem::replace(&mut self.last_pass, pass) + 1 < pass;
+        let was_played = had_whole_window || stage.beside.is_some_and(|beside| beside.has_keyboard);
+        if self.hands_over_keyboard == Some(false) && was_played {
             self.deaf_until = ui.time() + SECONDS_TO_NOTICE;
         }
         self.drop_keys_of_play(ui);
@@ -123,7 +128,9 @@ impl Debugging {
         if ui.input(|input| input.pointer.any_pressed()) {
             self.deaf_until = 0.0;
         }
-        if ui.time() < self.deaf_until && ui.input_mut(|input| input.events.extract_if(.., |it| is_of_play(it)).count()) > 0 {
+        if ui.time() < self.deaf_until
+            && ui.input_mut(|input| input.events.extract_if(.., |it| is_of_play(it)).count()) > 0
+        {
             self.deaf_until = ui.time() + SECONDS_TO_NOTICE;
         }
     }
