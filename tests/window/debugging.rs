@@ -9,7 +9,7 @@ var frame = 0, sky = \"#0000ff\"
 def foe = {hp: 1}
 function update() {
   frame++
-  if ($input.pressed(\"a\")) foe.hp = null
+  if ($input.pressed(\"a\")) { foe.hp = null; print(\"spoilt\") }
   if ($input.pressed(\"b\")) print(foe.hp + frame)
 }
 $frame({update, draw() { $screen.clear(sky) }})
@@ -70,7 +70,7 @@ fn a_breakpoint_stops_the_game_which_steps_both_ways() {
 fn a_crash_leads_to_its_line_and_to_the_write_and_a_mended_game_goes_on() {
     let console = console!();
     let desktop = editing(&console);
-    desktop.keys("ctrl+Return").keys("z").keys("x").finds("stderr", "main.ce:6");
+    desktop.keys("ctrl+Return").keys("z").hears("spoilt").keys("x").finds("stderr", "main.ce:6");
     let failed = desktop.keys("Escape ctrl+g").halts(|_| true);
     desktop.click(280, 347).write("foe.hp\n").act("mousemove 600 282").click(590, 282).halts(|row| row < failed);
     console.write("game/main.ce", GAME.replace("frame++", "sky = foe.hp == null ? '#00ff00' : sky"));
