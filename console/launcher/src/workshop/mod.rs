@@ -170,6 +170,7 @@ impl Workshop {
     fn show_desk(&mut self, ui: &mut Ui, stage: &mut Stage, project: &mut Project, panels: &mut Panels, desk: Rect) {
         panels.names.show(ui, project, desk);
         panels.jump.take_if(|jump| !jump.show(ui, stage, project, desk));
+        panels.pane.debugging.game_has_keyboard = self.preview.has_keyboard;
         let above_pane = panels.pane.show(ui, stage, project, desk);
         if let Some(has_keyboard) = panels.pane.debugging.hands_over_keyboard.take() {
             self.preview.has_keyboard = has_keyboard && panels.side != Side::Hidden;

@@ -250,7 +250,11 @@ impl Assist {
             card(ui, "meaning", place, false, |ui| look::report(ui, problem));
         } else if let Some(value) = value {
             let value = RichText::new(harmless_line(value)).font(look::code_font(ui.ctx())).color(colour::PAPER);
-            card(ui, "meaning", place, false, |ui| ui.label(value));
+            let area = floating(ui, "value", Align2::LEFT_BOTTOM, place.left_top() - vec2(2.0, 1.0));
+            area.interactable(false).show(ui.ctx(), |ui| {
+                ui.set_max_width(CARD_WIDTH);
+                egui::Frame::NONE.fill(colour::SLATE).inner_margin(2).show(ui, |ui| ui.label(value));
+            });
         } else if let Some(blocks) = self.meaning.poll(ui.ctx()).filter(|blocks| !blocks.is_empty()) {
             card(ui, "meaning", place, false, |ui| blocks.iter().take(4).for_each(|block| _ = block.show(ui)));
         }

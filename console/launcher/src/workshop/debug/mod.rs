@@ -17,14 +17,16 @@ use variables::Variables;
 
 /// Only the innermost calls of a deeper stack are listed.
 const MOST_CALLS: usize = 200;
-/// A player's fingers go on for a while after the game has stopped.
-const SECONDS_TO_NOTICE: f64 = 0.6;
+/// A player's fingers go on for a while after the game has stopped. A key that is held begins to repeat within it.
+const SECONDS_TO_NOTICE: f64 = 0.8;
 const LINE_OF_CONTROLS: f32 = 16.0;
 
 #[derive(Default)]
 pub struct Debugging {
     /// For the workshop to take: whether the game is to have the keyboard from now on.
     pub hands_over_keyboard: Option<bool>,
+    /// For the workshop to keep up to date.
+    pub game_has_keyboard: bool,
     /// For the pane to take.
     pub wants_to_be_seen: bool,
     /// The author has stopped the game or stepped it, and has not let it go since.
@@ -110,8 +112,7 @@ impl Debugging {
         }
         let pass = ui.ctx().cumulative_pass_nr();
         let had_whole_window = std::mem::replace(&mut self.last_pass, pass) + 1 < pass;
-        let was_played = had_whole_window || stage.beside.is_some_and(|beside| beside.has_keyboard);
-        if self.hands_over_keyboard == Some(false) && was_played {
+        if self.hands_over_keyboard == Some(false) && (had_whole_window || self.game_has_keyboard) {
             self.deaf_until = ui.time() + SECONDS_TO_NOTICE;
         }
         self.drop_keys_of_play(ui);

@@ -55,6 +55,11 @@ impl Default for Pane {
     }
 }
 
+/// Takes a field's wish for the keyboard, but not during the click that made it, which would take the keyboard away again.
+fn gets_keyboard(ui: &Ui, wants_keyboard: &mut bool) -> bool {
+    !ui.input(|input| input.pointer.any_click()) && std::mem::take(wants_keyboard)
+}
+
 impl Pane {
     pub fn list(&mut self, caption: String, places: Vec<Place>) {
         (self.uses, self.tab) = (Some((caption, places)), Some(Tab::Uses));
@@ -140,6 +145,7 @@ impl Pane {
                 for (tab, label, help) in tabs {
                     if Button::new(label).help(help).on(self.tab == Some(tab)).show(ui).clicked() {
                         self.tab = Some(tab).filter(|_| self.tab != Some(tab));
+                        self.output.wants_keyboard = self.tab == Some(Tab::Output);
                         if self.tab == Some(Tab::Search) {
                             self.search.begin(project, self.search.in_every_file);
                         }

@@ -169,7 +169,7 @@ impl Output {
                 self.wants_keyboard = true;
             }
         }
-        if std::mem::take(&mut self.wants_keyboard) {
+        if super::gets_keyboard(ui, &mut self.wants_keyboard) {
             Field::focus(ui, id, &self.typed, false);
         }
         let field = Field::new(id, &mut self.typed, "Ask the running game, as in score, or score = 10").for_code();

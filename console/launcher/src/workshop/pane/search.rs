@@ -149,7 +149,7 @@ impl Search {
 
     fn query_line(&mut self, ui: &mut Ui, project: &mut Project, width: f32) {
         let (id, before) = (ui.make_persistent_id("query"), self.query.clone());
-        if std::mem::take(&mut self.wants_keyboard) {
+        if super::gets_keyboard(ui, &mut self.wants_keyboard) {
             Field::focus(ui, id, &self.query.text, true);
         }
         let has_focus = ui.memory(|memory| memory.has_focus(id));
