@@ -211,7 +211,7 @@ impl Machine {
         if self.hold() {
             self.history.checkpoints.pop_if(|last| last.moments() == moments);
             let checkpoint = self.copy_held(SnapshotRoom::default());
-            self.history.checkpoints.push(Arc::new(checkpoint));
+            self.history.checkpoints.push(checkpoint.into());
             self.history.seams.insert(moments);
             self.history.thin_out(moments, bytes as usize);
         }

@@ -45,6 +45,19 @@ enum Kind {
     Map,
 }
 
+impl Kind {
+    /// The function of `$assets` that loads it, unless the new file says so itself.
+    fn loader(self) -> Option<&'static str> {
+        match self {
+            Self::Module | Self::Test | Self::Data => None,
+            Self::Sprite | Self::Animation => Some("image"),
+            Self::Sound => Some("sound"),
+            Self::Song => Some("music"),
+            Self::Map => Some("map"),
+        }
+    }
+}
+
 impl NewFile {
     pub fn new(bench: &Bench) -> Self {
         Self { bench: bench.clone(), sprite: [16, 16], map: [32, 16], tile: 16, sheets: Vec::new(), sheet: 0 }
@@ -71,7 +84,11 @@ impl NewFile {
         if project.files().iter().any(|taken| stem(taken) == stem(&path)) {
             return Err(Diagnostic::error(format!("The name {name} is taken.")));
         }
-        project.open_or_create(&path, &bytes).map(drop)
+        project.open_or_create(&path, &bytes)?;
+        if let Some(loader) = kind.loader() {
+            stage.notices.say(format!("Code gets it with $assets.{loader}(\"{name}\")"));
+        }
+        Ok(())
     }
 
     fn empty_map(&self, project: &mut Project, stage: &mut Stage) -> Result<Vec<u8>, Diagnostic> {
