@@ -74,6 +74,10 @@ impl CrashScreen {
         ui.add_space(6.0);
         let details = if self.shows_details { "Hide the details" } else { "Show the details" };
         self.shows_details ^= Row::new(details).id(ui.make_persistent_id("details")).icon(icon::CODE).chosen(ui);
+        let is_own = stage.workshop_host().is_some_and(|(_, session)| session.own_game().is_some());
+        if is_own && Row::new("Workshop").icon(icon::HAMMER).chosen(ui) {
+            stage.open_workshop();
+        }
         stage.way_out_row(ui);
     }
 
