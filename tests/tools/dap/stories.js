@@ -120,7 +120,9 @@ const stories = {
         assert.match((await session.send("exceptionInfo")).description, /null/);
         assert.ok(session.output.includes("main.ce:"));
       }
+      const goesOn = session.client.waitForEvent("continued");
       await session.move("lastWrite", "foe.at.x = null", { expression: "foes[1].at.x" });
+      await goesOn;
       assert.deepEqual((await session.stack()).map(frame => path.basename(path.dirname(frame.source.path))), ["spoiler", "game"]);
       assert.deepEqual([await session.evaluate("ticks"), await session.evaluate("frame", 1)], ["30", "30"]);
       if (!options.replay) {

@@ -205,12 +205,14 @@ impl Server {
         for event in self.debugger.take_events() {
             match event {
                 Event::Stopped(stop) => self.tell_stop(&stop),
-                Event::WentOn => {
-                    self.outbox.event("continued", json!({"threadId": FIRST_THREAD, "allThreadsContinued": true}))
-                }
+                Event::WentOn => self.tell_going_on(),
                 Event::BreakpointsPlaced => self.tell_breakpoints(),
             }
         }
+    }
+
+    fn tell_going_on(&mut self) {
+        self.outbox.event("continued", json!({"threadId": FIRST_THREAD, "allThreadsContinued": true}));
     }
 
     fn tell_stop(&mut self, stop: &Stop) {

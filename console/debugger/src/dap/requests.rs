@@ -143,7 +143,9 @@ impl Server {
                 File::OnDisk(path) => json!({"name": frame.place.file, "path": path.to_string_lossy()}),
                 File::Packed(name) => json!({"name": name, "sourceReference": frame.unit.0 + 1}),
             };
-            let [line, column] = [frame.place.line + self.origin[0] - 1, frame.place.column + self.origin[1] - 1];
+            // The innermost call has yet to begin its line.
+            let column = if call == 0 { 1 } else { frame.place.column };
+            let [line, column] = [frame.place.line + self.origin[0] - 1, column + self.origin[1] - 1];
             json!({"id": call + 1, "name": frame.name, "source": source, "line": line, "column": column})
         };
         let frames: Vec<_> = frames.into_iter().zip(start_frame..).map(describe).collect();

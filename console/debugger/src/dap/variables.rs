@@ -148,6 +148,9 @@ impl Server {
 
     pub(super) fn last_write(&mut self, machine: &mut Machine, arguments: Arguments) -> Answer {
         let (call, expression) = self.named(machine, &arguments)?;
-        self.debugger.go_to_last_write(machine, call, &expression).map(|()| json!({})).map_err(sentence)
+        self.debugger.go_to_last_write(machine, call, &expression).map_err(sentence)?;
+        // A client cannot know that a request of our own leaves the stop.
+        self.tell_going_on();
+        Ok(json!({}))
     }
 }
