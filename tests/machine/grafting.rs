@@ -103,9 +103,9 @@ fn a_mended_crash_goes_on_from_its_frame_and_rewind_keeps_the_new_code() {
     assert!(matches!(session.state(), State::Crashed(crash) if crash.report.to_string().contains("new code")));
     save(&console, &mut session, "game/main.ce", GAME.replace("x += 1", "x += 2"));
     let [x, y, _] = play(&mut session, 10, false)[9];
-    assert_eq!((x, y), (120, 110));
+    assert_eq!((x, y), (122, 111));
     rewind(&mut session, 5);
-    assert_eq!(next(&mut session), [112, 106, 1]);
+    assert_eq!(next(&mut session), [114, 107, 1]);
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn a_build_error_shows_over_the_running_game_until_it_is_mended() {
     console.write("probe/main.ce", format!("{PROGRAM}def = 1"));
     desktop.wait("the error shows", || desktop.has_colour(EMBER)).keys("z").shows(100, 100, RED);
     console.write("probe/main.ce", PROGRAM.replace("#ff0000", "#00ff00"));
-    desktop.shows(100, 100, GREEN).wait("the error goes", || !desktop.has_colour(EMBER));
+    desktop.wait("the error goes", || !desktop.has_colour(EMBER)).shows(100, 100, RED).keys("z").shows(100, 100, GREEN);
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl Session {
             let rebooted = self.reboot(built.lineup, Beginning::Resume(&way_back));
             self.way_back = Some(way_back);
             rebooted?;
-        } else if matches!(self.machine.state(), State::Running) {
+        } else {
             self.forget_crash();
         }
         self.tell();

@@ -45,8 +45,9 @@ impl Machine {
             true => machine.grafts_for(&machine.programs.game, &lineup.game, &lineup.mods.opened),
             false => Some(Vec::new()),
         };
+        let mut input_of_crash = None;
         if matches!(self.now.course.state, State::Crashed(_)) && is_edited && grafts_for_game(self).is_some() {
-            // The frame that crashed is played again, by the new code.
+            input_of_crash = Some(self.now.devices().last_input().clone());
             self.go_back(1);
         }
         let Some(mut grafts) = self.now.is_running().then(|| grafts_for_game(self)).flatten() else { return false };
@@ -94,6 +95,8 @@ impl Machine {
         for (loaded, _) in lineup.mods.mods.iter().zip(is_due).filter(|(_, is_due)| *is_due) {
             self.change(Change::Load(loaded.name.clone()));
         }
+        // The frame that crashed is played again, by the new code.
+        input_of_crash.inspect(|input| self.frame(input, true));
         true
     }
 
