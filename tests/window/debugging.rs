@@ -19,7 +19,11 @@ $frame({update, draw() { $screen.clear(sky) }})
 const PICTURE: (usize, usize) = (150, 100);
 
 fn editing(console: &Console) -> Desktop<'_> {
-    console.write("game/pit.toml", "package = 'game'").write("game/main.ce", GAME);
+    editing_this(console, GAME)
+}
+
+fn editing_this<'a>(console: &'a Console, game: &str) -> Desktop<'a> {
+    console.write("game/pit.toml", "package = 'game'").write("game/main.ce", game);
     let desktop = Desktop::open(console, ROOMY, "run game");
     desktop.shows(600, 300, BLUE).keys("F2").sees("game/main.ce");
     desktop
@@ -75,4 +79,14 @@ fn a_crash_leads_to_its_line_and_to_the_write_and_a_mended_game_goes_on() {
     desktop.click(280, 347).write("foe.hp\n").act("mousemove 600 282").click(590, 282).halts(|row| row < failed);
     console.write("game/main.ce", GAME.replace("print(foe.hp + frame)", "sky = '#00ff00'"));
     desktop.shows(PICTURE.0, PICTURE.1, GREEN);
+}
+
+#[test]
+fn a_key_that_is_held_through_a_stop_is_not_typed() {
+    let console = console!();
+    let game = GAME.replace("{ foe.hp = null;", "{\nfoe.hp = null\n");
+    let desktop = editing_this(&console, &game);
+    desktop.keys("Down Down Down Down Down ctrl+k ctrl+Return").act("keydown z").halts(|_| true);
+    desktop.act("sleep 2 keyup z").keys("ctrl+s").ask("print('saved')").hears("saved");
+    assert_eq!(console.read("game/main.ce"), game.as_bytes());
 }

@@ -49,6 +49,8 @@ pub struct Console {
     wants_pause: bool,
     replaying_since: Option<Instant>,
     was_held: bool,
+    /// Its repeats are not for a screen that has taken the keyboard since.
+    game_had_last_press: bool,
 }
 
 impl Console {
@@ -79,6 +81,7 @@ impl Console {
             wants_pause: false,
             replaying_since: None,
             was_held: false,
+            game_had_last_press: false,
         }
     }
 
@@ -327,6 +330,9 @@ impl Console {
     pub(crate) fn key(&mut self, code: KeyCode, down: bool, repeat: bool, text: Option<&str>) -> bool {
         look::note_pad_in_use(&self.screens.context, false);
         let pressed = down && !repeat;
+        if pressed {
+            self.game_had_last_press = self.game_has_keyboard();
+        }
         if pressed && code != KeyCode::Escape && !is_function_key(code) && self.hear(Control::key(code)) {
             return false;
         }
@@ -346,7 +352,7 @@ impl Console {
             KeyCode::F1 | KeyCode::F10 | KeyCode::F12 if self.screens.hold_workshop() => return true,
             _ if is_function_key(code) && pressed => self.function_key(code),
             _ if is_function_key(code) => {}
-            _ if !self.game_has_keyboard() => return true,
+            _ if !self.game_has_keyboard() => return !(repeat && self.game_had_last_press),
             _ => self.game_key(code, down, repeat, text),
         }
         self.screens.follow(&mut self.stage);

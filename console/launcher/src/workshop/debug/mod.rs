@@ -17,7 +17,7 @@ use variables::Variables;
 
 /// Only the innermost calls of a deeper stack are listed.
 const MOST_CALLS: usize = 200;
-/// A player's fingers go on for a while after the game has stopped. A key that is held begins to repeat within it.
+/// A player's fingers go on for a while after the game has stopped.
 const SECONDS_TO_NOTICE: f64 = 0.8;
 const LINE_OF_CONTROLS: f32 = 16.0;
 
