@@ -11,6 +11,8 @@ mod fixtures;
 mod host;
 mod launcher;
 mod menus;
+#[cfg(feature = "online")]
+mod online;
 mod pads;
 mod playing;
 mod rescue;

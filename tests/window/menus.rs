@@ -50,7 +50,7 @@ fn settings_that_cannot_be_read_are_reported_and_left_alone() {
     let console = probe();
     console.write("home/window.toml", "crt = maybe");
     let desktop = Desktop::open(&console, ROOMY, "run probe");
-    desktop.finds("stderr", "window.toml:1").keys("Escape Up Up Up Up Up Return Right Escape Escape z").hears("a");
+    desktop.finds("stderr", "window.toml:1").keys("Escape Up Up Up Up Up Up Return Right Escape Escape z").hears("a");
     assert_eq!(desktop.text("home/window.toml"), "crt = maybe");
 }
 

@@ -44,9 +44,9 @@ fn the_picture_is_scaled_sharply_and_follows_the_window() {
     assert_eq!(desktop.pixels()[2][..5], [BLUE, BLUE, 0xffffff, 0xffffff, BLUE]);
     desktop.act("windowsize WINDOW 480 400").shows(81, 111, 0xffffff).shows(79, 111, 0);
 
-    desktop.keys("Escape Up Up Up Up Up Return").sees("Picture and sound");
+    desktop.keys("Escape Up Up Up Up Up Up Return").sees("Picture and sound");
     desktop.keys("Right Escape Escape").shows(0, 200, BLUE).shows(479, 334, BLUE).shows(0, 335, 0);
-    desktop.keys("Escape Up Up Up Up Up Return Down Down Return Escape Escape").sees("Probe");
+    desktop.keys("Escape Up Up Up Up Up Up Return Down Down Return Escape Escape").sees("Probe");
     desktop.finds("home/window.toml", "crt = true").wait("the CRT has lines", || {
         let blues: Vec<_> = desktop.pixels()[198..204].iter().map(|row| row[240] & 0xff).collect();
         blues.iter().all(|&blue| blue > 0x80) && blues.iter().min() < blues.iter().max()

@@ -42,6 +42,8 @@ jobs! {
     mods: Mods,
     /// Sharing a profile as one file.
     sets: Sets,
+    /// Handing a game and its mods to the guests who play it online, and taking them from a host.
+    gatherings: Gatherings,
     /// What the policy grants.
     permissions: Permissions,
     /// The places that packages come from.

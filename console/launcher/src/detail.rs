@@ -57,6 +57,13 @@ impl Detail {
         if Row::new("Remix").icon(icon::HAMMER).chosen(ui) {
             crate::projects::Remix::offer(&self.launcher, stage, name);
         }
+        #[cfg(feature = "online")]
+        if Row::new("Invite").icon(icon::GLOBE).chosen(ui) {
+            self.start(stage);
+            if stage.session().is_some() {
+                stage.open(crate::online::Invite::new(shop));
+            }
+        }
         Versions::row(ui, stage, shop, &self.game);
         if !self.game.bundled && Row::new("Remove").icon(icon::CROSS).chosen(ui) {
             stage.open(install::removal(shop, &self.game.about));

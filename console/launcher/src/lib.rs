@@ -7,6 +7,8 @@ mod detail;
 mod install;
 mod library;
 mod mods;
+#[cfg(feature = "online")]
+mod online;
 mod permissions;
 mod picker;
 mod projects;
@@ -15,7 +17,7 @@ mod updates;
 mod workshop;
 
 use sandpit_report::Diagnostic;
-use sandpit_session::{Progress, Session, Verdict};
+use sandpit_session::{Launch, Lineup, Progress, Session, Verdict};
 use sandpit_shop::{Installed, Request, Shop};
 use sandpit_window::{Host, NoWindow, Screen, Stage};
 use std::cell::RefCell;
@@ -36,6 +38,11 @@ pub trait Games: Tools + Send + Sync {
     fn takes_save_back(&self, name: &str, state: &Path) -> bool;
 
     fn bisect(&self, replay: &Path, progress: Progress) -> Result<Verdict, Vec<Diagnostic>>;
+
+    /// For a game that is built already, such as a host's.
+    fn launch(&self, lineup: Lineup) -> Launch {
+        Launch::new(lineup, Default::default())
+    }
 }
 
 /// Plays a session, with the shop behind its menus.
@@ -55,11 +62,20 @@ pub struct Launcher {
     bench: workshop::Bench,
     /// The folder that the author has chosen to ship to.
     destination: Rc<RefCell<Option<PathBuf>>>,
+    #[cfg(feature = "online")]
+    last_invitation: Rc<RefCell<String>>,
 }
 
 impl Launcher {
     pub fn new(shop: Shop, games: impl Games + 'static) -> Self {
-        Self { shop, games: Arc::new(games), bench: Default::default(), destination: Default::default() }
+        Self {
+            shop,
+            games: Arc::new(games),
+            bench: Default::default(),
+            destination: Default::default(),
+            #[cfg(feature = "online")]
+            last_invitation: Default::default(),
+        }
     }
 }
 
@@ -89,6 +105,11 @@ impl Host for Launcher {
 
     fn bisect(&self, replay: &Path) -> Box<dyn Screen> {
         Box::new(bisect::Bisect::new(self, replay))
+    }
+
+    #[cfg(feature = "online")]
+    fn invite(&self) -> Option<Box<dyn Screen>> {
+        Some(Box::new(online::Invite::new(&self.shop)))
     }
 }
 

@@ -14,7 +14,7 @@ use sandpit_window::menus::{Confirm, DisplayPage};
 use sandpit_window::{Job, Screen, Stage};
 
 const GAP: f32 = 10.0;
-/// Of the console's name, which gives way to the buttons in a narrow window.
+/// Of the console's name at twice the font's size. It shrinks and then gives way to the buttons in a narrow window.
 const NAME_WIDTH: f32 = 76.0;
 
 pub struct Library {
@@ -114,6 +114,10 @@ impl Library {
         if Button::new(format!("{} New game", icon::HAMMER)).show(ui).clicked() {
             stage.open(NewGame::new(&self.launcher));
         }
+        #[cfg(feature = "online")]
+        if Button::new(format!("{} Join", icon::GLOBE)).show(ui).clicked() {
+            stage.open(crate::online::ask_for_invitation(&self.launcher));
+        }
         if self.updates > 0 && Button::new(count(self.updates, "update")).on(true).show(ui).clicked() {
             stage.open(Updates::new(&self.launcher.shop));
         }
@@ -170,8 +174,10 @@ impl Screen for Library {
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| self.buttons(ui, stage)).response.rect
         });
         let name = room.min + vec2(40.0, 26.0);
-        if buttons.left() > name.x + NAME_WIDTH {
-            look::fitted(ui.painter(), name, Align2::LEFT_CENTER, "Sandpit", 2, colour::SAND, 200.0);
+        if let Some(scale) =
+            [2, 1].into_iter().find(|&scale| buttons.left() > name.x + NAME_WIDTH / 2.0 * f32::from(scale))
+        {
+            look::fitted(ui.painter(), name, Align2::LEFT_CENTER, "Sandpit", scale, colour::SAND, 200.0);
         }
 
         let remark = match lit {

@@ -31,7 +31,7 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Playing(playing::Command),
+    Playing(Box<playing::Command>),
     #[command(flatten)]
     Shop(shop::Command),
     #[command(flatten)]

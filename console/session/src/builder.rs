@@ -27,6 +27,11 @@ pub trait Builder {
         &[]
     }
 
+    /// The paths by which the game and its mods were named.
+    fn places(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// Whether a mod is installed, so that it can be switched on or off.
     fn can_switch(&self, _name: &str) -> bool {
         false

@@ -12,7 +12,7 @@ const KEPT: usize = 20;
 /// Prints the crash. Given a replay, it also keeps both, and gives the replay's path.
 pub(crate) fn report(home: &Path, crash: &Crash, replay: Option<&Replay>) -> Option<PathBuf> {
     let mut report = crash.report.clone();
-    let kept = replay.map(|replay| keep(&home.join("crashes"), &report, replay).map(|path| (replay, path)));
+    let kept = replay.map(|replay| keep(home, &report, replay).map(|path| (replay, path)));
     match &kept {
         Some(Ok((replay, path))) => {
             report = report.note(format!("a replay of this crash is in {}", path.display()));
@@ -36,13 +36,16 @@ pub(crate) fn privacy(replay: &Replay) -> Option<String> {
     Some(format!("the replay may hold private data that came in through {source}: take care in sharing it"))
 }
 
-fn keep(folder: &Path, report: &Diagnostic, replay: &Replay) -> Result<PathBuf, Diagnostic> {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+fn keep(home: &Path, report: &Diagnostic, replay: &Replay) -> Result<PathBuf, Diagnostic> {
+    let path = keep_replay(home, &replay.game.name, &replay.to_bytes())?;
+    files::keep_private(&path.with_extension("txt"), (render(report, false) + "\n").as_bytes()).map(|()| path)
+}
+
+pub(crate) fn keep_replay(home: &Path, name: &str, replay: &[u8]) -> Result<PathBuf, Diagnostic> {
+    let (folder, now) = (home.join("crashes"), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis());
     // The time comes first, so that the oldest sort first.
-    let stem = format!("{now:013}-{}", replay.game.name);
-    let path = folder.join(format!("{stem}.replay"));
-    files::keep_private(&path, &replay.to_bytes())?;
-    files::keep_private(&folder.join(format!("{stem}.txt")), (render(report, false) + "\n").as_bytes())?;
+    let path = folder.join(format!("{now:013}-{name}.replay"));
+    files::keep_private(&path, replay)?;
     let mut replays: Vec<_> = (folder.read_dir().into_iter().flatten().flatten())
         .map(|entry| entry.path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "replay"))

@@ -1,7 +1,7 @@
 //! What a machine gets from a desktop: clocks, threads, a terminal, saves on disk and the outside.
 
 use crate::printer::Printer;
-use crate::{Failure, Form, Launch, Listener, Said, Transcript, options};
+use crate::{Company, Failure, Form, Launch, Listener, Said, Transcript, options};
 use sandpit_devices::save::{Changes, Save, SaveStore};
 use sandpit_machine::{Extension, Host, Hosted, Lineup, MissingMods, Saves, Setup, Terminal};
 use sandpit_report::Diagnostic;
@@ -22,17 +22,18 @@ pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
         Desktop { printer, transcript, listener: launch.listener.clone(), ..Desktop::silent() },
     );
     setup.extensions.extend(launch.extensions.iter().cloned());
-    if !launch.is_trial && !launch.options.fresh {
+    if !launch.is_trial && launch.keeping_home().is_some() {
         setup.saves = Box::new(OnDisk(DiskSaves::new(launch.home.join("saves")), Vec::new()));
     }
     let is_overseen = launch.overseer.is_some();
+    let is_alone = matches!(launch.company, Company::Alone);
     Ok(Setup {
         max_steps: options::max_steps().map_err(Failure::usage)?,
         gc_stress: options::gc_stress(),
         interprets: launch.options.form == Some(Form::Mach),
         rewinds: !launch.options.headless,
         rescues: !launch.is_trial,
-        patience: (!launch.options.headless && !launch.is_trial || is_overseen).then_some(PATIENCE),
+        patience: (is_alone && (!launch.options.headless && !launch.is_trial || is_overseen)).then_some(PATIENCE),
         records: launch.options.record.is_some() || is_overseen,
         grafts: launch.options.record.is_none(),
         ..setup

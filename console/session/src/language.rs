@@ -52,7 +52,10 @@ impl Session {
     }
 
     pub fn set_language(&mut self, language: Language) {
-        self.machine.set_language(language.as_str());
+        // A guest's game is in the host's language.
+        if self.change_for_all().is_ok() {
+            self.machine.set_language(language.as_str());
+        }
         self.launch.options.language = Some(language);
     }
 

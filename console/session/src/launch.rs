@@ -1,7 +1,7 @@
 //! What a session starts from.
 
 use crate::{
-    Assignment, Builder, Failure, Listener, Overseer, RunOptions, Transcript, Wanted, desktop, interrupt, settings,
+    Assignment, Builder, Company, Failure, Listener, Overseer, RunOptions, Transcript, Wanted, desktop, interrupt, settings,
 };
 use sandpit_machine::{Beginning, Extension, Lineup, Machine, Replay, Start};
 use sandpit_report::{Diagnostic, Severity};
@@ -26,6 +26,7 @@ pub struct Launch {
     /// Hears all that the program says, in place of the terminal.
     pub listener: Option<Listener>,
     pub overseer: Option<Box<dyn Overseer>>,
+    pub company: Company,
 }
 
 impl Launch {
@@ -43,6 +44,7 @@ impl Launch {
             transcript: Transcript::default(),
             listener: None,
             overseer: None,
+            company: Company::Alone,
         }
     }
 
@@ -87,8 +89,13 @@ impl Launch {
         if !self.is_trial && !self.is_guest && (has_things_to_finish || record.is_some() || stats.is_some()) {
             interrupt::listen();
         }
+        if let Company::Guest(outset) = &self.company {
+            return self.follow(lineup, outset).inspect(|machine| interrupt::aim_at(machine.interrupter()));
+        }
         let state = if let Beginning::State(_, state) = beginning { Some(state) } else { None };
-        let mut machine = Machine::new(lineup, beginning, desktop::setup(self)?)?;
+        let mut setup = desktop::setup(self)?;
+        self.lead(&lineup, &beginning, &mut setup)?;
+        let mut machine = Machine::new(lineup, beginning, setup)?;
         let taken_back = state.map(|state| machine.saves_taken_back_by(state)).unwrap_or_default();
         if !taken_back.is_empty() {
             sandpit_report::eprint([&Diagnostic::warning(crate::states::taking_back(&taken_back))]);
@@ -102,7 +109,7 @@ impl Launch {
 
     /// Where settings are kept, unless this run keeps none.
     pub(crate) fn keeping_home(&self) -> Option<&Path> {
-        (!self.options.fresh).then_some(&self.home)
+        (!self.options.fresh && !matches!(self.company, Company::Guest(_))).then_some(&self.home)
     }
 
     pub(crate) fn fresh_start(&self, lineup: &Lineup) -> Result<Start, Failure> {

@@ -24,6 +24,7 @@ mod states;
 mod stats;
 pub mod terminal;
 mod time_travel;
+mod together;
 mod transcript;
 
 pub use bisect::{Progress, Verdict, bisect};
@@ -37,6 +38,7 @@ pub use overseer::Overseer;
 pub use pictures::{LONGEST_SIDE, decode_png};
 pub use rehearsal::rehearse;
 pub use reload::Applied;
+pub use sandpit_machine::together::{Order, Standing, Tally};
 pub use sandpit_machine::{
     Busy, Crash, Errand, Extension, Fault, Hosted, Lineup, Machine, ModCost, ModState, ModStatus, Notice, NoticeKind,
     Openings, Replay, SaveState, State, Stats, Stop, play_time,
@@ -47,4 +49,5 @@ pub use script::perform;
 pub use session::Session;
 pub use settings::SettingStatus;
 pub use states::{Slot, read_state};
+pub use together::{Company, REFUSED};
 pub use transcript::{Listener, Said, Transcript};

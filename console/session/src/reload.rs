@@ -19,6 +19,7 @@ pub enum Applied {
 impl Session {
     /// Builds again after the mods, their order or their grants have changed, and applies that live where it is safe.
     pub fn sync_mods(&mut self) -> Result<Applied, Vec<Diagnostic>> {
+        self.must_be_alone().map_err(|error| vec![error])?;
         self.wanted = Wanted::Chosen;
         let built = self.launch.builder.build(&self.wanted).map_err(|failure| failure.diagnostics)?;
         let settings = crate::settings::chosen(self.launch.keeping_home(), &built.lineup, &[]).unwrap_or_default();
@@ -35,7 +36,8 @@ impl Session {
 
     /// Reloads whatever has been saved, and says whether anything changed. Call it every frame, even while paused.
     pub fn reload_if_saved(&mut self) -> bool {
-        let is_stale = self.launch.options.replay.is_none() && self.launch.builder.is_stale();
+        let is_stale =
+            self.launch.options.replay.is_none() && self.gathering.is_none() && self.launch.builder.is_stale();
         if is_stale {
             self.build_errors = self.reload().map_or_else(|failure| failure.diagnostics, |()| Vec::new());
             sandpit_report::eprint(&self.build_errors);

@@ -24,7 +24,7 @@ impl Session {
 
     /// Newest first, from the save itself on. A replay, a trial or a fresh run has none.
     pub fn backups(&self) -> Vec<Backup> {
-        let is_real = !self.launch.is_trial && !self.launch.options.fresh && self.launch.options.replay.is_none();
+        let is_real = self.launch.keeps_saves() && self.launch.options.replay.is_none() && !self.is_gathered();
         if is_real { sandpit_saves::backups(&self.saves_folder()) } else { Vec::new() }
     }
 

@@ -74,6 +74,14 @@ impl Script {
         self.play_until(frame)
     }
 
+    /// The same, with no press or release from any frame that has been skipped.
+    pub fn input_alone(&mut self, frame: u64) -> Input {
+        if frame > self.frame + 1 {
+            self.input(frame - 1);
+        }
+        self.input(frame)
+    }
+
     fn play_until(&mut self, frame: u64) -> Input {
         for (_, deed) in self.lines[self.played..].iter().take_while(|(due, _)| *due <= frame) {
             deed.perform(&mut self.latch);

@@ -2,7 +2,8 @@
 
 use crate::capture::{Gif, Wav, write_png};
 use crate::script::Script;
-use crate::{Bereft, Failure, Launch, Wanted};
+use crate::together::Gathering;
+use crate::{Bereft, Company, Failure, Launch, Wanted};
 use crate::{crash, files, interrupt, states, stats};
 use sandpit_cart::{Cart, Plan, Profile};
 use sandpit_devices::input::{Actions, Input, MenuEntry, Rumble};
@@ -34,15 +35,16 @@ pub struct Session {
     pub(crate) build_errors: Vec<Diagnostic>,
     pub(crate) script: Option<Script>,
     /// Where `--frames` counts from.
-    first_frame: u64,
+    pub(crate) first_frame: u64,
     gif: Option<Gif>,
-    wav: Option<Wav>,
+    pub(crate) wav: Option<Wav>,
+    pub(crate) gathering: Option<Gathering>,
     pub(crate) notices: Vec<Notice>,
     pub(crate) bereft: Option<Bereft>,
     crash_replay: Option<PathBuf>,
     has_told_crash: bool,
     /// The exit status, once something other than the program has ended the run.
-    cut_off: Option<u8>,
+    pub(crate) cut_off: Option<u8>,
     start_up: Duration,
     settings_kept_at: Instant,
     /// With each frame's number.
@@ -80,7 +82,8 @@ impl Session {
             Some(path) => states::cannot_load(path, failure),
             None => failure,
         })?;
-        let first_frame = machine.frames();
+        let first_frame =
+            if let Company::Guest(outset) = &launch.company { outset.first_frame } else { machine.frames() };
         if let Some(script) = script.as_mut().filter(|_| first_frame > 0) {
             // What it pressed before the state is held by now, and not pressed anew.
             script.input(first_frame);
@@ -96,6 +99,7 @@ impl Session {
             script,
             gif,
             wav,
+            gathering: None,
             notices: Vec::new(),
             bereft: None,
             crash_replay: None,
@@ -120,7 +124,8 @@ impl Session {
         // A game that crashes on its first turn gets a window only if mods are there to be switched off.
         let offers_help =
             matches!(self.state(), State::Crashed(crash) if !crash.mods.is_empty() || !crash.missing_mods.is_empty());
-        let wants_window = self.is_running() || offers_help && !self.launch.options.headless && !self.is_unattended();
+        let wants_window = self.is_running()
+            || offers_help && self.gathering.is_none() && !self.launch.options.headless && !self.is_unattended();
         match if wants_window { show(self) } else { Ok(self) } {
             Ok(session) => session.finish(),
             Err(_) if offers_help => ExitCode::FAILURE,
@@ -168,6 +173,9 @@ impl Session {
 
     /// It has ended also when `--frames` or a replay has run out.
     pub fn state(&self) -> &State {
+        if let Some(state) = self.state_together() {
+            return state;
+        }
         let options = &self.launch.options;
         let is_over = match options.frames {
             _ if self.busy().is_some() => false,
@@ -188,7 +196,10 @@ impl Session {
 
     /// The same, once other actors have had the time that they would have had in a window.
     pub fn frame_unhurried(&mut self, input: &Input) {
-        self.machine.wait_for_others(FRAME_TIME);
+        match self.gathering {
+            Some(_) => self.wait_for_tick(),
+            None => self.machine.wait_for_others(FRAME_TIME),
+        }
         self.frame(input);
     }
 
@@ -206,7 +217,24 @@ impl Session {
     }
 
     fn play_frame(&mut self, input: &Input, drawn: bool) {
-        let (next, (timed, _)) = (self.machine.frames() + 1, self.machine.last_frame_time());
+        let (timed, _) = self.machine.last_frame_time();
+        match self.gathering {
+            Some(_) => self.tick_party(input),
+            None => self.play_alone(input, drawn),
+        }
+        let (count, time) = self.machine.last_frame_time();
+        if self.launch.options.stats.is_some() && count != timed {
+            self.frame_times.push((time, self.machine.frames()));
+        }
+        if self.busy().is_none() && self.has_new_frame() {
+            let pictured = self.gif.as_mut().map(|gif| gif.add(self.machine.size(), self.machine.pixels()));
+            self.stop_unless_written(pictured);
+        }
+        self.tell();
+    }
+
+    fn play_alone(&mut self, input: &Input, drawn: bool) {
+        let next = self.machine.frames() + 1;
         let is_scripted = |script: &&mut Script| self.launch.options.headless || !script.is_over(next);
         let script = self.script.as_mut().filter(is_scripted).filter(|_| self.machine.busy().is_none());
         let scripted = script.map(|script| script.input(next));
@@ -215,20 +243,21 @@ impl Session {
             self.keep_written_settings();
             self.settings_kept_at = Instant::now();
         }
-        let (count, time) = self.machine.last_frame_time();
-        if self.launch.options.stats.is_some() && count != timed {
-            self.frame_times.push((time, self.machine.frames()));
-        }
-        if self.busy().is_some() {
-            return self.tell();
-        }
-        let pictured = self.gif.as_mut().map(|gif| gif.add(self.machine.size(), self.machine.pixels()));
-        let heard = self.wav.as_mut().map(|wav| wav.add(self.machine.samples()));
-        for error in pictured.into_iter().chain(heard).filter_map(Result::err) {
+        let wav = self.wav.as_mut().filter(|_| self.machine.busy().is_none());
+        let heard = wav.map(|wav| wav.add(self.machine.samples()));
+        self.stop_unless_written(heard);
+    }
+
+    pub(crate) fn stop_unless_written(&mut self, written: Option<Result<(), Diagnostic>>) {
+        if let Some(Err(error)) = written {
             sandpit_report::eprint([&error]);
             self.cut_off = Some(3);
         }
-        self.tell();
+    }
+
+    /// A game that is played online sometimes has to wait for the others.
+    pub fn has_new_frame(&self) -> bool {
+        self.gathering.as_ref().is_none_or(|gathering| gathering.last_tick.sound.is_some())
     }
 
     /// Prints whatever the machine has to say.
@@ -242,7 +271,7 @@ impl Session {
             sandpit_report::eprint([&notice.report]);
             self.notices.extend((!self.launch.options.headless).then_some(notice));
         }
-        if !self.has_told_crash && !self.machine.is_visiting() && matches!(self.machine.state(), State::Crashed(_)) {
+        if !self.has_told_crash && !self.is_gathered() && !self.machine.is_visiting() && matches!(self.machine.state(), State::Crashed(_)) {
             self.has_told_crash = true;
             self.machine.flush();
             let is_game = self.machine.has_frames() || !self.machine.lineup().mods.mods.is_empty();
@@ -271,8 +300,12 @@ impl Session {
 
     /// Starts the game again from its beginning, and from its sources as they now are.
     pub fn restart(&mut self, with_mods: bool) -> Result<(), Vec<Diagnostic>> {
+        self.change_for_all().map_err(|error| vec![error])?;
         self.keep_written_settings();
         let restart = |session: &mut Self| {
+            if session.is_gathered() {
+                return session.restart_together();
+            }
             let wanted = if with_mods { Wanted::Chosen } else { Wanted::None };
             let lineup = session.launch.builder.build(&wanted)?.lineup;
             session.forget_assignments_outside(&lineup);
@@ -292,16 +325,18 @@ impl Session {
 
     /// Writes the files that the options ask for and the last of the saves, and gives the exit status.
     pub fn finish(mut self) -> ExitCode {
+        self.leave_party();
         self.keep_written_settings();
         let state = self.launch.options.save_state.clone().map(|path| self.write_state(&path));
         self.machine.close();
         self.tell();
         sandpit_report::eprint(self.machine.interruption().filter(|_| self.cut_off != Some(interrupt::BROKEN_PIPE)));
+        let standing = self.standing().cloned();
         let Self { machine, launch: Launch { options, .. }, start_up, frame_times, wav, .. } = &mut self;
         let screenshot = options.screenshot.as_deref().map(|path| write_png(path, machine.size(), machine.pixels()));
         let record = options.record.as_deref().map(|path| write_replay(path, &machine.replay()));
         let stats = options.stats.as_deref().map(|path| {
-            let stats = stats::describe(machine, *start_up, frame_times);
+            let stats = stats::describe(machine, *start_up, frame_times, standing.as_ref());
             files::write(path, format!("{stats:#}\n").as_bytes())
         });
         let written = [screenshot, record, stats, state, wav.take().map(Wav::finish)];
@@ -310,7 +345,7 @@ impl Session {
         match self.machine.state() {
             State::Crashed(_) => ExitCode::FAILURE,
             _ if !errors.is_empty() => 3.into(),
-            _ => self.cut_off.unwrap_or(0).into(),
+            _ => self.cut_off.or(self.status_together()).unwrap_or(0).into(),
         }
     }
 
@@ -356,7 +391,8 @@ impl Session {
 
     /// The sound of the last frame or tick.
     pub fn samples(&self) -> &SoundFrame {
-        self.machine.samples()
+        let together = self.gathering.as_ref().and_then(|gathering| gathering.last_tick.sound.as_deref());
+        together.unwrap_or(self.machine.samples())
     }
 
     pub fn actions(&self) -> &Actions {
@@ -371,7 +407,8 @@ impl Session {
     /// Whether the last frame has asked for the pause menu, with a player there to answer it.
     pub fn wants_pause(&self) -> bool {
         let is_scripted = self.script.as_ref().is_some_and(|script| !script.is_over(self.machine.frames()));
-        self.machine.wants_pause() && !is_scripted && !self.is_unattended()
+        let is_wanted = self.gathering.as_ref().map_or(self.machine.wants_pause(), |it| it.last_tick.wants_pause);
+        is_wanted && !is_scripted && !self.is_unattended()
     }
 
     /// Where the game shows what is being typed, while it reads that.
@@ -380,7 +417,11 @@ impl Session {
     }
 
     pub fn take_rumbles(&mut self) -> Vec<Rumble> {
-        self.machine.take_rumbles()
+        let rumbles = self.machine.take_rumbles();
+        let Some(standing) = self.standing() else { return rumbles };
+        // Online, the player holds the console's first pad, whichever seat is theirs.
+        let own = rumbles.into_iter().filter(|rumble| standing.seat == Some(rumble.seat));
+        own.map(|rumble| Rumble { seat: 0, ..rumble }).collect()
     }
 
     pub fn has_notices(&self) -> bool {
@@ -402,7 +443,7 @@ impl Session {
     }
 
     pub fn can_mod(&self) -> bool {
-        self.cart().profile() != Profile::Sealed
+        self.cart().profile() != Profile::Sealed && self.must_be_alone().is_ok()
     }
 
     /// In load order, then those that were left out. This walks the heap, so it is not for every frame.
@@ -427,6 +468,7 @@ impl Session {
 
     /// Unloads a mod, and keeps it off in later runs if it is an installed one.
     pub fn switch_mod_off(&mut self, name: &str) -> Result<(), Vec<Diagnostic>> {
+        self.change_for_all().map_err(|error| vec![error])?;
         self.unload_mod(name);
         let switched = self.can_switch(name).then(|| self.launch.builder.switch(name, false));
         switched.unwrap_or(Ok(())).map_err(|failure| failure.diagnostics)

@@ -153,6 +153,7 @@ impl Session {
     /// Changes a setting now, and keeps it for later runs.
     pub fn set_setting(&mut self, package: &str, name: &str, value: SettingValue) -> Result<(), Diagnostic> {
         check(package, declared(self.machine.lineup(), package, name)?.1, &value)?;
+        self.change_for_all()?;
         self.machine.set_setting(package, name, value.clone());
         self.keep_settings(package, vec![(name.to_owned(), value)])
     }
@@ -174,7 +175,7 @@ impl Session {
             .assignments
             .retain(|set| set.package != package || values.iter().all(|(name, _)| set.setting != *name));
         let plan = self.machine.lineup().plans().find(|plan| plan.root().identity.name == package);
-        let Some(plan) = plan.filter(|_| !self.launch.options.fresh) else { return Ok(()) };
+        let Some(plan) = plan.filter(|_| self.launch.keeping_home().is_some()) else { return Ok(()) };
         let path = path(self.home(), plan);
         let mut kept = read(&path)?;
         kept.values.extend(values.into_iter().map(|(name, value)| (name, value.into())));

@@ -89,8 +89,7 @@ impl Launch {
 impl Session {
     /// Whether the player has slots: the author allows it, and this is the player's own game.
     pub fn has_slots(&self) -> bool {
-        let options = &self.launch.options;
-        self.machine.allows_states() && !self.launch.is_trial && !options.fresh && options.replay.is_none()
+        self.machine.allows_states() && self.launch.keeps_saves() && self.launch.options.replay.is_none()
     }
 
     pub fn slot_path(&self, slot: Slot) -> PathBuf {
@@ -99,6 +98,7 @@ impl Session {
 
     pub fn save_to_slot(&mut self, slot: Slot) -> Result<(), Diagnostic> {
         let path = self.slot_path(slot);
+        self.hold_party();
         let state = self.machine.save_state().map_err(files::cannot_write(&path))?;
         files::keep_private(&path, &state.to_bytes())
     }
@@ -108,6 +108,7 @@ impl Session {
         if !self.has_slots() || self.is_unattended() || self.way_back.is_some() {
             return;
         }
+        self.hold_party();
         match self.machine.state() {
             State::Running if self.busy().is_none() && self.machine.frames() > 0 => {
                 let failure = self.save_to_slot(Slot::Continue).err();
@@ -143,8 +144,15 @@ impl Session {
         let load = |session: &mut Self| {
             let (lineup, wanted) = match state.builds.differences(session.machine.lineup()).is_empty() {
                 true => (session.machine.lineup().clone(), session.wanted.clone()),
-                false => session.launch.build_for_state(state)?,
+                false => session
+                    .must_be_alone()
+                    .map_err(Failure::from)
+                    .and_then(|()| session.launch.build_for_state(state))?,
             };
+            if state.private.is_some() && session.is_gathered() {
+                return Err(Diagnostic::error("this state may hold private data, so it cannot be shared").into());
+            }
+            session.change_for_all()?;
             session.keep_written_settings();
             session.forget_assignments_outside(&lineup);
             let start = session.launch.fresh_start(&lineup)?;

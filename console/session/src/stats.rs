@@ -1,5 +1,6 @@
 //! `--stats`: what a run cost, as JSON.
 
+use sandpit_machine::together::Standing;
 use sandpit_machine::{Machine, ModState, Timing};
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -15,8 +16,31 @@ fn timing(Timing { count, total, longest }: Timing) -> Value {
     json!({"count": count, "mean_ms": milliseconds(mean), "max_ms": milliseconds(longest)})
 }
 
+fn online(standing: &Standing) -> Value {
+    let tally = &standing.tally;
+    let round_trips: Vec<_> = standing.seats.iter().map(|round_trip| round_trip.map(milliseconds)).collect();
+    json!({
+        "seat": standing.seat,
+        "delay": standing.delay,
+        "round_trips_ms": round_trips,
+        "seconds": tally.span.map(|(first, newest)| (newest - first).as_secs_f64()),
+        "frames": tally.frames,
+        "playing_ms": milliseconds(tally.time_playing),
+        "rollbacks": tally.rollbacks,
+        "frames_rolled_back": tally.frames_rolled_back,
+        "deepest_rollback": tally.deepest_rollback,
+        "rolling_back_ms": milliseconds(tally.time_rolling_back),
+        "desyncs": tally.desyncs,
+    })
+}
+
 /// `frame_times` has every frame of the run with its number, and `start_up` is the time until the first could begin.
-pub(crate) fn describe(machine: &mut Machine, start_up: Duration, frame_times: &mut [(Duration, u64)]) -> Value {
+pub(crate) fn describe(
+    machine: &mut Machine,
+    start_up: Duration,
+    frame_times: &mut [(Duration, u64)],
+    standing: Option<&Standing>,
+) -> Value {
     let stats = machine.stats();
     frame_times.sort_unstable();
     let total: Duration = frame_times.iter().map(|&(time, _)| time).sum();
@@ -62,6 +86,7 @@ pub(crate) fn describe(machine: &mut Machine, start_up: Duration, frame_times: &
             "restores": timing(stats.history.restores),
             "rescues": timing(stats.history.rescues),
         },
+        "online": standing.map(online),
         "mods": mods.collect::<Vec<_>>(),
     })
 }

@@ -27,9 +27,9 @@ impl Session {
         self.machine.rest();
     }
 
-    /// Whether its author lets players rewind and freeze it.
+    /// Whether its author lets players rewind and freeze it, and nobody else is playing.
     pub fn allows_rewind(&self) -> bool {
-        !self.plan().forbids_rewind
+        !self.plan().forbids_rewind && self.gathering.is_none()
     }
 
     pub fn frames_to_rewind(&self) -> u64 {

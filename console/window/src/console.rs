@@ -4,7 +4,7 @@ use crate::captures::Captures;
 use crate::controls::{Control, MenuPad};
 use crate::game::Game;
 use crate::gpu::Picture;
-use crate::menus::{CrashScreen, MissingMods, Overlay, PauseMenu, Rescue, show_hold_up, show_way_back};
+use crate::menus::{CrashScreen, MissingMods, Overlay, Parting, PauseMenu, Rescue, show_hold_up, show_way_back};
 use crate::pace::{Pace, TICK};
 use crate::screens::Screens;
 use crate::speaking::Speaking;
@@ -129,6 +129,10 @@ impl Console {
                 State::Running => self.crashed_at = None,
                 _ if game.session.is_unattended() => self.stage.quit(),
                 _ if !self.screens.is_empty() || !self.stage.moves.is_empty() => {}
+                State::Ended if let Some(parting) = game.session.standing().and_then(|it| it.parting.clone()) => {
+                    self.stage.notices.withdraw(&parting.message);
+                    self.stage.open(Parting(parting));
+                }
                 State::Ended => self.stage.leave(),
                 State::Crashed(crash)
                     if !crash.can_go_on && now < *self.crashed_at.get_or_insert(now) + MOMENT_TO_NOTICE => {}
@@ -156,8 +160,8 @@ impl Console {
 
     fn hear_notices(&mut self) {
         let Some(session) = self.stage.session() else { return };
-        // An author's typing is not interrupted, and nor is a run that nobody would resume.
-        let pauses = !session.is_unattended() && !self.screens.hold_workshop();
+        // An author's typing is not interrupted, and nor is a run that nobody would resume, or that others are playing.
+        let pauses = !session.is_unattended() && !self.screens.hold_workshop() && session.standing().is_none();
         let (mut rescues, mut most_back) = (Vec::new(), 0);
         for notice in session.take_notices() {
             match notice.kind {
@@ -209,6 +213,9 @@ impl Console {
             self.pace.stop();
             return false;
         }
+        if self.screens.pause_the_game() {
+            game.iter_mut().for_each(|game| game.controls.release_all());
+        }
         let ticks = self.pace.take_ticks(now);
         for tick in 1..=ticks {
             // The end of a long frame is the only chance to pause a game whose frames are all long.
@@ -225,7 +232,10 @@ impl Console {
 
     /// Whether the game is being drawn sixty times a second.
     pub(crate) fn is_ticking(&self) -> bool {
-        self.stage.game.as_ref().is_some_and(Game::moves) && !self.screens.pause_the_game()
+        self.stage
+            .game
+            .as_ref()
+            .is_some_and(|game| game.moves() && (game.is_online() || !self.screens.pause_the_game()))
     }
 
     /// When [`Console::advance`] next has anything to do.

@@ -79,6 +79,11 @@ impl Game {
         reloaded
     }
 
+    /// Others are playing it too, so no menu pauses it.
+    pub(crate) fn is_online(&self) -> bool {
+        self.session.standing().is_some()
+    }
+
     /// Whether ticks would change it.
     pub(crate) fn moves(&self) -> bool {
         let is_held = self.frozen && !self.stepping && self.session.allows_rewind() && self.session.busy().is_none();
@@ -106,6 +111,6 @@ impl Game {
         }
         self.wants_pause = self.session.wants_pause();
         self.reel.record(self.session.size(), self.session.pixels());
-        Some(self.session.samples())
+        self.session.has_new_frame().then(|| self.session.samples())
     }
 }

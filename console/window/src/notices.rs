@@ -64,8 +64,12 @@ impl Notices {
         self.add(Notice { text, detail: None, edge: colour::SAND, seconds: 15.0, offer: name, shown_at: None });
     }
 
+    pub(crate) fn withdraw(&mut self, text: &str) {
+        self.shown.retain(|old| old.text != text);
+    }
+
     fn add(&mut self, notice: Notice) {
-        self.shown.retain(|old| old.text != notice.text);
+        self.withdraw(&notice.text);
         self.shown.push_back(notice);
         self.shown.drain(..self.shown.len().saturating_sub(MOST_SHOWN));
     }

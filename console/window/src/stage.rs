@@ -3,6 +3,7 @@
 use crate::controls::Control;
 use crate::game::Game;
 use crate::look::{Row, icon};
+use crate::menus::OnlinePage;
 use crate::notices::Notices;
 use crate::preferences::Preferences;
 use crate::sound::Sound;
@@ -41,6 +42,11 @@ pub trait Host {
     fn mods(&self, session: &Session) -> Box<dyn Screen>;
     fn workshop(&self, session: &Session) -> Box<dyn Screen>;
     fn bisect(&self, replay: &Path) -> Box<dyn Screen>;
+
+    /// A console that was built without online play has none.
+    fn invite(&self) -> Option<Box<dyn Screen>> {
+        None
+    }
 }
 
 pub(crate) enum Move {
@@ -131,7 +137,15 @@ impl Stage {
 
     pub fn play(&mut self, session: Session) {
         (self.game, self.notices.slow_mod) = (Some(Game::new(session, &self.preferences)), None);
+        self.return_to_game();
+    }
+
+    /// Closes every screen, and shows a host the invitation.
+    pub fn return_to_game(&mut self) {
         self.resume();
+        if self.session().and_then(|session| session.standing()).is_some_and(|it| !it.invitation.is_empty()) {
+            self.open(OnlinePage::default());
+        }
     }
 
     /// Starts the game again, or says why not. True if it did.
@@ -208,7 +222,8 @@ impl Stage {
     /// The host, if there is one and the game takes mods or is the player's own.
     pub(crate) fn workshop_host(&self) -> Option<(&dyn Host, &Session)> {
         let session = &self.game.as_ref()?.session;
-        Some((self.host.as_deref().filter(|_| session.can_mod() || session.own_game().is_some())?, session))
+        let is_own = session.own_game().is_some() && session.standing().is_none();
+        Some((self.host.as_deref().filter(|_| session.can_mod() || is_own)?, session))
     }
 
     pub(crate) fn prefer(&mut self, change: impl FnOnce(&mut Preferences)) {

@@ -35,6 +35,10 @@ impl GameClock {
         self.first_date.is_some()
     }
 
+    pub fn first_date(&self) -> Option<f64> {
+        self.first_date
+    }
+
     fn seconds_of_frames(&self, waited: u32) -> f64 {
         (self.frames.load(Ordering::Relaxed) + u64::from(waited)) as f64 / 60.0
     }

@@ -38,6 +38,7 @@ mod stepping;
 mod stopwatch;
 mod surroundings;
 mod swap;
+pub mod together;
 mod turns;
 
 pub use checkpoint::Checkpoint;

@@ -129,9 +129,11 @@ impl Machine {
         Foothold(if self.is_held_up() { None } else { self.take_checkpoint(room, None) })
     }
 
-    /// Takes back every step since a foothold, which no earlier rollback may have passed.
-    pub fn roll_back(&mut self, Foothold(checkpoint): &Foothold) {
-        let Some(checkpoint) = checkpoint.as_ref().filter(|_| self.hold()) else { return };
+    /// Takes back every step since a foothold, which no earlier rollback may have passed. It gives the sound that would
+    /// have come next, to fade from.
+    pub fn roll_back(&mut self, Foothold(checkpoint): &Foothold) -> Option<Box<SoundFrame>> {
+        let checkpoint = checkpoint.as_ref().filter(|_| self.hold())?;
+        let sound_to_come = Box::new(self.now.devices().mix());
         self.recording.recorder.iter_mut().for_each(|recorder| drop(recorder.cut(&checkpoint.spot)));
         self.put_back(checkpoint);
         self.history.roll_back(checkpoint.moments());
@@ -139,6 +141,7 @@ impl Machine {
         self.troubles.clear();
         self.outlet.surroundings.voice.end_moment();
         self.stepping.iter_mut().for_each(|stepping| stepping.held_up = None);
+        Some(sound_to_come)
     }
 
     /// For the leader, once the frame that holds the game up is confirmed: deals with its trouble as a game that is

@@ -22,6 +22,17 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate lies two folders down").join(path)
 }
 
+/// Runs the calling test again in a network of its own, which no packet can leave.
+pub fn in_own_network(test: impl FnOnce()) {
+    if std::env::var_os("SANDPIT_OWN_NETWORK").is_some() {
+        return test();
+    }
+    let mut again = Command::new(repository("tests/online/own-network"));
+    again.arg(std::env::current_exe().expect("a test has a file"));
+    let outcome = Outcome::of(again.args(["--exact", std::thread::current().name().expect("a test has a name")]));
+    assert!(outcome.stdout.contains("1 passed"), "{}{}", outcome.stdout, outcome.stderr);
+}
+
 /// A scratch folder to work in, with the console's home at `home/` inside it.
 pub struct Console {
     binary: PathBuf,

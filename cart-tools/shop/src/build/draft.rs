@@ -26,7 +26,7 @@ pub(crate) struct Draft {
     /// The hash of each imported provider's library, by package and name.
     pub(super) libraries: BTreeMap<(usize, String), Hash>,
     /// For each package, the hash of all that the build read of it.
-    pub(super) contents: Vec<Hash>,
+    pub contents: Vec<Hash>,
     memo: Memo,
 }
 

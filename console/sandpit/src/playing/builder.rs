@@ -106,6 +106,15 @@ impl Builder for ShopBuilder {
         &self.choice.extra
     }
 
+    fn places(&self) -> Vec<PathBuf> {
+        let game = match &self.target {
+            Target::Run(path) => Some(path.clone()),
+            Target::Play(text) => Some(text.into()),
+            Target::Start(_) | Target::Exported { .. } => None,
+        };
+        game.into_iter().chain(self.choice.extra.iter().cloned()).collect()
+    }
+
     fn can_switch(&self, name: &str) -> bool {
         let is_installed = || self.shop.packages().list().is_ok_and(|all| all.iter().any(|it| it.about.name == name));
         !matches!(self.target, Target::Exported { .. } | Target::Start(_)) && is_installed()

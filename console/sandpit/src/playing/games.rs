@@ -8,7 +8,7 @@ use sandpit_cart::Role;
 use sandpit_launcher::{ExportForm, Games, Shipped, Tested, Tools};
 use sandpit_lsp::Modules;
 use sandpit_report::Diagnostic;
-use sandpit_session::{Failure, Progress, RunOptions, Session, Verdict};
+use sandpit_session::{Failure, Launch, Lineup, Progress, RunOptions, Session, Verdict};
 use sandpit_shop::{Shop, Target};
 use std::path::Path;
 use std::sync::Arc;
@@ -38,6 +38,10 @@ impl Games for Library {
 
     fn bisect(&self, replay: &Path, progress: Progress) -> Result<Verdict, Vec<Diagnostic>> {
         Bisect::of(replay).verdict(&self.0, progress).map_err(|failure| failure.diagnostics)
+    }
+
+    fn launch(&self, lineup: Lineup) -> Launch {
+        super::launch(&self.0, lineup, RunOptions::default())
     }
 }
 

@@ -4,6 +4,8 @@ mod bisect;
 mod builder;
 pub mod dap;
 mod games;
+#[cfg(feature = "online")]
+mod online;
 mod powers;
 mod watch;
 
@@ -36,6 +38,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   sandpit play moth
   sandpit play downloads/moth.cart --no-mods
+  sandpit play husk --host 7263 --players 4
   sandpit play moth --record run.replay
   sandpit play moth --replay run.replay --headless --gif run.gif")]
     Play {
@@ -46,7 +49,16 @@ pub enum Command {
         mods: ModOptions,
         #[command(flatten)]
         options: RunOptions,
+        #[cfg(feature = "online")]
+        #[command(flatten)]
+        hosting: online::HostOptions,
     },
+    /// Join a game that another console hosts, fetching what you lack of it
+    #[cfg(feature = "online")]
+    #[command(after_help = "Examples:
+  sandpit join 192.168.1.20:7263/k3xw9mq2ab7d
+  sandpit join 127.0.0.1:7263 --spectate")]
+    Join(online::Join),
     /// Start a realization that `build` made, without reading policy again
     #[command(after_help = "Example:\n  sandpit start \"$(sandpit build my-game)\"")]
     Start {
@@ -74,6 +86,13 @@ impl Command {
     pub fn run(self) -> ExitCode {
         match self {
             Self::Run { path, mods, options } => play(Target::Run(path), mods, options),
+            #[cfg(feature = "online")]
+            Self::Play { game, mods, options, hosting } => {
+                play_what(|shop| hosting.start(shop, launch_of(shop, Target::Play(game), mods, options)))
+            }
+            #[cfg(feature = "online")]
+            Self::Join(join) => play_what(|shop| join.start(shop)),
+            #[cfg(not(feature = "online"))]
             Self::Play { game, mods, options } => play(Target::Play(game), mods, options),
             Self::Start { hash, options } => {
                 play(Target::Start(hash), ModOptions { no_mods: true, ..ModOptions::default() }, options)
@@ -83,9 +102,13 @@ impl Command {
 }
 
 pub fn play(target: Target, mods: ModOptions, options: RunOptions) -> ExitCode {
+    play_what(|shop| start(shop, target, mods, options))
+}
+
+fn play_what(start: impl FnOnce(&Shop) -> Result<Session, Failure>) -> ExitCode {
     let run = || {
         let shop = crate::shop::open().map_err(failure)?;
-        let session = start(&shop, target, mods, options)?;
+        let session = start(&shop)?;
         Ok(session.run(|session| sandpit_launcher::show(session, shop.clone(), Library(shop))))
     };
     run().unwrap_or_else(Failure::report)

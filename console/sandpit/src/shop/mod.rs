@@ -23,6 +23,8 @@ use sandpit_cart::Bytes;
 use sandpit_shop::{Failure, Result, Shop, Stock};
 pub use shipping::Export;
 use std::process::ExitCode;
+#[cfg(feature = "online")]
+pub use {offers::ask_to_grant, terminal::notice};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

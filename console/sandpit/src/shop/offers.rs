@@ -86,14 +86,8 @@ fn ask(shop: &Shop, offer: &Offer, consent: &mut Consent) -> bool {
     };
     let others = names(|step| step.needed_by.is_some() && matches!(step.kind, Move::Upgrade | Move::Downgrade));
     if consent.grants.is_empty() && offer.needs_grants() {
-        for step in &offer.steps {
-            let who = if offer.steps.len() == 1 { "it" } else { &step.about.name };
-            for grant in &step.missing {
-                let meaning = sandpit_kernel::plain_words(&shop.permissions().in_effect(grant)).unwrap_or_default();
-                say!("  {grant} lets {who} {meaning}");
-            }
-        }
-        consent.all_missing = confirm(&format!("Grant this to {}?", names(|step| !step.missing.is_empty())));
+        let needs: Vec<_> = offer.steps.iter().map(|step| (step.about.name.as_str(), &step.missing[..])).collect();
+        consent.all_missing = ask_to_grant(shop, &needs);
         if !consent.all_missing {
             return true;
         }
@@ -105,4 +99,20 @@ fn ask(shop: &Shop, offer: &Offer, consent: &mut Consent) -> bool {
         consent.move_saves = confirm(&format!("Another {heirs} has saves here. Move them to this one?"));
     }
     true
+}
+
+/// Says in plain words what each package lacks, and asks once. With nobody to ask, or nothing to ask for, it is no.
+pub fn ask_to_grant(shop: &Shop, needs: &[(&str, &[String])]) -> bool {
+    let needy: Vec<_> = needs.iter().filter(|(_, missing)| !missing.is_empty()).map(|&(name, _)| name).collect();
+    if needy.is_empty() || !is_attended() {
+        return false;
+    }
+    for (name, missing) in needs {
+        let who = if needs.len() == 1 { "it" } else { name };
+        for grant in *missing {
+            let meaning = sandpit_kernel::plain_words(&shop.permissions().in_effect(grant)).unwrap_or_default();
+            say!("  {grant} lets {who} {meaning}");
+        }
+    }
+    confirm(&format!("Grant this to {}?", needy.join(", ")))
 }

@@ -46,6 +46,9 @@ impl Screen for CrashScreen {
 
 impl CrashScreen {
     fn choices(&mut self, ui: &mut Ui, stage: &mut Stage, crash: &Crash) {
+        if stage.session().is_some_and(|session| session.is_guest()) {
+            return stage.way_out_row(ui);
+        }
         let is_modded = !crash.mods.is_empty();
         let can_bisect = is_modded && !crash.can_go_on && stage.mod_host().is_some();
         if Row::new("Restart").icon(icon::RESTART).chosen(ui) {

@@ -36,7 +36,12 @@ impl Overlay {
                 mods.sort_by_key(|status| std::cmp::Reverse(status.cost.steps));
                 (context.time(), mods)
             });
-            corner(context, Align2::LEFT_TOP, GRAPH.x + 14.0, |ui| costs(ui, &game.session.stats(), mods));
+            corner(context, Align2::LEFT_TOP, GRAPH.x + 14.0, |ui| {
+                costs(ui, &game.session.stats(), mods);
+                if let Some(standing) = game.session.standing() {
+                    look::card(ui, colour::STONE, |ui| super::online::figures(ui, standing));
+                }
+            });
         }
         if !bare {
             return;
@@ -46,19 +51,24 @@ impl Overlay {
             let width = (context.content_rect().width() - 12.0).min(460.0);
             corner(context, Align2::CENTER_BOTTOM, width, |ui| build_errors(ui, &errors));
         }
-        let badge = match (game.rewinding, game.frozen) {
-            _ if game.session.is_held() => format!("{} Stopped by the debugger", icon::PAUSE),
-            (true, _) => format!("{} Rewinding", icon::REWIND),
-            (_, true) => format!("{} Frame {}   F6 steps, F5 plays", icon::PAUSE, game.session.stats().frames),
-            _ => return,
-        };
-        let badge = look::translated(context, &badge).into_owned();
-        let width =
-            context.fonts_mut(|fonts| fonts.layout_no_wrap(badge.clone(), look::font(1), colour::SAND).size().x);
-        corner(context, Align2::CENTER_TOP, width + 16.0, |ui| {
-            look::card(ui, colour::SAND, |ui| look::brief(ui, &badge, colour::SAND, 1));
-        });
+        match (game.session.standing(), game.rewinding, game.frozen) {
+            (Some(standing), ..) => super::online::show_wait(context, standing),
+            _ if game.session.is_held() => badge(context, &format!("{} Stopped by the debugger", icon::PAUSE)),
+            (_, true, _) => badge(context, &format!("{} Rewinding", icon::REWIND)),
+            (_, _, true) => {
+                badge(context, &format!("{} Frame {}   F6 steps, F5 plays", icon::PAUSE, game.session.stats().frames))
+            }
+            _ => {}
+        }
     }
+}
+
+pub(super) fn badge(context: &Context, text: &str) {
+    let text = look::translated(context, text).into_owned();
+    let width = context.fonts_mut(|fonts| fonts.layout_no_wrap(text.clone(), look::font(1), colour::SAND).size().x);
+    corner(context, Align2::CENTER_TOP, width + 16.0, |ui| {
+        look::card(ui, colour::SAND, |ui| look::brief(ui, &text, colour::SAND, 1));
+    });
 }
 
 fn corner(context: &Context, align: Align2, width: f32, contents: impl FnOnce(&mut Ui)) {
@@ -97,10 +107,11 @@ fn costs(ui: &mut Ui, stats: &Stats, mods: &[ModStatus]) {
     });
 }
 
-fn figure(ui: &mut Ui, name: &str, value: &str) {
-    let (_, line) = ui.allocate_space(vec2(GRAPH.x, 11.0));
-    let value = look::fitted(ui.painter(), line.right_top(), Align2::RIGHT_TOP, value, 1, colour::PAPER, GRAPH.x);
-    look::fitted(ui.painter(), line.min, Align2::LEFT_TOP, name, 1, colour::MIST, GRAPH.x - value.width() - 4.0);
+pub(super) fn figure(ui: &mut Ui, name: &str, value: &str) {
+    let width = ui.available_width();
+    let (_, line) = ui.allocate_space(vec2(width, 11.0));
+    let value = look::fitted(ui.painter(), line.right_top(), Align2::RIGHT_TOP, value, 1, colour::PAPER, width);
+    look::fitted(ui.painter(), line.min, Align2::LEFT_TOP, name, 1, colour::MIST, width - value.width() - 4.0);
 }
 
 /// A bar a frame, scaled to the worst. One that misses its sixtieth of a second is red.

@@ -3,10 +3,11 @@
 use super::backups::BackupsPage;
 use super::controls::ControlsPage;
 use super::display::DisplayPage;
+use super::online::OnlinePage;
 use super::settings::SettingsPage;
 use super::states::StatesPage;
 use crate::look::{self, Row, colour, icon};
-use crate::stage::{Screen, Stage};
+use crate::stage::{Move, Screen, Stage};
 use egui::{Color32, Ui};
 use sandpit_devices::input::MenuEntry;
 use sandpit_session::{ModState, ModStatus};
@@ -34,6 +35,9 @@ pub(crate) struct PauseMenu {
     has_backups: bool,
     has_slots: bool,
     allows_rewind: bool,
+    is_online: bool,
+    can_invite: bool,
+    is_guest: bool,
     entries: Vec<MenuEntry>,
 }
 
@@ -47,7 +51,10 @@ impl Screen for PauseMenu {
             *self = Self {
                 game: session.title().into(),
                 mods: session.mods(),
-                has_settings: !session.settings().is_empty(),
+                has_settings: !session.settings().is_empty() && !session.is_guest(),
+                is_online: session.standing().is_some(),
+                can_invite: session.can_be_hosted(),
+                is_guest: session.is_guest(),
                 has_backups: session.backups().len() > 1,
                 has_slots: session.has_slots(),
                 allows_rewind: session.allows_rewind(),
@@ -57,7 +64,7 @@ impl Screen for PauseMenu {
     }
 
     fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
-        let body = look::wide_page(ui, &self.game, "Paused");
+        let body = look::wide_page(ui, &self.game, if self.is_online { "The game goes on" } else { "Paused" });
         let (left, right) = look::columns(body, 130.0);
         // The ways out stay in sight, however many entries the game and its mods add.
         let (choices, ways_out) = left.split_top_bottom_at_y(left.bottom() - WAYS_OUT_HEIGHT);
@@ -85,7 +92,7 @@ impl PauseMenu {
         if Row::new("Resume").icon(icon::PLAY).chosen(ui) {
             stage.resume();
         }
-        if let Some(name) = stage.notices.slow_mod.clone()
+        if let Some(name) = stage.notices.slow_mod.clone().filter(|_| !self.is_guest)
             && Row::new(format!("Switch {name} off")).icon(icon::WARNING).chosen(ui)
         {
             stage.switch_mod_off(&name);
@@ -111,6 +118,14 @@ impl PauseMenu {
         }
         if Row::new("Picture and sound").icon(icon::SCREEN).chosen(ui) {
             stage.open(DisplayPage);
+        }
+        if self.is_online && Row::new("Online").icon(icon::GLOBE).chosen(ui) {
+            stage.open(OnlinePage::default());
+        }
+        if let Some(invite) = stage.host.as_ref().filter(|_| self.can_invite).and_then(|host| host.invite())
+            && Row::new("Invite").icon(icon::GLOBE).chosen(ui)
+        {
+            stage.moves.push(Move::Open(invite));
         }
         if stage.workshop_host().is_some() && Row::new("Workshop").icon(icon::HAMMER).chosen(ui) {
             stage.open_workshop();
@@ -150,7 +165,8 @@ impl PauseMenu {
 }
 
 fn ways_out_rows(ui: &mut Ui, stage: &mut Stage) {
-    if Row::new("Restart").icon(icon::RESTART).chosen(ui) && stage.restart(true) {
+    let is_guest = stage.session().is_some_and(|session| session.is_guest());
+    if !is_guest && Row::new("Restart").icon(icon::RESTART).chosen(ui) && stage.restart(true) {
         stage.resume();
     }
     stage.way_out_row(ui);

@@ -148,6 +148,11 @@ impl<'a, 'v> Writer<'a, 'v> {
         })
     }
 
+    /// A console that has read a state has one function in place of all its stand-ins.
+    fn add_builtin(&mut self, entry: &Entry) -> u32 {
+        if self.is_for_comparing { self.add_unless_equal(entry) } else { self.add(entry, &[]) }
+    }
+
     fn add_unfilled(&mut self, word: Word, entry: &Entry) -> u32 {
         self.unfilled.push_back(word);
         self.add(entry, &[])
@@ -172,7 +177,7 @@ impl<'a, 'v> Writer<'a, 'v> {
                 let (layout, parent) = (self.layout_of(record)?, parts.first().copied().unwrap_or(Ref::Null));
                 self.add_unfilled(word, &Entry::Record { layout, parent, has_envelope: record.envelope().is_some() })
             }
-            Unpacked::Function(_) if self.is_of_a_gone_mod(object) => self.add(&STAND_IN, &[]),
+            Unpacked::Function(_) if self.is_of_a_gone_mod(object) => self.add_builtin(&STAND_IN),
             Unpacked::Function(_) if object.kind() == Kind::Closure => {
                 let routine = Routine::of(object);
                 let routine = routine.successor().map_or(routine, |successor| successor.routine);
@@ -185,9 +190,11 @@ impl<'a, 'v> Writer<'a, 'v> {
                     false => self.add(&Entry::Closure { function, count: parts.len() as u32 }, parts),
                 }
             }
-            Unpacked::Function(_) => {
-                self.add(&Entry::Builtin { id: object.aux() & !BUILTIN_BIT, receiver: parts[0], member: parts[1] }, &[])
-            }
+            Unpacked::Function(_) => self.add_builtin(&Entry::Builtin {
+                id: object.aux() & !BUILTIN_BIT,
+                receiver: parts[0],
+                member: parts[1],
+            }),
             Unpacked::Opaque(_) if Coroutine::of(value).is_some() => self.add_unfilled(word, &Entry::Coroutine),
             Unpacked::Opaque(opaque) => self.make_opaque(opaque, parts[0])?,
             Unpacked::View(view) => self.make_view(view, parts),

@@ -1,0 +1,216 @@
+//! The packages of a game that is played online: what its host hands out, and what a guest makes of that.
+//!
+//! A guest installs nothing. What it lacks goes into its store as sources, and is built under its own policy. Whatever
+//! its player grants holds for that one game.
+
+use crate::build::{BUNDLED, Builder, Ceiling, Draft, Reach, Realization, Reuse, Source};
+use crate::failure::{Context, Failure, Result, fail};
+use crate::install::Consent;
+use crate::jobs::Gatherings;
+use crate::library::{About, Shelved};
+use crate::mods::Party;
+use crate::mounts::Download;
+use crate::policy::{self, parse_grants};
+use crate::store::Hold;
+use sandpit_cart::{Bytes, Cart, Hash, ModSet, Profile};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+/// Of all the carts of one game together.
+const MOST_BYTES: u64 = 512 << 20;
+const MOST_PACKAGES: usize = 1000;
+
+/// One package of a bill, which lists the game and then its mods in load order.
+#[derive(Serialize, Deserialize)]
+struct Item {
+    name: String,
+    version: String,
+    /// As its plan has them.
+    contents: Vec<Hash>,
+    supply: Supply,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Supply {
+    Cart { hash: Hash, size: u64 },
+    Bundled,
+    Sealed,
+}
+
+/// What a host has for its guests.
+#[derive(Default)]
+pub struct Spread {
+    pub bill: Vec<u8>,
+    pub carts: BTreeMap<Hash, Bytes>,
+}
+
+/// Gets from the host the cart of this name, hash and size.
+pub type Fetch<'a> = dyn FnMut(&str, Hash, u64) -> Result<Vec<u8>> + 'a;
+
+/// A host's packages, all of which are here now, for the player to look at before any is built.
+pub struct Visit {
+    /// The game comes first.
+    pub entrants: Vec<Entrant>,
+    _hold: Hold,
+}
+
+pub struct Entrant {
+    pub about: About,
+    /// Whether it is the host's, and not one that the console has installed or bundled.
+    pub is_hosts: bool,
+    pub claims: Vec<String>,
+    pub providers: Vec<String>,
+    /// The grants that it needs and the policy does not give.
+    pub missing: Vec<String>,
+    source: Source,
+}
+
+impl Gatherings<'_> {
+    /// `builds` are the game's and its mods'. `places` are the paths that any of them may have been built from.
+    pub fn spread<'c>(&self, builds: impl Iterator<Item = &'c Cart>, places: &[PathBuf]) -> Result<Spread> {
+        let (mut items, mut carts) = (Vec::new(), BTreeMap::new());
+        let _hold = self.shop.store.hold()?;
+        for build in builds {
+            let plan = build.plan()?;
+            let (root, contents) = (plan.root(), plan.packages.iter().map(|package| package.contents).collect());
+            let (name, version) = (root.identity.name.clone(), root.version.clone());
+            let mut item = Item { name, version, contents, supply: Supply::Sealed };
+            if root.identity.origin == BUNDLED {
+                item.supply = Supply::Bundled;
+            } else if build.profile() != Profile::Sealed {
+                let Some(found) = self.find(&item, places) else {
+                    fail!(
+                        "{} cannot be handed to guests: its files have changed, or do not all lie in its folder", item.name;
+                        "start the game again, or `sandpit pack` it and play the cart"
+                    );
+                };
+                let snapshot = || self.shop.packages().snapshot_of(&found.source).map(|held| held.hash);
+                let hash = found.source.cart().map_or_else(snapshot, Ok)?;
+                let bytes =
+                    self.shop.store.get(hash).ok_or("it is missing from the store").cannot("copy", &item.name)?;
+                item.supply = Supply::Cart { hash, size: bytes.len() as u64 };
+                carts.insert(hash, bytes);
+            }
+            items.push(item);
+        }
+        must_be_small(&items)?;
+        Ok(Spread { bill: serde_json::to_vec(&items).cannot("write", "the list of packages")?, carts })
+    }
+
+    /// The console's own package of exactly these contents.
+    fn find(&self, item: &Item, places: &[PathBuf]) -> Option<Shelved> {
+        let shop = self.shop;
+        let installed = shop.library_or_empty().packages.get(&item.name).map(|entry| entry.shelved().source);
+        let bundled = shop.stock.bundled(&item.name).map(|_| Source::Bundled(item.name.clone()));
+        let placed = places.iter().filter_map(|place| shop.source_at(place, Reach::Confined).ok());
+        installed.into_iter().chain(bundled).chain(placed).find_map(|source| {
+            let (package, origin) = shop.root_package(&source).ok().filter(|(it, _)| it.manifest.name == item.name)?;
+            let draft = Draft::new(shop, &source).ok()?;
+            let is_same = !item.contents.is_empty() && draft.contents.starts_with(&item.contents);
+            is_same.then(|| Shelved { about: About::new(&package.manifest, origin), source })
+        })
+    }
+
+    /// Gets what a host's bill lists, from the console itself, from `places`, or else with `fetch`.
+    pub fn visit(&self, bill: &[u8], places: &[PathBuf], fetch: &mut Fetch) -> Result<Visit> {
+        let items: Vec<Item> = serde_json::from_slice(bill).cannot("read", "the host's list of packages")?;
+        must_be_small(&items)?;
+        let names: BTreeSet<&String> = items.iter().map(|item| &item.name).collect();
+        if items.is_empty() || names.len() < items.len() || !names.iter().all(|it| crate::manifest::is_package_name(it))
+        {
+            fail!("the host's list of packages is damaged");
+        }
+        let (hold, policy) = (self.shop.store.hold()?, self.shop.policy()?);
+        let (mut entrants, mut ceiling) = (Vec::new(), None);
+        for (position, item) in items.iter().enumerate() {
+            let own = self.find(item, places);
+            let is_hosts = own.is_none();
+            let Shelved { about, source } = own.map_or_else(|| self.take_in(item, fetch), Ok)?;
+            if about.name != item.name || about.game.as_ref() != (position > 0).then_some(&items[0].name) {
+                fail!("the host is wrong about {}: its cart is another package, or is for another game", item.name);
+            }
+            let mut draft = Draft::new(self.shop, &source)?;
+            let summary = draft.summary()?;
+            let missing = draft.link(&policy.verdicts(about.role(), &about.identity()), ceiling.as_ref())?.missing();
+            if position == 0 && items.len() > 1 {
+                ceiling = Some(Ceiling::of(self.shop, &Party::of_draft(self.shop, &mut draft)?));
+            }
+            let (claims, providers) = (summary.claims, summary.native_providers);
+            entrants.push(Entrant { about, is_hosts, claims, providers, missing, source });
+        }
+        Ok(Visit { entrants, _hold: hold })
+    }
+
+    /// Its origin is its signer's key, or else its own hash. So nothing that the host says gets it another's grants.
+    fn take_in(&self, Item { name, version, supply, .. }: &Item, fetch: &mut Fetch) -> Result<Shelved> {
+        let (hash, size) = match *supply {
+            Supply::Cart { hash, size } => (hash, size),
+            Supply::Bundled => fail!(
+                "the host plays {name} {version}, which comes with its console but not with this one";
+                "both need the same version of Sandpit"
+            ),
+            Supply::Sealed => fail!(
+                "the host plays {name} {version}, which is sealed, so each player needs a copy of their own";
+                "install it, or name its cart or folder with --game"
+            ),
+        };
+        if let Ok(held) = self.shop.packages().held(hash, None) {
+            return Ok(held.shelved());
+        }
+        let (label, bytes) = (format!("the host's {name}"), fetch(name, hash, size)?);
+        let download = Download { label: label.clone(), size: Some(size), reader: Box::new(&bytes[..]) };
+        Ok(self.shop.packages().admit(self.shop.mounts().receive(download)?, &label, Some(hash))?.shelved())
+    }
+
+    /// Builds the game and its mods under the policy, with those of their missing grants that the player consents to.
+    pub fn build(&self, visit: &Visit, consent: &Consent) -> Result<(Realization, ModSet)> {
+        let (given, mut policy) = (parse_grants(&consent.grants)?, policy::Draft::open(self.shop)?);
+        for Entrant { about, missing, .. } in &visit.entrants {
+            let mut grants = parse_grants(missing)?;
+            grants.retain(|grant| consent.all_missing || given.contains(grant));
+            if !grants.is_empty() {
+                policy.claim(&about.grantee(), true)?;
+                policy.grant(&about.grantee(), &grants)?;
+            }
+        }
+        let builder = Builder::under(self.shop, policy.policy()?);
+        let build = |entrant: &Entrant, ceiling: Option<&Ceiling>| {
+            let built = builder.build(&entrant.source, entrant.about.role(), Reuse::SamePolicy, ceiling);
+            built.map_err(|failure| with_help(failure, entrant))
+        };
+        let Some((game, mods)) = visit.entrants.split_first() else { fail!("the host plays no game") };
+        let game = build(game, None)?;
+        if game.cart.plan()?.entry.is_none() {
+            fail!("the host's game has no program to start");
+        } else if mods.is_empty() {
+            return Ok((game, ModSet::default()));
+        }
+        let party = Party::of(self.shop, &game)?;
+        party.must_take_mods()?;
+        let ceiling = Ceiling::of(self.shop, &party);
+        let mods = mods.iter().map(|entrant| build(entrant, Some(&ceiling))).collect::<Result<_>>()?;
+        self.shop.builds().mod_set(&game, mods).map(|mods| (game, mods))
+    }
+}
+
+fn must_be_small(items: &[Item]) -> Result<()> {
+    let size_of = |item: &Item| if let Supply::Cart { size, .. } = item.supply { size } else { 0 };
+    if items.len() > MOST_PACKAGES {
+        fail!("a game that is played online has at most {} mods", MOST_PACKAGES - 1);
+    } else if items.iter().map(size_of).fold(0, u64::saturating_add) > MOST_BYTES {
+        fail!("a game that is played online has at most {} MiB, with its mods", MOST_BYTES >> 20);
+    }
+    Ok(())
+}
+
+/// The gate's own advice is for a package that is installed.
+fn with_help(mut failure: Failure, entrant: &Entrant) -> Failure {
+    if failure.status == Failure::REFUSED && !entrant.missing.is_empty() {
+        let flags: Vec<_> =
+            entrant.missing.iter().map(|grant| format!("--grant {}", crate::shell_word(grant))).collect();
+        let help = format!("to allow it for this one game, join with {}", flags.join(" "));
+        failure.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.help = Some(help.as_str().into()));
+    }
+    failure
+}

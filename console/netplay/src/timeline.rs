@@ -1,0 +1,230 @@
+//! Keeps a machine on the frames that are believed to be the true ones, and takes back those that turn out not to be.
+
+use crate::grip::{Row, Seating};
+use sandpit_machine::together::{Console, Standing, Tally, Tick};
+use sandpit_machine::{Foothold, Machine, Stepped};
+use sandpit_mixer::{FRAME_SAMPLES, SoundFrame};
+use std::collections::VecDeque;
+
+const CHECKSUM_INTERVAL: u64 = 30;
+/// Of frames that are older than this and still not confirmed, only one in so many keeps its foothold.
+const FOOTHOLD_INTERVAL: usize = 16;
+
+pub(crate) struct Timeline {
+    seating: Seating,
+    /// The last frame that stands.
+    confirmed: u64,
+    /// The frames after that, and before them those since the foothold that they need.
+    played: VecDeque<Played>,
+    /// How many of those are confirmed.
+    standing: usize,
+    /// The foothold that the machine has just rolled back to, which need not be taken again.
+    underfoot: Option<Foothold>,
+    spare: Vec<Foothold>,
+    ear: Ear,
+}
+
+struct Played {
+    row: Row,
+    /// From before it.
+    foothold: Option<Foothold>,
+    /// Until it is confirmed.
+    stepped: Option<Stepped>,
+    checksum: Option<u64>,
+    is_held_up: bool,
+}
+
+pub(crate) struct Confirmed {
+    pub row: Row,
+    pub checksum: Option<u64>,
+    /// The machine has not moved since, and waits for the host to settle its trouble.
+    pub is_held_up: bool,
+}
+
+/// Plays each frame's sound once, however often the frame is played.
+#[derive(Default)]
+struct Ear {
+    heard_until: u64,
+    /// What would follow on from the last sound that was heard.
+    expected: Option<Box<SoundFrame>>,
+    newest: Option<Box<SoundFrame>>,
+}
+
+impl Ear {
+    fn note(&mut self, frame: u64, samples: &SoundFrame) {
+        if frame > self.heard_until {
+            self.expected.get_or_insert_with(|| Box::new(*samples));
+            self.newest = Some(Box::new(*samples));
+        }
+    }
+
+    fn take(&mut self, frame: u64) -> Option<Box<SoundFrame>> {
+        let mut sound = self.newest.take().filter(|_| frame > self.heard_until)?;
+        self.heard_until = frame;
+        self.expected.take().into_iter().for_each(|expected| fade(&expected, &mut sound));
+        Some(sound)
+    }
+}
+
+/// Makes `to` begin as `from` does, so that a jump from one play to another does not click.
+fn fade(from: &SoundFrame, to: &mut SoundFrame) {
+    for (share, (from, to)) in (1..).zip(from.iter().zip(to)) {
+        for (&from, to) in from.iter().zip(to) {
+            *to = (i32::from(from) + (i32::from(*to) - i32::from(from)) * share / FRAME_SAMPLES as i32) as i16;
+        }
+    }
+}
+
+impl Timeline {
+    pub fn new(machine: &Machine) -> Timeline {
+        Timeline {
+            seating: Seating::new(machine.actions()),
+            confirmed: machine.frames(),
+            played: VecDeque::new(),
+            standing: 0,
+            underfoot: None,
+            spare: Vec::new(),
+            ear: Ear { heard_until: machine.frames(), ..Ear::default() },
+        }
+    }
+
+    pub fn confirmed(&self) -> u64 {
+        self.confirmed
+    }
+
+    fn present(&self) -> u64 {
+        self.confirmed + (self.played.len() - self.standing) as u64
+    }
+
+    /// How many more frames this console's run has to confirm.
+    pub fn frames_left(&self, console: &dyn Console) -> usize {
+        console.last_frame().map_or(usize::MAX, |last| last.saturating_sub(self.confirmed) as usize)
+    }
+
+    /// Brings the machine to the end of `rows`, which follow the last confirmed frame. The first `certain` of them must
+    /// then be confirmed.
+    pub fn follow(&mut self, console: &mut dyn Console, rows: &[Row], certain: usize, tally: &mut Tally) {
+        let unconfirmed = self.played.range(self.standing..);
+        let agreed = unconfirmed.clone().zip(rows).take_while(|(played, row)| played.row == **row).count();
+        let mistaken = (unconfirmed.len() - agreed) as u64;
+        let mut began = console.now();
+        self.go_back_to(console.machine(), self.standing + agreed);
+        if mistaken > 0 {
+            tally.rollbacks += 1;
+            tally.frames_rolled_back += mistaken;
+            tally.deepest_rollback = tally.deepest_rollback.max(mistaken);
+        }
+        for (at, row) in rows.iter().enumerate().skip(agreed) {
+            self.play(console.machine(), row, at < certain);
+            let time = console.now().saturating_sub(began);
+            began += time;
+            if ((at - agreed) as u64) < mistaken {
+                tally.time_rolling_back += time;
+            } else {
+                tally.time_playing += time;
+            }
+        }
+    }
+
+    /// Takes back every frame that is not confirmed.
+    pub fn hold(&mut self, machine: &mut Machine) {
+        self.go_back_to(machine, self.standing);
+        // Whoever holds the machine may change it.
+        self.spare.extend(self.underfoot.take());
+        self.forget_what_stands();
+    }
+
+    /// Keeps this many of the frames that have been played.
+    fn go_back_to(&mut self, machine: &mut Machine, kept: usize) {
+        if kept == self.played.len() {
+            return;
+        }
+        let mut footholds =
+            self.played.range(..=kept).enumerate().filter_map(|(at, it)| Some((at, it.foothold.as_ref()?)));
+        let (from, foothold) =
+            footholds.next_back().expect("a frame that is not certain has a foothold at or before it");
+        let sound_to_come = machine.roll_back(foothold);
+        if self.present() == self.ear.heard_until {
+            self.ear.expected = self.ear.expected.take().or(sound_to_come);
+        }
+        for played in self.played.range(from..kept) {
+            machine.step(&self.seating.input(&played.row, machine));
+        }
+        self.underfoot = self.played[kept].foothold.take();
+        self.spare.extend(self.played.drain(kept..).filter_map(|played| played.foothold));
+    }
+
+    fn play(&mut self, machine: &mut Machine, row: &Row, is_certain: bool) {
+        let foothold = match self.underfoot.take() {
+            None if !is_certain => Some(machine.foothold(self.spare.pop().unwrap_or_default())),
+            underfoot => underfoot,
+        };
+        // Only the newest frame's are felt.
+        machine.take_rumbles();
+        let stepped = machine.step(&self.seating.input(row, machine));
+        let (frame, is_held_up) = (self.present() + 1, machine.is_held_up());
+        self.ear.note(frame, &stepped.samples);
+        let checksum = frame.is_multiple_of(CHECKSUM_INTERVAL).then(|| machine.checksum());
+        self.played.push_back(Played { row: *row, foothold, stepped: Some(stepped), checksum, is_held_up });
+
+        let aged = self.played.len().saturating_sub(FOOTHOLD_INTERVAL);
+        let has_one_near = |played: &Played| played.foothold.is_some();
+        if self.played.range(aged.saturating_sub(FOOTHOLD_INTERVAL)..aged).any(has_one_near) {
+            self.spare.extend(self.played[aged].foothold.take());
+        }
+    }
+
+    /// Lets out what the next frame printed and saved.
+    pub fn confirm_next(&mut self, console: &mut dyn Console) -> Option<Confirmed> {
+        let played = self.played.get_mut(self.standing)?;
+        let stepped = played.stepped.take()?;
+        console.record_sound(&stepped.samples);
+        console.machine().confirm(stepped);
+        let confirmed = Confirmed { row: played.row, checksum: played.checksum, is_held_up: played.is_held_up };
+        self.standing += 1;
+        self.confirmed += 1;
+        self.forget_what_stands();
+        Some(confirmed)
+    }
+
+    fn forget_what_stands(&mut self) {
+        let is_footing = |&at: &usize| self.played.get(at).is_none_or(|played| played.foothold.is_some());
+        let needless = (0..=self.standing).rfind(is_footing).unwrap_or(0);
+        self.spare.extend(self.played.drain(..needless).filter_map(|played| played.foothold));
+        self.standing -= needless;
+    }
+
+    /// What has come of this tick for the player. `own_press` says whether they pressed anything in the newest frame.
+    pub fn end_tick(&mut self, console: &mut dyn Console, own_press: bool, standing: &mut Standing) -> Tick {
+        let heard_before = self.ear.heard_until;
+        let sound = self.ear.take(self.present());
+        standing.tally.frames += self.ear.heard_until - heard_before;
+        if sound.is_some() {
+            let now = console.now();
+            standing.tally.span.get_or_insert((now, now)).1 = now;
+        }
+        standing.ticks_waited = if sound.is_some() { 0 } else { standing.ticks_waited.saturating_add(1) };
+        Tick { wants_pause: sound.is_some() && own_press && console.machine().wants_pause(), sound }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_is_heard_once_and_a_changed_one_is_faded_into() {
+        let level = |level| Box::new([[level; 2]; FRAME_SAMPLES]);
+        let mut ear = Ear::default();
+        ear.note(1, &level(8000));
+        assert_eq!(ear.take(1), Some(level(8000)));
+        ear.note(1, &level(-8000));
+        assert_eq!(ear.take(1), None);
+
+        ear.expected = Some(level(8000));
+        ear.note(2, &level(-8000));
+        let sound = ear.take(2).unwrap();
+        assert_eq!((sound[0], sound[FRAME_SAMPLES - 1]), ([7980; 2], [-8000; 2]));
+        assert!(sound.windows(2).all(|pair| pair[0][0] - pair[1][0] == 20));
+    }
+}

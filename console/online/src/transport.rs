@@ -1,0 +1,103 @@
+//! A link over WebRTC. One thread does the signalling, and for a host serves it too, until the link is dropped.
+
+use crate::address::Invitation;
+use crate::line::{Line, peer_of};
+use crate::settings::Settings;
+use crate::signaller::Guard;
+use futures::StreamExt;
+use futures::channel::oneshot;
+use matchbox_signaling::SignalingServer;
+use matchbox_socket::{PeerEvent, PeerRequest};
+use sandpit_netplay::{Event, Lane, Link, Peer};
+use sandpit_report::Diagnostic;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::mpsc;
+use std::time::Duration;
+
+/// A proxy before a matchbox server closes a connection that is idle.
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(10);
+
+struct Lines {
+    own: Peer,
+    lines: BTreeMap<Peer, Line>,
+    opened: mpsc::Receiver<Line>,
+    /// Dropping it ends the thread.
+    _alive: oneshot::Sender<()>,
+}
+
+/// Enters the room that an invitation leads to. Its peers are met afterwards, one by one.
+pub fn connect(invitation: &Invitation, settings: &Settings) -> Result<Box<dyn Link>, Diagnostic> {
+    open(None, invitation, settings)
+}
+
+pub(crate) fn open(
+    server: Option<SignalingServer>,
+    invitation: &Invitation,
+    settings: &Settings,
+) -> Result<Box<dyn Link>, Diagnostic> {
+    let cannot = |cause: &dyn std::fmt::Display| Diagnostic::error(format!("cannot go online: {cause}"));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|it| cannot(&it))?;
+    let (invitation, settings) = (invitation.clone(), settings.clone());
+    let (report, reported) = mpsc::channel();
+    let (hand_over, opened) = mpsc::channel();
+    let (alive, dropped) = oneshot::channel();
+    let work = async move {
+        server.into_iter().for_each(|server| drop(tokio::spawn(server.serve())));
+        let connected = Guard::connect(&invitation).await;
+        _ = report.send(connected.as_ref().map(|guard| peer_of(guard.own)).map_err(Clone::clone));
+        if let Ok(guard) = connected {
+            tokio::spawn(signal(guard, settings, hand_over));
+            _ = dropped.await;
+        }
+    };
+    std::thread::Builder::new()
+        .name("online".into())
+        .spawn(move || runtime.block_on(work))
+        .map_err(|it| cannot(&it))?;
+    let own = reported.recv().map_err(|it| cannot(&it))??;
+    Ok(Box::new(Lines { own, lines: BTreeMap::new(), opened, _alive: alive }))
+}
+
+/// Opens a line for each peer, and carries its signals, for as long as the server is there.
+async fn signal(mut guard: Guard, settings: Settings, hand_over: mpsc::Sender<Line>) -> Option<()> {
+    let (requests, mut requested) = futures::channel::mpsc::unbounded();
+    let mut keep_alive = tokio::time::interval(KEEP_ALIVE_INTERVAL);
+    let mut to_lines = HashMap::new();
+    loop {
+        let event = tokio::select! {
+            event = guard.next() => event?,
+            request = requested.next() => { guard.send(&request?).await?; continue }
+            _ = keep_alive.tick() => { guard.send(&PeerRequest::KeepAlive).await?; continue }
+        };
+        let (PeerEvent::NewPeer(id) | PeerEvent::PeerLeft(id) | PeerEvent::Signal { sender: id, .. }) = event else {
+            continue;
+        };
+        if let Entry::Vacant(place) = to_lines.entry(id) {
+            let Some((line, to_line)) = Line::open(id, &settings, requests.clone()) else { continue };
+            hand_over.send(line).ok()?;
+            place.insert(to_line);
+        }
+        // A line that has been given up hears no more.
+        _ = to_lines[&id].unbounded_send(event);
+    }
+}
+
+impl Link for Lines {
+    fn own(&self) -> Peer {
+        self.own
+    }
+
+    fn send(&mut self, to: Peer, lane: Lane, packet: Vec<u8>) {
+        if let Some(line) = self.lines.get_mut(&to) {
+            line.send(lane, packet);
+        }
+    }
+
+    fn receive(&mut self) -> Vec<Event> {
+        self.lines.extend(self.opened.try_iter().map(|line| (peer_of(line.id), line)));
+        let mut events = Vec::new();
+        self.lines.retain(|_, line| line.receive(&mut events));
+        events
+    }
+}
