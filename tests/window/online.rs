@@ -19,7 +19,7 @@ fn a_guest_joins_a_game_that_is_under_way_and_follows_its_host_through_the_menus
         host.write("duet/pit.toml", "package = 'duet'\nversion = '1.0.0'\ntitle = 'Duet'")
             .write("duet/main.ce", program);
         host.write("home/online.toml", "port = 7264");
-        let hosts = Desktop::open(&host, ROOMY, "play duet");
+        let hosts = Desktop::open(&host, ROOMY, "run duet");
         hosts.sees("Duet").keys("z").shows(100, 100, BLUE).keys("Escape Down Down Down Down Return").sees("Invite");
         hosts.keys("Down Down Left Up Up Return").sees("Online");
 

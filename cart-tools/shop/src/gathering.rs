@@ -12,7 +12,8 @@ use crate::mods::Party;
 use crate::mounts::Download;
 use crate::policy::{self, parse_grants};
 use crate::store::Hold;
-use sandpit_cart::{Bytes, Cart, Hash, ModSet, Profile};
+use sandpit_cart::{Bytes, Cart, Hash, ModSet, Profile, Section};
+use sandpit_format::pool::Pool;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -28,6 +29,8 @@ struct Item {
     version: String,
     /// As its plan has them.
     contents: Vec<Hash>,
+    /// A guest must build it the same way, or their states would not fit.
+    is_editable: bool,
     supply: Supply,
 }
 
@@ -63,6 +66,7 @@ pub struct Entrant {
     pub providers: Vec<String>,
     /// The grants that it needs and the policy does not give.
     pub missing: Vec<String>,
+    is_editable: bool,
     source: Source,
 }
 
@@ -75,7 +79,7 @@ impl Gatherings<'_> {
             let plan = build.plan()?;
             let (root, contents) = (plan.root(), plan.packages.iter().map(|package| package.contents).collect());
             let (name, version) = (root.identity.name.clone(), root.version.clone());
-            let mut item = Item { name, version, contents, supply: Supply::Sealed };
+            let mut item = Item { name, version, contents, is_editable: is_editable(build), supply: Supply::Sealed };
             if root.identity.origin == BUNDLED {
                 item.supply = Supply::Bundled;
             } else if build.profile() != Profile::Sealed {
@@ -137,7 +141,15 @@ impl Gatherings<'_> {
                 ceiling = Some(Ceiling::of(self.shop, &Party::of_draft(self.shop, &mut draft)?));
             }
             let (claims, providers) = (summary.claims, summary.native_providers);
-            entrants.push(Entrant { about, is_hosts, claims, providers, missing, source });
+            entrants.push(Entrant {
+                about,
+                is_hosts,
+                claims,
+                providers,
+                missing,
+                is_editable: item.is_editable,
+                source,
+            });
         }
         Ok(Visit { entrants, _hold: hold })
     }
@@ -174,12 +186,14 @@ impl Gatherings<'_> {
                 policy.grant(&about.grantee(), &grants)?;
             }
         }
-        let builder = Builder::under(self.shop, policy.policy()?);
         let build = |entrant: &Entrant, ceiling: Option<&Ceiling>| {
+            let shop = self.shop.building_editable(entrant.is_editable);
+            let builder = Builder::under(&shop, policy.policy()?);
             let built = builder.build(&entrant.source, entrant.about.role(), Reuse::SamePolicy, ceiling);
             built.map_err(|failure| with_help(failure, entrant))
         };
         let Some((game, mods)) = visit.entrants.split_first() else { fail!("the host plays no game") };
+        let shop = self.shop.building_editable(game.is_editable);
         let game = build(game, None)?;
         if game.cart.plan()?.entry.is_none() {
             fail!("the host's game has no program to start");
@@ -190,8 +204,12 @@ impl Gatherings<'_> {
         party.must_take_mods()?;
         let ceiling = Ceiling::of(self.shop, &party);
         let mods = mods.iter().map(|entrant| build(entrant, Some(&ceiling))).collect::<Result<_>>()?;
-        self.shop.builds().mod_set(&game, mods).map(|mods| (game, mods))
+        shop.builds().mod_set(&game, mods).map(|mods| (game, mods))
     }
+}
+
+fn is_editable(build: &Cart) -> bool {
+    build.entries(Section::Pools).any(|entry| Pool::open(&entry.bytes).is_ok_and(|pool| pool.notes().is_some()))
 }
 
 fn must_be_small(items: &[Item]) -> Result<()> {

@@ -1,7 +1,8 @@
 //! What a session starts from.
 
 use crate::{
-    Assignment, Builder, Company, Failure, Listener, Overseer, RunOptions, Transcript, Wanted, desktop, interrupt, settings,
+    Assignment, Builder, Company, Failure, Listener, Overseer, RunOptions, Transcript, Wanted, desktop, interrupt,
+    settings,
 };
 use sandpit_machine::{Beginning, Extension, Lineup, Machine, Replay, Start};
 use sandpit_report::{Diagnostic, Severity};

@@ -271,7 +271,11 @@ impl Session {
             sandpit_report::eprint([&notice.report]);
             self.notices.extend((!self.launch.options.headless).then_some(notice));
         }
-        if !self.has_told_crash && !self.is_gathered() && !self.machine.is_visiting() && matches!(self.machine.state(), State::Crashed(_)) {
+        if !self.has_told_crash
+            && !self.is_gathered()
+            && !self.machine.is_visiting()
+            && matches!(self.machine.state(), State::Crashed(_))
+        {
             self.has_told_crash = true;
             self.machine.flush();
             let is_game = self.machine.has_frames() || !self.machine.lineup().mods.mods.is_empty();
