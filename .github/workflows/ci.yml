@@ -35,7 +35,9 @@ jobs:
           key: ${{ matrix.os }}-${{ hashFiles('Cargo.lock') }}
       - name: Test
         if: runner.os == 'Linux'
-        run: ci/test
+        run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          ci/test
       # The suites left out drive an X server or ALSA.
       - name: Test
         if: runner.os != 'Linux'

@@ -73,7 +73,8 @@ pub fn ceiling(cx: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
 }
 
 pub fn round(cx: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
-    rounded(cx, n, decimals, f64::round, Decimals::nearest_steps)
+    // MinGW's `round` takes the number just under a half up.
+    rounded(cx, n, decimals, libm::round, Decimals::nearest_steps)
 }
 
 pub fn trunc(cx: &mut Cx, n: f64, decimals: Option<i64>) -> Result<f64> {
