@@ -52,7 +52,8 @@ fn a_mod_is_refused_until_it_is_granted_what_it_asks_for() {
     assert_eq!((installed(&console), console.read("home/policy.toml")), (vec!["arena 1.0.0".to_owned()], policy));
 
     console.write("overlay/main.ce", "print(\"on\", $fs.kind)").ok("install overlay --grant $fs:write:./overlay");
-    assert!(console.text("home/policy.toml").contains("\n[mod.named.overlay]\norigin = \"path:"));
+    // A path with backslashes is written in single quotes.
+    assert!(console.text("home/policy.toml").replace('\'', "\"").contains("\n[mod.named.overlay]\norigin = \"path:"));
     console.play("arena").exits(0).shows(&["on"]);
     console.ok("policy revoke mod --name overlay $fs");
     console.play("arena").exits(0).prints("").says(&["overlay is left out", "$fs"]);
