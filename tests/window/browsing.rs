@@ -151,7 +151,11 @@ fn hosts_that_are_silent_or_broken_hold_up_nothing_and_only_covers_in_sight_are_
     }
 
     let mut player = Player::at(&console.path("home"), None);
-    player.taps("up right south").sees("Browse: 2000 found").reads("Waiting for silent").reads("The mount broken");
+    player
+        .taps("up right right south")
+        .sees("Browse: 2000 found")
+        .reads("Waiting for silent")
+        .reads("The mount broken");
     player.lights("m0009").taps("right").reads("m0010").taps("east").reads("m0000");
     assert!(good.requests() < 30, "{}", good.requests());
     player.taps("east").sees("Library");
@@ -164,7 +168,12 @@ fn in_a_window_an_index_is_added_searched_and_installed_from_and_the_set_is_shar
     release(&console, "other 1.0.0", "", "");
     let host = Host::serving(console.path("site"));
     let desktop = Desktop::open(&console, ROOMY, "");
-    desktop.sees("Library").keys("Up Right Return").sees("Browse").keys("Down Return").sees("The index's address");
+    desktop
+        .sees("Library")
+        .keys("Up Right Right Return")
+        .sees("Browse")
+        .keys("Down Return")
+        .sees("The index's address");
     desktop
         .write(&format!("{}\n", host.address))
         .sees("Browse: 2 found")

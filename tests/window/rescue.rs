@@ -34,7 +34,9 @@ fn a_rescue_resumes_paused_and_can_keep_the_mod_off() {
 
 #[test]
 fn a_slow_mod_is_named_and_switched_off_by_a_key() {
-    let slow = r#"$game.hook("update", next => { for (var i = 0; i < 3e7; i++) {}; next() })"#;
+    // Each division waits for the last, so native code is slow at it too.
+    let slow = r#"var x = 1
+        $game.hook("update", next => { for (var i = 0; i < 6e6; i++) x = 3 / (1 + 2 / x); next() })"#;
     let console = installed(&[("slow", &format!("{PAINTER}\n{slow}"))]);
     let desktop = Desktop::open(&console, ROOMY, "play probe");
     desktop.shows(10, 10, GREEN).finds("stderr", "the mod slow is slowing the game");

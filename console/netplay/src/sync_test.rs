@@ -2,6 +2,7 @@
 
 use crate::grip::{Hands, Row, Seating};
 use crate::round::Rules;
+use crate::timeline::deserves_foothold;
 use ggrs::{GgrsError, GgrsRequest, SessionBuilder, SyncTestSession};
 use sandpit_devices::input::{Input, SEATS};
 use sandpit_machine::together::{Console, Party, Standing, Tick};
@@ -52,17 +53,22 @@ impl SyncTest {
     /// Gives the newest frame, which is the only one that has not been played before.
     fn carry_out(&mut self, console: &mut dyn Console, requests: Vec<GgrsRequest<Rules>>) -> Option<Stepped> {
         let (tally, last, mut newest) = (&mut self.standing.tally, requests.len().saturating_sub(1), None);
+        let mut loaded = None;
         for (at, request) in requests.into_iter().enumerate() {
             let mut began = console.now();
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
                     cell.save(frame, None, Some(console.machine().checksum().into()));
                     began = console.now();
-                    let foothold = &mut self.footholds[frame as usize % (DISTANCE + 1)];
-                    *foothold = console.machine().foothold(std::mem::take(foothold));
+                    // Each rollback goes to one frame later than the last did.
+                    if loaded.is_none_or(|loaded: i32| deserves_foothold((frame - loaded) as usize)) {
+                        let foothold = &mut self.footholds[frame as usize % (DISTANCE + 1)];
+                        *foothold = console.machine().foothold(std::mem::take(foothold));
+                    }
                 }
                 GgrsRequest::LoadGameState { frame, .. } => {
                     console.machine().roll_back(&self.footholds[frame as usize % (DISTANCE + 1)]);
+                    loaded = Some(frame);
                     tally.rollbacks += 1;
                     tally.frames_rolled_back += DISTANCE as u64;
                     tally.deepest_rollback = DISTANCE as u64;

@@ -10,6 +10,12 @@ const CHECKSUM_INTERVAL: u64 = 30;
 /// Of frames that are older than this and still not confirmed, only one in so many keeps its foothold.
 const FOOTHOLD_INTERVAL: usize = 16;
 
+/// Whether a guessed frame that is being played again gets a foothold, by how many such frames came before it.
+/// One costs as much as a frame, and the next rollback nearly always goes to the earliest guesses.
+pub(crate) fn deserves_foothold(guesses_before: usize) -> bool {
+    guesses_before == 1 || guesses_before.is_multiple_of(4)
+}
+
 pub(crate) struct Timeline {
     seating: Seating,
     /// The last frame that stands.
@@ -115,10 +121,12 @@ impl Timeline {
             tally.deepest_rollback = tally.deepest_rollback.max(mistaken);
         }
         for (at, row) in rows.iter().enumerate().skip(agreed) {
-            self.play(console.machine(), row, at < certain);
+            let is_played_again = ((at - agreed) as u64) < mistaken;
+            let wants_foothold = at >= certain && (!is_played_again || deserves_foothold(at - certain.max(agreed)));
+            self.play(console.machine(), row, wants_foothold);
             let time = console.now().saturating_sub(began);
             began += time;
-            if ((at - agreed) as u64) < mistaken {
+            if is_played_again {
                 tally.time_rolling_back += time;
             } else {
                 tally.time_playing += time;
@@ -154,9 +162,9 @@ impl Timeline {
         self.spare.extend(self.played.drain(kept..).filter_map(|played| played.foothold));
     }
 
-    fn play(&mut self, machine: &mut Machine, row: &Row, is_certain: bool) {
+    fn play(&mut self, machine: &mut Machine, row: &Row, wants_foothold: bool) {
         let foothold = match self.underfoot.take() {
-            None if !is_certain => Some(machine.foothold(self.spare.pop().unwrap_or_default())),
+            None if wants_foothold => Some(machine.foothold(self.spare.pop().unwrap_or_default())),
             underfoot => underfoot,
         };
         // Only the newest frame's are felt.
