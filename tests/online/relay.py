@@ -14,7 +14,11 @@ from collections import Counter
 
 Address = tuple[str, int]
 
-HOST_PORT, ROUND_TRIP, LOSS = int(sys.argv[1]), float(sys.argv[2]) / 1000, float(sys.argv[3])
+HOST_PORT, ROUND_TRIP, LOSS = (
+    int(sys.argv[1]),
+    float(sys.argv[2]) / 1000,
+    float(sys.argv[3]),
+)
 # As a part of the delay. It is more than the time between two packets, so they overtake each other.
 JITTER = 0.2
 CANDIDATE = re.compile(rb" udp (\d+) (\S+) (\d+) typ ", re.IGNORECASE)
@@ -66,15 +70,26 @@ async def pass_on(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
             if size >= 126:
                 size = int.from_bytes(await reader.readexactly(2 if size == 126 else 8))
             mask = await reader.readexactly(4) if is_masked else bytes(4)
-            text = bytes(byte ^ mask[at % 4] for at, byte in enumerate(await reader.readexactly(size)))
+            text = bytes(
+                byte ^ mask[at % 4]
+                for at, byte in enumerate(await reader.readexactly(size))
+            )
             text = CANDIDATE.sub(redirected, text)
-            length = bytes([is_masked | len(text)]) if len(text) < 126 else bytes([is_masked | 126]) + len(text).to_bytes(2)
-            writer.write(bytes([kind]) + length + (bytes(4) if is_masked else b"") + text)
+            length = (
+                bytes([is_masked | len(text)])
+                if len(text) < 126
+                else bytes([is_masked | 126]) + len(text).to_bytes(2)
+            )
+            writer.write(
+                bytes([kind]) + length + (bytes(4) if is_masked else b"") + text
+            )
     except (asyncio.IncompleteReadError, ConnectionError):
         writer.close()
 
 
-async def serve(from_guest: asyncio.StreamReader, to_guest: asyncio.StreamWriter) -> None:
+async def serve(
+    from_guest: asyncio.StreamReader, to_guest: asyncio.StreamWriter
+) -> None:
     from_host, to_host = await asyncio.open_connection("127.0.0.1", HOST_PORT)
     await asyncio.gather(pass_on(from_guest, to_host), pass_on(from_host, to_guest))
 
