@@ -5,7 +5,6 @@ use crate::fixtures::probe;
 use crate::pads::Player;
 use egui::accesskit::{Action, ActionData, ActionRequest, Node, NodeId, Role, Toggled, TreeId};
 use sandpit_test_support::{Console, console};
-use winit::event::Ime;
 
 /// What a screen reader knows after a frame.
 struct Heard {
@@ -118,13 +117,13 @@ fn composed_text_and_a_change_of_language_reach_the_game_and_its_replay() {
     let console = polyglot();
     let mut player = Player::at(&console.path("home"), Some("polyglot"));
     (0..3).for_each(|_| player.frame());
-    for event in [Ime::Preedit("にほ".into(), None), Ime::Preedit(String::new(), None), Ime::Commit("日本".into())]
-    {
+    let composing = |text: &str| egui::ImeEvent::Preedit { text: text.into(), active_range_chars: None };
+    for event in [composing("にほ"), composing(""), egui::ImeEvent::Commit("日本".into())] {
         assert!(!player.console.hear_input_method(&event));
         (0..3).for_each(|_| player.frame());
     }
     player.taps("home").asks("Picture and sound", Action::Click, None);
-    assert!(player.console.hear_input_method(&Ime::Commit("for the menus".into())));
+    assert!(player.console.hear_input_method(&egui::ImeEvent::Commit("for the menus".into())));
     player.asks("Language: English", Action::Decrement, None).listen().control("Language: el");
     player.taps("east east").sees("polyglot");
     (0..3).for_each(|_| player.frame());

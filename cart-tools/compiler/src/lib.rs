@@ -132,12 +132,12 @@ fn translate(file: &str, source: &str, options: &Options, opening: &Opening, lis
 }
 
 /// Runs a walk that recurses on a tree. A tall one, such as a sum of thousands of terms, gets a thread
-/// with a stack to match.
+/// with a stack to match, where there are threads.
 fn with_stack_for<T: Send>(tree: &mut Tree, walk: impl FnOnce(&mut Tree) -> T + Send) -> T {
     const FITS_ANY_STACK: u32 = 64;
     const BYTES_PER_LEVEL: usize = 16 << 10;
     let height = tree.height();
-    if height <= FITS_ANY_STACK {
+    if height <= FITS_ANY_STACK || cfg!(target_family = "wasm") {
         return walk(tree);
     }
     std::thread::scope(|scope| {

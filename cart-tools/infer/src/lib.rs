@@ -42,6 +42,9 @@ pub fn infer<T: Send>(program: &Program, ask: impl FnOnce(&Inference) -> T + Sen
     let tallest = units.iter().map(|unit| unit.tree.height()).max().unwrap_or_default();
     let stack = (tallest + flow::DEEPEST_CALL) as usize * STACK_BYTES_PER_LEVEL;
     let work = move || ask(&Inference { flow: Flow::solve(program, &units) });
+    if cfg!(target_family = "wasm") {
+        return work();
+    }
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, work);
         let thread = thread.expect("the system has room for one more thread");

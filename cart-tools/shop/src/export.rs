@@ -9,6 +9,7 @@ use crate::portable::Portable;
 use crate::publish::shipped_from_outside;
 use sandpit_cart::{Bytes, Cart, CartWriter, Hash, Key, Limits, Plan, Profile, Role, Section};
 use sandpit_report::Diagnostic;
+use std::collections::BTreeMap;
 use std::io::{self, Cursor, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,8 @@ pub struct Export {
     pub warnings: Vec<Diagnostic>,
     /// Where the signing key is, if it has just been made.
     pub new_key: Option<PathBuf>,
+    /// The carts of the mods that it carries, by name.
+    pub(crate) mods: BTreeMap<String, Bytes>,
     libraries: Vec<(Hash, Bytes)>,
     scopes: Portable,
     /// Its players get these as a cart's would, whatever its author allows their own work.
@@ -63,13 +66,14 @@ impl Publishing<'_> {
             .providers
             .iter()
             .filter_map(|provider| Some((provider.library, self.shop.store.get(provider.library)?)));
-        let libraries = libraries.collect::<std::collections::BTreeMap<_, _>>().into_iter().collect();
+        let libraries = libraries.collect::<BTreeMap<_, _>>().into_iter().collect();
         Ok(Export {
             cart,
             native_image: None,
             icon: None,
             warnings,
             new_key: is_new.then(|| self.shop.keys().path()),
+            mods: BTreeMap::new(),
             libraries,
             scopes,
             limits,
@@ -107,6 +111,9 @@ impl Export {
         }
         for (hash, library) in &self.libraries {
             writer.add_hashed(Section::Sources, library_key(&hash.hex()), library, *hash)?;
+        }
+        for (name, cart) in &self.mods {
+            writer.add(Section::Sources, crate::carried::key_of(name), &cart[..])?;
         }
         if let Some(icon) = &self.icon {
             writer.add(Section::Sources, sandpit_floor::ICON, &icon[..])?;

@@ -9,7 +9,6 @@ use crate::install::Consent;
 use crate::jobs::Gatherings;
 use crate::library::{About, Shelved};
 use crate::mods::Party;
-use crate::mounts::Download;
 use crate::policy::{self, parse_grants};
 use crate::store::Hold;
 use sandpit_cart::{Bytes, Cart, Hash, ModSet, Profile, Section};
@@ -48,8 +47,12 @@ pub struct Spread {
     pub carts: BTreeMap<Hash, Bytes>,
 }
 
-/// Gets from the host the cart of this name, hash and size.
-pub type Fetch<'a> = dyn FnMut(&str, Hash, u64) -> Result<Vec<u8>> + 'a;
+/// A cart that a guest must fetch from its host.
+pub struct Lacking {
+    pub name: String,
+    pub hash: Hash,
+    pub size: u64,
+}
 
 /// A host's packages, all of which are here now, for the player to look at before any is built.
 pub struct Visit {
@@ -116,21 +119,33 @@ impl Gatherings<'_> {
         })
     }
 
-    /// Gets what a host's bill lists, from the console itself, from `places`, or else with `fetch`.
-    pub fn visit(&self, bill: &[u8], places: &[PathBuf], fetch: &mut Fetch) -> Result<Visit> {
-        let items: Vec<Item> = serde_json::from_slice(bill).cannot("read", "the host's list of packages")?;
-        must_be_small(&items)?;
-        let names: BTreeSet<&String> = items.iter().map(|item| &item.name).collect();
-        if items.is_empty() || names.len() < items.len() || !names.iter().all(|it| crate::manifest::is_package_name(it))
-        {
-            fail!("the host's list of packages is damaged");
+    /// The carts of a host's bill that neither the console nor `places` has. Those that are fetched stay while the hold does.
+    pub fn lacking(&self, bill: &[u8], places: &[PathBuf]) -> Result<(impl Send + use<>, Vec<Lacking>)> {
+        let (hold, mut lacking) = (self.shop.store.hold()?, Vec::new());
+        for item in read_bill(bill)?.into_iter().filter(|item| self.find(item, places).is_none()) {
+            let (hash, size) = item.hosts_cart()?;
+            if self.shop.packages().held(hash, None).is_err() {
+                lacking.push(Lacking { name: item.name, hash, size });
+            }
         }
+        Ok((hold, lacking))
+    }
+
+    /// Its origin is its signer's key, or else its own hash. So nothing that the host says gets it another's grants.
+    pub fn take_in(&self, cart: &Lacking, bytes: &[u8]) -> Result<()> {
+        self.shop.packages().admit_bytes(bytes, &format!("the host's {}", cart.name), cart.hash).map(drop)
+    }
+
+    /// What a host's bill lists, once nothing is [lacking](Self::lacking).
+    pub fn visit(&self, bill: &[u8], places: &[PathBuf]) -> Result<Visit> {
+        let items = read_bill(bill)?;
         let (hold, policy) = (self.shop.store.hold()?, self.shop.policy()?);
         let (mut entrants, mut ceiling) = (Vec::new(), None);
         for (position, item) in items.iter().enumerate() {
             let own = self.find(item, places);
             let is_hosts = own.is_none();
-            let Shelved { about, source } = own.map_or_else(|| self.take_in(item, fetch), Ok)?;
+            let hosts = || self.shop.packages().held(item.hosts_cart()?.0, None).map(|held| held.shelved());
+            let Shelved { about, source } = own.map_or_else(hosts, Ok)?;
             if about.name != item.name || about.game.as_ref() != (position > 0).then_some(&items[0].name) {
                 fail!("the host is wrong about {}: its cart is another package, or is for another game", item.name);
             }
@@ -152,27 +167,6 @@ impl Gatherings<'_> {
             });
         }
         Ok(Visit { entrants, _hold: hold })
-    }
-
-    /// Its origin is its signer's key, or else its own hash. So nothing that the host says gets it another's grants.
-    fn take_in(&self, Item { name, version, supply, .. }: &Item, fetch: &mut Fetch) -> Result<Shelved> {
-        let (hash, size) = match *supply {
-            Supply::Cart { hash, size } => (hash, size),
-            Supply::Bundled => fail!(
-                "the host plays {name} {version}, which comes with its console but not with this one";
-                "both need the same version of Sandpit"
-            ),
-            Supply::Sealed => fail!(
-                "the host plays {name} {version}, which is sealed, so each player needs a copy of their own";
-                "install it, or name its cart or folder with --game"
-            ),
-        };
-        if let Ok(held) = self.shop.packages().held(hash, None) {
-            return Ok(held.shelved());
-        }
-        let (label, bytes) = (format!("the host's {name}"), fetch(name, hash, size)?);
-        let download = Download { label: label.clone(), size: Some(size), reader: Box::new(&bytes[..]) };
-        Ok(self.shop.packages().admit(self.shop.mounts().receive(download)?, &label, Some(hash))?.shelved())
     }
 
     /// Builds the game and its mods under the policy, with those of their missing grants that the player consents to.
@@ -206,6 +200,34 @@ impl Gatherings<'_> {
         let mods = mods.iter().map(|entrant| build(entrant, Some(&ceiling))).collect::<Result<_>>()?;
         shop.builds().mod_set(&game, mods).map(|mods| (game, mods))
     }
+}
+
+impl Item {
+    /// The hash and the size of its cart, for a guest that does not have it.
+    fn hosts_cart(&self) -> Result<(Hash, u64)> {
+        let Item { name, version, .. } = self;
+        match self.supply {
+            Supply::Cart { hash, size } => Ok((hash, size)),
+            Supply::Bundled => fail!(
+                "the host plays {name} {version}, which comes with its console but not with this one";
+                "both need the same version of Sandpit"
+            ),
+            Supply::Sealed => fail!(
+                "the host plays {name} {version}, which is sealed, so each player needs a copy of their own";
+                "install it, or name its cart or folder with --game"
+            ),
+        }
+    }
+}
+
+fn read_bill(bill: &[u8]) -> Result<Vec<Item>> {
+    let items: Vec<Item> = serde_json::from_slice(bill).cannot("read", "the host's list of packages")?;
+    must_be_small(&items)?;
+    let names: BTreeSet<&String> = items.iter().map(|item| &item.name).collect();
+    if items.is_empty() || names.len() < items.len() || !names.iter().all(|it| crate::manifest::is_package_name(it)) {
+        fail!("the host's list of packages is damaged");
+    }
+    Ok(items)
 }
 
 fn is_editable(build: &Cart) -> bool {

@@ -225,7 +225,7 @@ impl<'a> Gatherer<'a> {
 
 /// A search for slips, which goes on beside the compiler.
 pub(crate) enum Inferring {
-    Remembered(Vec<Diagnostic>),
+    Known(Vec<Diagnostic>),
     /// With the key and the fingerprint to remember them by, if they are worth it.
     Running(JoinHandle<Vec<Diagnostic>>, Option<(Hash, Hash)>),
 }
@@ -233,7 +233,7 @@ pub(crate) enum Inferring {
 impl Inferring {
     pub fn slips(self, shop: &Shop, draft: &Draft) -> Vec<Diagnostic> {
         let mut slips = match self {
-            Self::Remembered(slips) => slips,
+            Self::Known(slips) => slips,
             Self::Running(thread, memo) => {
                 let slips = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
                 if let Some((key, fingerprint)) = memo {
@@ -289,9 +289,12 @@ impl Authoring<'_> {
             let (then, slips) = postcard::from_bytes::<(Hash, _)>(&self.shop.store.memo(key)?).ok()?;
             (then == now).then_some(slips)
         });
-        Ok(remembered.map(Inferring::Remembered).unwrap_or_else(|| {
+        Ok(remembered.map(Inferring::Known).unwrap_or_else(|| {
             let program = gatherer.finish();
             let search = move || sandpit_infer::infer(&program, |inference| inference.slips());
+            if sandpit_page::IN_BROWSER {
+                return Inferring::Known(search());
+            }
             let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn(search);
             Inferring::Running(thread.expect("the system has room for one more thread"), memo)
         }))

@@ -6,6 +6,7 @@
 mod actions;
 mod authoring;
 mod build;
+mod carried;
 mod catalog;
 mod change;
 mod check;
@@ -48,7 +49,7 @@ pub use disk::rewrite;
 pub use documenting::Documentation;
 pub use export::Export;
 pub use failure::{Failure, Result};
-pub use gathering::{Entrant, Fetch, Spread, Visit};
+pub use gathering::{Entrant, Lacking, Spread, Visit};
 pub use inside::Reached;
 pub use install::{Answer, Consent, HeldBack, Move, Offer, Request, Step};
 pub use library::{About, Installed};

@@ -278,7 +278,8 @@ impl Builds<'_> {
         lineup.warnings.extend(lineup.game.unkept.as_ref().map(|why| {
             Diagnostic::warning(format!("{name} will be built again at its next start: {}", why.summary()))
         }));
-        if installed.is_empty() && choice.extra.is_empty() && beside.is_empty() {
+        let carried = if choice.installed { self.carried_by(&lineup.game.cart) } else { Vec::new() };
+        if installed.is_empty() && choice.extra.is_empty() && beside.is_empty() && carried.is_empty() {
             return Ok((lineup, Changes::default()));
         }
 
@@ -319,6 +320,12 @@ impl Builds<'_> {
         for found in installed {
             if candidates[..given].iter().all(|other| other.name != found.about.name) {
                 candidates.push(Candidate::built(self.shop, found.about.name, build(&found.source)));
+            }
+        }
+        // The player's own copy of a mod goes before the one that came with the game.
+        for (name, source) in carried {
+            if candidates.iter().all(|other| other.name != name) {
+                candidates.push(Candidate::built(self.shop, name, source.and_then(|source| build(&source))));
             }
         }
         let combined = self.shop.mods().combine(&party, &candidates, library, library.order_of(&name));

@@ -245,12 +245,23 @@ impl Packages<'_> {
         Ok(held)
     }
 
+    pub(crate) fn admit_bytes(&self, cart: &[u8], label: &str, expected: Hash) -> Result<Held> {
+        let download =
+            crate::mounts::Download { label: label.into(), size: Some(cart.len() as u64), reader: Box::new(cart) };
+        self.admit(self.shop.mounts().receive(download)?, label, Some(expected))
+    }
+
     /// Verifies a staged cart and moves it into the store. Only one asked for by its hash may be unsigned.
     pub(crate) fn admit(&self, staged: Staged, label: &str, expected: Option<Hash>) -> Result<Held> {
         let bytes = self.shop.store.staged_bytes(&staged)?;
+        let check = || verified(bytes.clone(), label, expected.is_none()).map(drop);
         let (hash, checked) = std::thread::scope(|scope| {
-            let checking = scope.spawn(|| verified(bytes.clone(), label, expected.is_none()).map(drop));
-            (Hash::of(&bytes), checking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let checking = std::thread::Builder::new().spawn_scoped(scope, check);
+            let hash = Hash::of(&bytes);
+            match checking {
+                Ok(thread) => (hash, thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+                Err(_) => (hash, check()),
+            }
         });
         drop(bytes);
         if let Some(expected) = expected.filter(|&expected| expected != hash) {

@@ -6,6 +6,7 @@ mod cartridge;
 mod detail;
 mod install;
 mod library;
+mod links;
 mod mods;
 #[cfg(feature = "online")]
 mod online;
@@ -19,7 +20,7 @@ mod workshop;
 use sandpit_report::Diagnostic;
 use sandpit_session::{Launch, Lineup, Progress, Session, Verdict};
 use sandpit_shop::{Installed, Request, Shop};
-use sandpit_window::{Host, NoWindow, Screen, Stage};
+use sandpit_window::{Host, Screen, Stage};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -46,12 +47,14 @@ pub trait Games: Tools + Send + Sync {
 }
 
 /// Plays a session, with the shop behind its menus.
-pub fn show(session: Session, shop: Shop, games: impl Games + 'static) -> Result<Session, NoWindow> {
+#[cfg(not(target_family = "wasm"))]
+pub fn show(session: Session, shop: Shop, games: impl Games + 'static) -> Result<Session, sandpit_window::NoWindow> {
     sandpit_window::show_hosted(session, Some(Rc::new(Launcher::new(shop, games))))
 }
 
 /// Opens the library.
-pub fn open(shop: Shop, games: impl Games + 'static) -> Result<(), NoWindow> {
+#[cfg(not(target_family = "wasm"))]
+pub fn open(shop: Shop, games: impl Games + 'static) -> Result<(), sandpit_window::NoWindow> {
     sandpit_window::show_library(Rc::new(Launcher::new(shop, games)))
 }
 

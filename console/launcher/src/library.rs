@@ -8,6 +8,7 @@ use crate::projects::{self, NewGame, Own, ProjectPage};
 use crate::updates::Updates;
 use crate::{Launcher, count, install, installed};
 use egui::{Align, Align2, Id, Layout, Rect, Response, Sense, Ui, vec2};
+use sandpit_page::IN_BROWSER;
 use sandpit_shop::Installed;
 use sandpit_window::look::{self, Button, colour, icon};
 use sandpit_window::menus::{Confirm, DisplayPage};
@@ -99,8 +100,11 @@ impl Library {
     }
 
     fn buttons(&self, ui: &mut Ui, stage: &mut Stage) {
-        if Button::new(format!("{} Quit", icon::POWER)).show(ui).clicked() {
+        if !IN_BROWSER && Button::new(format!("{} Quit", icon::POWER)).show(ui).clicked() {
             stage.quit();
+        }
+        if IN_BROWSER && Button::new(format!("{} Files", icon::FOLDER)).show(ui).clicked() {
+            stage.open_storage_page();
         }
         if Button::new(format!("{} Settings", icon::SCREEN)).show(ui).clicked() {
             stage.open(DisplayPage);
@@ -129,7 +133,8 @@ impl Library {
         let state: Vec<_> = own.map(|it| (it.about.name.clone(), it.about.version.clone(), it.pin.clone())).collect();
         if state != self.asked_about {
             let shop = self.launcher.shop.clone();
-            self.asking = Some(Job::start(move || shop.installer().outdated().map_or(0, |names| names.len())));
+            self.asking =
+                Some(Job::start_downloading(move || shop.installer().outdated().map_or(0, |names| names.len())));
             self.asked_about = state;
             self.updates = 0;
         }
@@ -186,10 +191,12 @@ impl Screen for Library {
             Some(game) => format!("{} on. {}", count(game.mods_on, "mod"), game.installed.about.description),
             None => look::invite_drop(ui, "Drop a game or a mod on this window to install it", "").into(),
         };
-        look::footer(ui, Some("Quit"), &remark);
+        look::footer(ui, (!IN_BROWSER).then_some("Quit"), &remark);
     }
 
     fn escape(&mut self, stage: &mut Stage) {
-        stage.open(Confirm::new("Quit Sandpit?".into(), "Every game has been saved.", "Quit", Stage::quit));
+        if !IN_BROWSER {
+            stage.open(Confirm::new("Quit Sandpit?".into(), "Every game has been saved.", "Quit", Stage::quit));
+        }
     }
 }

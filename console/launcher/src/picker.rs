@@ -1,6 +1,7 @@
 //! A file picker that a pad can drive.
 
 use egui::Ui;
+use sandpit_page::{Choice, DOWNLOADS, IN_BROWSER};
 use sandpit_window::look::{self, Row, colour, icon};
 use sandpit_window::menus::TextPrompt;
 use sandpit_window::{Screen, Stage};
@@ -74,7 +75,33 @@ impl Picker {
             look::paragraph(ui, cause, colour::EMBER);
         }
         ui.add_space(6.0);
-        let label = if self.takes_files { "Type a path or an address" } else { "Type a path" };
+        self.typing_row(ui, stage);
+        next
+    }
+
+    /// A page cannot list the player's files, so the browser's own picker does.
+    fn browser_rows(&self, ui: &mut Ui, stage: &mut Stage) {
+        if self.takes_files && Row::new("A cart, a zip or a set of mods").icon(icon::CART).chosen(ui) {
+            sandpit_page::ask_for(Choice::File);
+        }
+        if Row::new("A folder").icon(icon::FOLDER).value("It is copied into this browser").chosen(ui) {
+            sandpit_page::ask_for(if self.takes_files { Choice::Folder } else { Choice::Project });
+        }
+        if self.takes_files {
+            self.typing_row(ui, stage);
+        }
+        if let Some(path) = sandpit_page::chosen() {
+            stage.back();
+            (self.chosen)(&path.to_string_lossy(), stage);
+        }
+    }
+
+    fn typing_row(&self, ui: &mut Ui, stage: &mut Stage) {
+        let label = match self.takes_files {
+            true if IN_BROWSER => "Type an address",
+            true => "Type a path or an address",
+            false => "Type a path",
+        };
         if Row::new(label).icon(icon::PENCIL).chosen(ui) {
             let chosen = self.chosen.clone();
             stage.back();
@@ -83,7 +110,6 @@ impl Picker {
                 Ok(())
             }));
         }
-        next
     }
 }
 
@@ -97,6 +123,9 @@ impl Screen for Picker {
     }
 
     fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
+        if IN_BROWSER {
+            return look::page(ui, self.title, "", |ui| self.browser_rows(ui, stage));
+        }
         let place = end_of(&self.folder);
         let page = |ui: &mut Ui| look::page(ui, self.title, &place, |ui| self.rows(ui, stage));
         if let Some(folder) = ui.push_id(&self.folder, page).inner {
@@ -108,6 +137,9 @@ impl Screen for Picker {
 
 /// Started from a desktop, the console is in the root or the user's home, and downloads are the likelier place.
 pub fn usual_folder() -> PathBuf {
+    if IN_BROWSER {
+        return DOWNLOADS.into();
+    }
     let user = directories::UserDirs::new();
     let from_desktop =
         |here: &PathBuf| here.parent().is_none() || user.as_ref().is_some_and(|it| it.home_dir() == here);

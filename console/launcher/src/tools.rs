@@ -26,10 +26,16 @@ pub struct Tested {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ExportForm {
+    /// Sealed.
     Page,
+    ModdablePage,
     /// Sealed.
     Program,
     ModdableProgram,
+    /// The project's own files.
+    Zip,
+    /// To the console in a browser, with the whole cart in it.
+    Link,
 }
 
 #[derive(Default)]
@@ -37,4 +43,11 @@ pub struct Shipped {
     pub warnings: Vec<Diagnostic>,
     /// Where the signing key is, if it has just been made.
     pub new_key: Option<PathBuf>,
+    pub link: Option<String>,
+}
+
+impl From<&sandpit_shop::Export> for Shipped {
+    fn from(export: &sandpit_shop::Export) -> Self {
+        Self { warnings: export.warnings.clone(), new_key: export.new_key.clone(), link: None }
+    }
 }

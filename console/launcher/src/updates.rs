@@ -81,7 +81,7 @@ impl Screen for Updates {
 
     fn refresh(&mut self, stage: &mut Stage) {
         let shop = self.shop.clone();
-        self.search = Some(Job::start(move || shop.installer().updates(None, true)));
+        self.search = Some(Job::start_downloading(move || shop.installer().updates(None, true)));
         self.offer = None;
         self.pinned = installed(&self.shop, stage).into_iter().filter(|it| it.pin.is_some()).collect();
     }

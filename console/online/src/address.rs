@@ -25,7 +25,7 @@ pub struct Invitation {
     pub secret: Option<String>,
 }
 
-fn is_url(text: &str) -> bool {
+pub(crate) fn is_url(text: &str) -> bool {
     SCHEMES.iter().any(|scheme| text.starts_with(scheme))
 }
 
@@ -106,6 +106,7 @@ impl fmt::Display for Invitation {
 }
 
 /// The address by which others on the local network most likely reach this computer.
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn own_address(is_ipv4: bool) -> Option<IpAddr> {
     let addresses = rtc_shared::ifaces::ifaces().ok()?.into_iter().filter_map(|interface| Some(interface.addr?.ip()));
     let rank = |address: &IpAddr| match address {

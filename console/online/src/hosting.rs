@@ -2,7 +2,6 @@
 
 use crate::address::{Invitation, Venue};
 use crate::settings::Settings;
-use crate::{server, transport};
 use sandpit_netplay::{Host, HostKey, Hosting, Link};
 use sandpit_powers::failure;
 use sandpit_report::Diagnostic;
@@ -25,18 +24,21 @@ pub struct Door {
 }
 
 impl Door {
-    pub fn open(venue: &Venue, settings: &Settings) -> Result<Door, Diagnostic> {
+    pub async fn open(venue: &Venue, settings: &Settings) -> Result<Door, Diagnostic> {
         let mut random = [0; 32];
         getrandom::fill(&mut random).map_err(|cause| Diagnostic::error(format!("cannot choose a secret: {cause}")))?;
         let key = HostKey::new(random);
         let (link, invitation) = match venue {
+            #[cfg(target_family = "wasm")]
+            Venue::Console(_) => return Err(Diagnostic::error("a browser can host only through a matchbox server")),
+            #[cfg(not(target_family = "wasm"))]
             Venue::Console(address) => {
-                let listening = server::listen(*address, key.secret())?;
-                (transport::open(Some(listening.server), &listening.for_host, settings)?, listening.for_guests)
+                let listening = crate::server::listen(*address, key.secret())?;
+                (crate::transport::open(Some(listening.server), &listening.for_host, settings)?, listening.for_guests)
             }
             Venue::Server(url) => {
                 let invitation = Invitation::new(url, Some(key.secret()));
-                (transport::connect(&invitation, settings)?, invitation)
+                (crate::enter_room(&invitation, settings).await?, invitation)
             }
         };
         Ok(Door { link, key, invitation })

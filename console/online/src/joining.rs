@@ -1,8 +1,7 @@
-//! Joining a game, in steps between which the player may be asked. Each waits for the host, so a window gives it a thread.
+//! Joining a game, in steps between which the player may be asked. Each waits for the host, so a window makes it a job.
 
 use crate::address::Invitation;
 use crate::settings::Settings;
-use crate::transport;
 use sandpit_cart::Hash;
 use sandpit_machine::together::{Outset, must_be_shareable};
 use sandpit_machine::{Builds, Lineup};
@@ -19,7 +18,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(5);
 
 /// It is told what is being waited for, and how far that has come if that is known. It says whether to go on.
-pub type Patience<'a> = dyn FnMut(&str, Option<f32>) -> bool + 'a;
+pub type Patience<'a> = dyn FnMut(&str, Option<f32>) -> bool + Send + 'a;
 
 /// A guest that has the host's packages, and has built none of them.
 pub struct Caller {
@@ -36,7 +35,7 @@ pub struct Admitted {
 }
 
 /// `None` if the answer has not come in time.
-fn wait<T>(
+async fn wait<T>(
     mut goes_on: impl FnMut() -> bool,
     mut look: impl FnMut() -> Result<Option<T>, Diagnostic>,
 ) -> Result<Option<T>, Diagnostic> {
@@ -47,7 +46,11 @@ fn wait<T>(
         } else if !goes_on() {
             return Err(Diagnostic::error("joining was given up"));
         }
-        std::thread::sleep(TIME_BETWEEN_LOOKS);
+        if sandpit_page::IN_BROWSER {
+            sandpit_page::next_turn().await;
+        } else {
+            std::thread::sleep(TIME_BETWEEN_LOOKS);
+        }
     }
     Ok(None)
 }
@@ -56,38 +59,43 @@ fn silence() -> Diagnostic {
     Diagnostic::error("the host has stopped answering")
 }
 
-fn fetch(
+async fn fetch(
     arrival: &mut Arrival,
     name: &str,
     cart: Hash,
     size: u64,
-    patience: &mut Patience,
+    patience: &mut Patience<'_>,
 ) -> Result<Vec<u8>, Diagnostic> {
     let (mut bytes, errand) = (Vec::new(), format!("Fetching {name}…"));
     while (bytes.len() as u64) < size {
         arrival.ask_for_piece(cart, bytes.len());
         let part = bytes.len() as f32 / size as f32;
-        bytes.extend(wait(|| patience(&errand, Some(part)), || arrival.piece())?.ok_or_else(silence)?);
+        bytes.extend(wait(|| patience(&errand, Some(part)), || arrival.piece()).await?.ok_or_else(silence)?);
     }
     Ok(bytes)
 }
 
 impl Caller {
     /// `places` may hold packages that the console has not installed.
-    pub fn call(
+    pub async fn call(
         shop: &Shop,
         invitation: &Invitation,
         places: &[PathBuf],
-        patience: &mut Patience,
+        patience: &mut Patience<'_>,
     ) -> Result<Caller, Failure> {
-        let link = transport::connect(invitation, &Settings::load(shop.home())?)?;
+        let link = crate::enter_room(invitation, &Settings::load(shop.home())?).await?;
         let mut arrival = Arrival::new(link, invitation.secret.clone());
-        let welcome = wait(|| patience("Looking for the host…", None), || arrival.welcome())?.ok_or_else(|| {
-            let error = Diagnostic::error(format!("no host has answered at {}", invitation.address()));
-            error.help("between two networks, both consoles need a STUN or TURN server in online.toml")
-        })?;
-        let mut from_host = |name: &str, cart, size| Ok(fetch(&mut arrival, name, cart, size, patience)?);
-        let visit = shop.gatherings().visit(&welcome.bill, places, &mut from_host).map_err(failure)?;
+        let welcome =
+            wait(|| patience("Looking for the host…", None), || arrival.welcome()).await?.ok_or_else(|| {
+                let error = Diagnostic::error(format!("no host has answered at {}", invitation.address()));
+                error.help("between two networks, both consoles need a STUN or TURN server in online.toml")
+            })?;
+        let (_hold, lacking) = shop.gatherings().lacking(&welcome.bill, places).map_err(failure)?;
+        for cart in lacking {
+            let bytes = fetch(&mut arrival, &cart.name, cart.hash, cart.size, patience).await?;
+            shop.gatherings().take_in(&cart, &bytes).map_err(failure)?;
+        }
+        let visit = shop.gatherings().visit(&welcome.bill, places).map_err(failure)?;
         for entrant in &visit.entrants {
             let shareable = must_be_shareable(&entrant.about.name, &entrant.claims, &entrant.providers);
             shareable.map_err(|error| Failure { status: REFUSED, diagnostics: vec![error] })?;
@@ -95,12 +103,12 @@ impl Caller {
         Ok(Caller { arrival, builds: welcome.builds, visit })
     }
 
-    pub fn enter(
+    pub async fn enter(
         mut self,
         shop: &Shop,
         consent: &Consent,
         wish: Wish,
-        patience: &mut Patience,
+        patience: &mut Patience<'_>,
     ) -> Result<Admitted, Failure> {
         let (game, mods) = shop.gatherings().build(&self.visit, consent).map_err(failure)?;
         let lineup = sandpit_powers::lineup(&game, mods)?;
@@ -111,7 +119,7 @@ impl Caller {
             return Err(causes.fold(error, Diagnostic::note).help("both need the same version of Sandpit").into());
         }
         self.arrival.ask_for_outset(wish);
-        let outset = wait(|| patience("Catching up with the game…", None), || self.arrival.outset())?;
+        let outset = wait(|| patience("Catching up with the game…", None), || self.arrival.outset()).await?;
         Ok(Admitted { arrival: self.arrival, lineup, outset: outset.ok_or_else(silence)? })
     }
 }

@@ -3,14 +3,14 @@
 //! matchbox panics when a peer hangs up in the middle of a handshake, and a panic ends a release build. So a panic on one of
 //! these threads only stops that thread for good, and costs that peer's connection.
 
-use crate::settings::Settings;
+use crate::settings::{IceServers, Settings};
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::channel::oneshot;
 use matchbox_socket::async_trait::async_trait;
 use matchbox_socket::{
-    ChannelConfig, PeerEvent, PeerId, PeerRequest, PeerState, SignalingError, Signaller, SignallerBuilder,
-    WebRtcSocket, WebRtcSocketBuilder,
+    ChannelConfig, PeerEvent, PeerId, PeerRequest, PeerState, RtcIceServerConfig, SignalingError, Signaller,
+    SignallerBuilder, WebRtcSocket, WebRtcSocketBuilder,
 };
 use parking_lot::Mutex;
 use sandpit_netplay::{Event, Lane, Peer};
@@ -90,8 +90,9 @@ impl Line {
     ) -> Option<(Line, UnboundedSender<PeerEvent>)> {
         contain_panics();
         let ((to_line, events), (alive, dropped)) = (unbounded(), oneshot::channel());
+        let IceServers { urls, username, credential } = settings.ice_servers();
         let (socket, messages) = WebRtcSocketBuilder::new("")
-            .ice_server(settings.ice_servers())
+            .ice_server(RtcIceServerConfig { urls, username, credential })
             .signaller_builder(Arc::new(Connected(Some(Signals { events, requests }).into())))
             .signaling_keep_alive_interval(None)
             .add_channel(ChannelConfig::reliable())

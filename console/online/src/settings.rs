@@ -1,17 +1,18 @@
 //! `online.toml` in the console's home, which the player writes.
 
 use crate::address::{USUAL_PORT, Venue};
-use matchbox_socket::RtcIceServerConfig;
-use rtc_ice::url::{SchemeType, Url};
 use sandpit_netplay::LONGEST_DELAY;
 use sandpit_report::{Diagnostic, Place};
-use serde::Deserialize;
+use sandpit_session::files;
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 use toml::Spanned;
+use toml_edit::DocumentMut;
 
 const FILE: &str = "online.toml";
 const VERSION: u32 = 1;
 const FILE_LIMIT: usize = 1 << 20;
+const SERVERS_LOOK: &str = "a matchbox server is like wss://example.org or ws://example.org:3536";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -32,13 +33,26 @@ impl Settings {
         if !path.exists() {
             return Ok(Settings::default());
         }
-        let bytes = sandpit_session::files::read(&path, FILE_LIMIT)?;
+        let bytes = files::read(&path, FILE_LIMIT)?;
         let text = String::from_utf8_lossy(&bytes);
         let wrong =
             |cause: &str, span| Diagnostic::error(cause).at(Place::new(&path.display().to_string(), &text, span));
         let settings: Settings = toml::from_str(&text).map_err(|it| wrong(it.message(), it.span().unwrap_or(0..0)))?;
         settings.check().map_err(|(cause, span)| wrong(&cause, span))?;
         Ok(settings)
+    }
+
+    /// Names the matchbox server, and keeps the rest of the file as the player wrote it.
+    pub fn set_server(home: &Path, server: &str) -> Result<(), Diagnostic> {
+        if !crate::address::is_url(server) {
+            return Err(Diagnostic::error(SERVERS_LOOK));
+        }
+        let path = home.join(FILE);
+        let bytes =
+            if path.exists() { files::read(&path, FILE_LIMIT)? } else { format!("version = {VERSION}\n").into() };
+        let mut file: DocumentMut = String::from_utf8_lossy(&bytes).parse().map_err(files::cannot_read(&path))?;
+        file["server"] = server.into();
+        files::keep(&path, file.to_string().as_bytes())
     }
 
     /// matchbox panics on a server that it cannot use.
@@ -50,17 +64,15 @@ impl Settings {
         } else if let Some(server) =
             self.server.as_ref().filter(|it| !it.get_ref().starts_with("ws") || !it.get_ref().contains("://"))
         {
-            return Err(("a matchbox server is like wss://example.org or ws://example.org:3536".into(), server.span()));
+            return Err((SERVERS_LOOK.into(), server.span()));
         }
         let has_login =
             [&self.username, &self.credential].iter().all(|it| it.as_ref().is_some_and(|it| !it.is_empty()));
         for server in &self.ice {
-            let cause = match Url::parse_url(server.get_ref()).map(|url| url.scheme) {
-                Ok(SchemeType::Turn | SchemeType::Turns) if !has_login => {
-                    "a TURN server needs `username` and `credential`"
-                }
-                Ok(_) => continue,
-                Err(_) => "a server here is like stun:example.org:3478 or turn:example.org:3478",
+            let cause = match needs_login(server.get_ref()) {
+                Some(true) if !has_login => "a TURN server needs `username` and `credential`",
+                Some(_) => continue,
+                None => "a server here is like stun:example.org:3478 or turn:example.org:3478",
             };
             return Err((cause.into(), server.span()));
         }
@@ -80,9 +92,28 @@ impl Settings {
     }
 
     /// It has only what the player has named. matchbox's own default would ask a public STUN server.
-    pub(crate) fn ice_servers(&self) -> RtcIceServerConfig {
+    pub(crate) fn ice_servers(&self) -> IceServers {
         let urls = self.ice.iter().map(|url| url.get_ref().clone()).collect();
-        RtcIceServerConfig { urls, username: self.username.clone(), credential: self.credential.clone() }
+        IceServers { urls, username: self.username.clone(), credential: self.credential.clone() }
+    }
+}
+
+/// As a browser's `RTCIceServer`.
+#[derive(Serialize)]
+pub(crate) struct IceServers {
+    pub urls: Vec<String>,
+    pub username: Option<String>,
+    pub credential: Option<String>,
+}
+
+/// `None` if it is no STUN or TURN server.
+fn needs_login(server: &str) -> Option<bool> {
+    #[cfg(not(target_family = "wasm"))]
+    rtc_ice::url::Url::parse_url(server).ok()?;
+    match server.split_once(':')?.0.to_ascii_lowercase().as_str() {
+        "stun" | "stuns" => Some(false),
+        "turn" | "turns" => Some(true),
+        _ => None,
     }
 }
 

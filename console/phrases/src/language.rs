@@ -18,7 +18,10 @@ impl Default for Language {
 impl Language {
     /// The one that the player's system is set to, or else English.
     pub fn of_system() -> Language {
-        sys_locale::get_locales().find_map(|locale| locale.parse().ok()).unwrap_or_default()
+        // A page hands the browser's languages over as a Unix shell would.
+        let of_page = std::env::var("LANGUAGE").ok().filter(|_| cfg!(target_family = "wasm")).unwrap_or_default();
+        let mut locales = sys_locale::get_locales().chain(of_page.split(':').map(String::from));
+        locales.find_map(|locale| locale.parse().ok()).unwrap_or_default()
     }
 
     pub fn as_str(&self) -> &str {

@@ -66,7 +66,7 @@ impl SaveFile {
         self.companions().filter(|&name| self.mods.contains(name)).map(String::from).collect()
     }
 
-    pub(crate) fn bytes(&self) -> Vec<u8> {
+    pub fn bytes(&self) -> Vec<u8> {
         let body = postcard::to_stdvec(self).expect("a save has nothing that postcard cannot write");
         [MAGIC, &VERSION.to_le_bytes()[..], &Hash::of(&body).0, &body].concat()
     }

@@ -114,6 +114,8 @@ fn lock(folder: &Path) -> io::Result<File> {
     let unwritable = |error| io::Error::other(format!("cannot write in {}: {error}", folder.display()));
     let file = lock_file(&folder.join("lock")).map_err(unwritable)?;
     match file.try_lock() {
+        // The page lets only one tab have a home.
+        _ if sandpit_page::IN_BROWSER => Ok(file),
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => {
             Err(io::Error::new(ErrorKind::WouldBlock, "another console is using its save"))

@@ -115,7 +115,8 @@ impl SaveStore for DiskSaves {
         self.thread.get_or_insert_with(|| {
             let (alive, dropped) = mpsc::channel();
             let shared = self.shared.clone();
-            std::thread::spawn(move || {
+            // Where there are no threads, as in a browser, the console calls `flush`.
+            _ = std::thread::Builder::new().spawn(move || {
                 while dropped.recv_timeout(WRITE_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                     shared.flush();
                 }

@@ -1,13 +1,12 @@
-//! What a machine gets from a desktop: clocks, threads, a terminal, saves on disk and the outside.
+//! What a machine gets from a desktop or a browser: clocks, threads, a terminal, saves on disk and the outside.
 
 use crate::printer::Printer;
 use crate::{Company, Failure, Form, Launch, Listener, Said, Transcript, options};
 use sandpit_devices::save::{Changes, Save, SaveStore};
-use sandpit_machine::{Extension, Host, Hosted, Lineup, MissingMods, Saves, Setup, Terminal};
+use sandpit_machine::{Host, Lineup, MissingMods, Saves, Setup, Terminal};
 use sandpit_report::Diagnostic;
 use sandpit_saves::DiskSaves;
-use sandpit_vm::{Binding, Vm};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -30,7 +29,7 @@ pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
     Ok(Setup {
         max_steps: options::max_steps().map_err(Failure::usage)?,
         gc_stress: options::gc_stress(),
-        interprets: launch.options.form == Some(Form::Mach),
+        interprets: launch.options.form == Some(Form::Mach) || sandpit_page::IN_BROWSER,
         rewinds: !launch.options.headless,
         rescues: !launch.is_trial,
         patience: (is_alone && (!launch.options.headless && !launch.is_trial || is_overseen)).then_some(PATIENCE),
@@ -46,7 +45,7 @@ pub(crate) fn silent(home: &Path) -> Setup {
 }
 
 fn on_desktop(home: &Path, desktop: Desktop) -> Setup {
-    Setup { extensions: vec![Arc::new(Outside(home.into()))], ..Setup::new(Arc::new(desktop)) }
+    Setup { extensions: crate::outside::extensions(home), ..Setup::new(Arc::new(desktop)) }
 }
 
 struct Desktop {
@@ -81,6 +80,7 @@ impl Host for Desktop {
         self.began.elapsed().as_secs_f64()
     }
 
+    #[cfg(not(target_family = "wasm"))]
     fn processor_time(&self) -> f64 {
         cpu_time::ThreadTime::try_now().map_or_else(|_| self.now(), |time| time.as_duration().as_secs_f64())
     }
@@ -110,19 +110,6 @@ impl Host for Desktop {
 
     fn flush(&self) {
         self.printer.iter().for_each(Printer::flush);
-    }
-}
-
-/// `$fs`, `$net`, `$exec`, `$env` and `$device`, for the console with this home.
-struct Outside(PathBuf);
-
-impl Extension for Outside {
-    fn bindings(&self) -> &'static [Binding] {
-        sandpit_outside::BINDINGS
-    }
-
-    fn boot(&self, _: &mut Vm, actors: &Hosted, _: &Lineup) {
-        actors.provide(sandpit_outside::Outside::new(&self.0));
     }
 }
 

@@ -26,12 +26,14 @@ pub(crate) fn aim_at(machine: Interrupter) {
 pub(crate) fn listen() {
     static LISTENING: Once = Once::new();
     LISTENING.call_once(|| {
-        _ = ctrlc::set_handler(ask_to_end);
+        #[cfg(not(target_family = "wasm"))]
+        let _ = ctrlc::set_handler(ask_to_end);
         crate::terminal::outlast_closing();
     });
 }
 
 /// Asked a second time, it ends the process there and then.
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no signals"))]
 pub(crate) fn ask_to_end() {
     if ASKED.swap(CTRL_C, Ordering::Relaxed) != 0 {
         std::process::exit(CTRL_C.into());

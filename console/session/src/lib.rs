@@ -11,6 +11,7 @@ pub mod interrupt;
 pub mod language;
 mod launch;
 mod options;
+mod outside;
 mod overseer;
 mod pictures;
 mod printer;

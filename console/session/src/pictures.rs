@@ -1,6 +1,7 @@
 //! Reads a package's cover or icon.
 
-use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+use image::codecs::png::PngDecoder;
+use image::{DynamicImage, Limits, RgbaImage};
 
 /// No graphics card refuses a texture of this side.
 pub const LONGEST_SIDE: u32 = 2048;
@@ -8,7 +9,7 @@ pub const LONGEST_SIDE: u32 = 2048;
 pub fn decode_png(bytes: &[u8]) -> Result<RgbaImage, String> {
     let mut limits = Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
-    let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), ImageFormat::Png);
-    reader.limits(limits);
-    reader.decode().map(RgbaImage::from).map_err(|error| error.to_string())
+    // Naming the decoder keeps those of the other formats out of a program that needs only this one.
+    let decoder = PngDecoder::with_limits(std::io::Cursor::new(bytes), limits);
+    decoder.and_then(DynamicImage::from_decoder).map(RgbaImage::from).map_err(|error| error.to_string())
 }

@@ -56,6 +56,12 @@ impl Session {
         sandpit_report::eprint([&report]);
     }
 
+    /// Writes the saves and the settings that the game has changed, for a console that has no thread to do that.
+    pub fn keep_changes(&mut self) {
+        self.keep_written_settings();
+        self.machine.flush_saves();
+    }
+
     /// Present until the player has chosen what to do about it.
     pub fn bereft(&self) -> Option<&Bereft> {
         self.bereft.as_ref()

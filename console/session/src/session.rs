@@ -142,13 +142,17 @@ impl Session {
         };
         let is_starting =
             |machine: &Machine| !machine.has_frames() || machine.frames() == 0 && machine.busy().is_some();
+        // A program may never ask for frames, and a page that waited for it would never be drawn.
+        let began = Instant::now();
+        let keeps_page_waiting = || sandpit_page::IN_BROWSER && began.elapsed() > SLOW_START;
         while matches!(self.machine.state(), State::Running)
+            && !keeps_page_waiting()
             && is_starting(&self.machine)
             && self.cut_off.is_none()
             && !is_slow_game(self)
             && !self.is_held()
         {
-            if self.launch.overseer.is_some() {
+            if self.launch.overseer.is_some() || sandpit_page::IN_BROWSER {
                 self.wait_briefly(FRAME_TIME);
             } else {
                 self.machine.wait();
@@ -159,7 +163,15 @@ impl Session {
 
     /// The same, but ends the program if that takes too long, and then says no.
     pub fn wait_at_most(&mut self, limit: Duration) -> bool {
-        interrupt::within(limit, self.machine.interrupter(), || self.wait_for_frames())
+        if !sandpit_page::IN_BROWSER {
+            return interrupt::within(limit, self.machine.interrupter(), || self.wait_for_frames());
+        }
+        // There is no thread to watch it, so only the limit on steps ends a long turn.
+        let began = Instant::now();
+        while self.is_running() && !self.has_frames() && began.elapsed() < limit {
+            self.wait_briefly(FRAME_TIME);
+        }
+        began.elapsed() < limit
     }
 
     /// Whether the program has called `$frame`.

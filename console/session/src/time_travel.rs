@@ -32,6 +32,17 @@ impl Session {
         !self.plan().forbids_rewind && self.gathering.is_none()
     }
 
+    /// The play so far.
+    pub fn replay(&mut self) -> crate::Replay {
+        self.hold_party();
+        self.machine.replay()
+    }
+
+    /// Whether a replay is at the controls.
+    pub fn is_replay(&self) -> bool {
+        self.launch.options.replay.is_some()
+    }
+
     pub fn frames_to_rewind(&self) -> u64 {
         if self.way_back.is_some() { 0 } else { self.machine.frames_to_rewind() }
     }

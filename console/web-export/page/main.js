@@ -1,110 +1,74 @@
-// Starts the game, and runs it at 60 frames a second whatever the display's rate.
+// Joins the console to the page, and gives it a turn for each of the display's frames.
 
-const FRAME_MS = 1000 / 60;
-/** After a stall the game makes up this many frames at most, and lets the rest go. */
-const MOST_CATCH_UP = 5;
-/** A display's frames come a little early or late. Within this much, one is taken to be on time. */
-const JITTER_MS = 2;
-/** By the number that the engine's `frame` gives. */
-const STATES = ["crashed", "playing", "ended", "replayed", "paused"];
+/** What the page says in the console's place, and the button that goes on from there. `status.rs` translates them. */
+const SIGNS = {
+  waiting: ["", "Click to play"],
+  ended: ["The game has ended.", "Play again"],
+  elsewhere: ["This is now open in another tab.", "Use it here"],
+  failed: ["The console has stopped.", "Start it again"],
+};
+const TROUBLES = {
+  refused: "The browser would not store your files. The page keeps trying, and the menu can download them.",
+  absent: "This browser gives the page no storage. To keep your files, download them from the menu.",
+  temporary: "This browser forgets an embedded page's files when it closes. To keep yours, download them from the menu.",
+};
+/** A hidden page gets no frames, but the others in a game that is played online must not wait for it. */
+const HIDDEN_TURN_MS = 15;
 
-/** One of `STATES`, "loading", or "waiting" for the click that gives the page the keyboard. */
-let state = "loading";
-let report = "";
-const isPlaying = () => state === "playing";
+let status = {words: {}};
+const say = text => status.words[text] ?? text;
+/** The body's state is one of these, "loading", or one of `SIGNS`. */
+const isAwake = () => ["playing", "menu"].includes(document.body.dataset.state);
 
-function enter(next) {
-  if (isPlaying() && next !== "paused" && SITUATIONS[next]) deafUntil = performance.now() + DEAF_MS;
-  document.body.dataset.state = state = next;
-  showMenu(state, state === "crashed" ? report : "");
+function enter(state, report = "") {
+  const [situation, way] = SIGNS[state] ?? [];
+  document.body.dataset.state = state;
+  element("sign").hidden = !way;
+  if (!way) return;
+  element("heading").textContent = document.title;
+  element("situation").textContent = say(situation);
+  element("go").textContent = say(way);
+  Object.assign(element("report"), {textContent: report, hidden: !report});
 }
 
-function fail(error) {
-  report ||= `${error}`;
-  enter("crashed");
+function showTrouble(trouble, cause) {
+  const message = trouble && [say(TROUBLES[trouble]), cause].filter(Boolean).join("\n"), shown = element("standing");
+  if (message && message !== shown.textContent) console.warn(message);
+  Object.assign(shown, {textContent: message, hidden: !message});
 }
 
-/** Scales the picture by a whole number of the display's pixels, unless that would waste much of the window or any of a phone. */
-function fitScreen() {
-  const {clientWidth, clientHeight} = element("stage");
-  const most = Math.min(clientWidth / game.width, clientHeight / game.height) * devicePixelRatio;
-  const isWhole = Math.floor(most) >= most * 0.8 && !document.body.classList.contains("touching");
-  const scale = (isWhole ? Math.floor(most) : most) / devicePixelRatio;
-  Object.assign(element("screen").style, {width: `${game.width * scale}px`, height: `${game.height * scale}px`});
+function showPicture(bytes) {
+  const screen = element("screen"), [width, height, ...place] = numbersIn(bytes, 0, 6, Float32Array);
+  screen.hidden = width === 0;
+  if (screen.hidden) return;
+  if (screen.width !== width || screen.height !== height) Object.assign(screen, {width, height});
+  ["left", "top", "width", "height"].forEach((side, index) => screen.style[side] = cssPixels(place[index]));
+  const pixels = new Uint8ClampedArray(bytes.buffer, bytes.byteOffset + 24, bytes.length - 24);
+  screen.getContext("2d", {alpha: false}).putImageData(new ImageData(pixels, width), 0, 0);
 }
 
-/** Gives a function that hears of a setting which the game has changed. */
-function addSettings(engine, {settings, keepSetting}, speaker) {
-  const shows = new Map();
-  /** `apply` says whether it has taken the value. One that an earlier version of the game stored may no longer fit. */
-  function add(setting, apply) {
-    const isKept = Object.hasOwn(settings, setting.name) && apply(settings[setting.name]);
-    if (!isKept) apply(setting.initial);
-    shows.set(setting.name, addSetting(setting, isKept ? settings[setting.name] : setting.initial, chosen => {
-      if (apply(chosen)) keepSetting(setting.name, chosen);
-    }));
-  }
-  const setVolume = volume => {
-    speaker.setVolume(volume);
-    return true;
+function tellSize() {
+  const box = element("stage").getBoundingClientRect(), density = devicePixelRatio;
+  const [width, height] = [box.width, box.height].map(side => Math.round(side * density));
+  tell("size", {width, height, density, largest_texture: LARGEST_TEXTURE});
+}
+
+function setFullScreen(isWanted) {
+  if (isWanted === Boolean(document.fullscreenElement)) return;
+  const asked = isWanted ? document.body.requestFullscreen?.() : document.exitFullscreen();
+  (asked ?? Promise.reject()).catch(() => tell("full_screen", !isWanted));
+}
+
+function wireCorner(answer) {
+  element("pause").onclick = () => {
+    for (const down of [true, false]) tell("key", {code: "Escape", key: "Escape", down, repeat: false});
+    answer();
   };
-  // No setting of a game's has a space in its name.
-  add({name: "console volume", title: say("Volume"), kind: "number", min: 0, max: 1, initial: 1}, setVolume);
-  for (const setting of game.settings) add(setting, value => engine.hand(JSON.stringify([setting.name, value])).set_setting());
-  return (name, value) => {
-    shows.get(name)(value);
-    keepSetting(name, value);
-  };
-}
-
-/** What Escape does: stops a turn that does not end, or else opens or closes the menu that is in front. */
-function interrupt(engine) {
-  if (frontMenu()) frontMenu().close();
-  else if (isPlaying() && engine.break_off()) return;
-  else enter(isPlaying() || state === "waiting" ? "paused" : state);
-}
-
-/** The game waits while the page does not have the keyboard. It opens no menu for that, since a menu would take the focus back. */
-function followFocus() {
-  element("invitation-title").textContent = document.title;
-  element("invitation").onclick = () => {
-    element("invitation").blur();
-    window.focus();
-    enter("playing");
-  };
-  addEventListener("blur", () => isPlaying() && enter("waiting"));
-  addEventListener("keydown", event => {
-    const isShortcut = event.altKey || event.ctrlKey || event.metaKey || event.key === "Tab" || event.key === "Escape";
-    if (state === "waiting" && !isShortcut) enter("playing");
-  });
-}
-
-function wireButtons(engine, start) {
-  element("pause").onclick = element("resume").onclick = () => interrupt(engine);
-  element("restart").onclick = async () => {
-    const losesPlay = state === "paused" && element("replaying").hidden;
-    if (!losesPlay || await ask("Restart the game? What it has not saved will be lost.", "Restart")) start();
-  };
-  element("save-replay").onclick = () => engine.give_replay();
-  offerFile("open-replay", "replay-file", replay => {
-    if (!engine.hand(replay).start_replay()) return;
-    element("replaying").hidden = false;
-    enter("playing");
-  });
   element("full-screen").hidden = !document.fullscreenEnabled;
-  element("full-screen").onclick = () => document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen();
+  element("full-screen").onclick = () => setFullScreen(!document.fullscreenElement);
+  document.addEventListener("fullscreenchange", () => tell("full_screen", Boolean(document.fullscreenElement)));
   // A button that kept the focus would be pressed again by the game's own keys.
   element("corner").onmousedown = event => event.preventDefault();
-  addEventListener("keydown", event => {
-    if (event.key !== "Escape" || event.isComposing) return;
-    event.preventDefault();
-    if (!event.repeat) interrupt(engine);
-  });
-  element("menu").onclose = () => {
-    placeNotices();
-    if (state === "paused" && !element("menu").open) enter("playing");
-  };
-
   let stillness;
   addEventListener("mousemove", () => {
     document.body.classList.add("pointing");
@@ -113,75 +77,110 @@ function wireButtons(engine, start) {
   });
 }
 
-async function boot() {
-  translatePage();
-  const screen = Object.assign(element("screen"), {width: game.width, height: game.height, ariaLabel: document.title});
-  const brush = screen.getContext("2d", {alpha: false}), speaker = makeSpeaker();
-  new ResizeObserver(fitScreen).observe(element("stage"));
+/**
+ * `home` names what is stored. `program` promises a gzipped stream of the console, once the files that it needs are in place.
+ * Gives the function that has a hidden page take a turn.
+ */
+async function run({home, program, environment = {}, devices: ownDevices = {}}) {
+  let exports, keep, lastTurn = 0, hasStopped = false;
 
-  const [storage, engine] = await Promise.all([openStorage(showSaveTrouble), loadEngine({
-    picture: pixels => brush.putImageData(new ImageData(pixels, game.width), 0, 0),
-    sound: speaker.play,
-    rumble: (...effect) => controls.rumble(...effect),
-    keepReplay: replay => download([replay], `${game.name}.replay`),
-    keepSetting: ([name, value]) => noteSetting(name, value),
-    menu: entries => listEntries(entries, id => {
-      engine.hand(id).choose();
-      enter("playing");
-    }),
-    keepSave: save => saves.keep(save),
-    notice,
-    crash(text) { console.error(report = text); },
-  })]);
-
-  const controls = makeControls(engine, isPlaying, button => {
-    speaker.wake();
-    if (button === "home") interrupt(engine);
-    else if (state === "waiting") enter("playing");
-    else if (!isPlaying()) steerMenu(button);
-  });
-  function start() {
-    engine.start(...crypto.getRandomValues(new Uint32Array(1)));
-    element("replaying").hidden = true;
-    enter("playing");
-  }
-  engine.hand(navigator.language).set_language();
-  const placeTyping = followTyping(engine, isPlaying);
-  addTouchControls(engine, controls);
-  listBindings();
-  wireButtons(engine, start);
-  const noteSetting = addSettings(engine, storage, speaker);
-  const saves = makeSaves(engine, storage, start);
-  steerByKeys(isPlaying);
-  followFocus();
-  function runFrame(isDrawn) {
-    const outcome = STATES[engine.frame(isDrawn)];
-    if (outcome !== "playing") enter(outcome);
-  }
-  start();
-  if (top !== self && !document.hasFocus()) {
-    runFrame(true);
-    if (isPlaying()) enter("waiting");
+  function stop(state, report) {
+    hasStopped = true;
+    enter(state, report);
   }
 
-  let due = -Infinity;
-  function animate(now) {
-    controls.pollPads(now);
-    if (!isPlaying() || now - due > MOST_CATCH_UP * FRAME_MS * 4) due = now;
-    if (Math.abs(now - due) < JITTER_MS) due += (now - due) / 8;
-    due = Math.max(due, now - (MOST_CATCH_UP - 1) * FRAME_MS);
-    while (isPlaying() && due <= now + JITTER_MS) {
-      due += FRAME_MS;
-      runFrame(due > now + JITTER_MS);
+  function turn(frameBegan = performance.now()) {
+    if (!exports || hasStopped) return;
+    lastTurn = performance.now();
+    try {
+      exports.turn(lastTurn - frameBegan);
+    } catch (error) {
+      // It cannot go on after a trap, as when memory runs out. A file that it was writing is not yet in its place.
+      stop("failed", [...complaints, error].join("\n"));
     }
-    placeTyping();
-    saves.poll(now);
+    handOutDownloads();
+    keep();
   }
-  while (true) animate(await new Promise(requestAnimationFrame));
+
+  /** A browser lets a page open a picker or fill the screen only while it answers a press. A game's keys wait for its frame. */
+  const answer = () => document.body.dataset.state === "menu" && turn();
+
+  function closeDown(event) {
+    tell(event);
+    turn();
+    keep?.(true);
+  }
+
+  const speaker = makeSpeaker(), keyboard = followKeyboard(answer), showTouchControls = addTouchControls();
+  function follow(next) {
+    const before = status;
+    status = next;
+    document.title = status.title || document.title;
+    element("stage").style.cursor = status.cursor;
+    if (status.is_full_screen !== Boolean(before.is_full_screen)) setFullScreen(status.is_full_screen);
+    if (status.ending !== null) enter("ended", status.ending);
+    else enter(status.added_actions ? "playing" : "menu");
+    showTouchControls(status.added_actions);
+    showOutline(status.outline);
+    keyboard.placeCaret(status.caret);
+  }
+
+  const json = hear => device(bytes => hear(JSON.parse(decode(bytes))));
+  const devices = {
+    ...keyboard.devices, ...followFiles(), ...makeMenuPainter(), ...ownDevices,
+    status: json(follow),
+    rumble: json(rumble),
+    picture: device(showPicture),
+    sound: device(bytes => speaker.play(new Float32Array(bytes.slice().buffer))),
+  };
+  function lose() {
+    closeDown("close");
+    stop("elsewhere");
+  }
+  const loading = program.then(gzipped => loadConsole(gzipped, environment, devices));
+  const [loaded, keepHome] = await Promise.all([loading, openHome(home, showTrouble, lose)]);
+  [exports, keep] = [loaded, keepHome];
+  if (hasStopped) return () => {};
+  exports.start();
+
+  followPointers(answer);
+  wireCorner(answer);
+  tellSize();
+  new ResizeObserver(tellSize).observe(element("stage"));
+  // Moving to a display of another density changes no size that the page can see.
+  addEventListener("resize", tellSize);
+  addEventListener("blur", () => tell("focus", false));
+  addEventListener("focus", () => tell("focus", true));
+  document.addEventListener("visibilitychange", () => document.hidden && closeDown("hidden"));
+  addEventListener("pagehide", () => closeDown("close"));
+  addEventListener("pageshow", event => event.persisted && location.reload());
+  if (isStorageTemporary()) tell("warning", TROUBLES.temporary);
+
+  function goOn() {
+    if (hasStopped) return location.reload();
+    if (document.body.dataset.state === "ended") tell("open");
+    element("go").blur();
+    window.focus();
+    toldPads = "";
+    enter(status.added_actions ? "playing" : "menu");
+  }
+  element("go").onclick = goOn;
+  element("sign").onclick = () => document.body.dataset.state === "waiting" && goOn();
+  addEventListener("keydown", event => event.key === "Enter" && !element("sign").hidden && goOn());
+
+  turn();
+  if (top !== self && !document.hasFocus() && isAwake()) enter("waiting");
+  function animate(frameBegan) {
+    if (pollPads()) speaker.wake();
+    if (isAwake()) turn(frameBegan);
+    else if (!hasStopped) keep();
+    requestAnimationFrame(animate);
+  }
+  requestAnimationFrame(animate);
+  return () => document.hidden && status.is_online && performance.now() > lastTurn + HIDDEN_TURN_MS && turn();
 }
 
-// The engine cannot go on after a trap, as when the browser runs out of memory, so only a reload starts the game again.
-boot().catch(error => {
-  element("restart").onclick = () => location.reload();
-  fail(error);
-});
+function boot(contents) {
+  element("go").onclick = () => location.reload();
+  return run(contents).catch(error => enter("failed", [...complaints, error].join("\n")));
+}

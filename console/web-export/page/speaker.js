@@ -5,25 +5,17 @@ const SAMPLE_RATE = 48000;
 const SOUND_LEAD = 0.05, MOST_SOUND_LEAD = 0.15;
 
 function makeSpeaker() {
-  let context, loudness, volume = 1, nextSample = 0;
+  let context, nextSample = 0;
 
   function wake() {
     if (!navigator.userActivation?.isActive && navigator.userActivation) return;
-    if (!context) {
-      context = new AudioContext({sampleRate: SAMPLE_RATE});
-      loudness = new GainNode(context, {gain: volume});
-      loudness.connect(context.destination);
-    }
+    context ??= new AudioContext({sampleRate: SAMPLE_RATE});
     if (context.state !== "running") context.resume();
   }
   for (const gesture of ["keydown", "pointerdown", "pointerup"]) addEventListener(gesture, wake, {capture: true});
 
   return {
     wake,
-    setVolume(to) {
-      volume = to;
-      if (loudness) loudness.gain.value = to;
-    },
     /** Takes left and right in turn. */
     play(samples) {
       if (context?.state !== "running") return;
@@ -34,10 +26,10 @@ function makeSpeaker() {
       const buffer = context.createBuffer(2, length, SAMPLE_RATE);
       for (const side of [0, 1]) {
         const channel = buffer.getChannelData(side);
-        for (let at = 0; at < length; at++) channel[at] = samples[2 * at + side] / 32768;
+        for (let at = 0; at < length; at++) channel[at] = samples[2 * at + side];
       }
       const source = new AudioBufferSourceNode(context, {buffer});
-      source.connect(loudness);
+      source.connect(context.destination);
       source.start(nextSample / SAMPLE_RATE);
       nextSample += length;
     },

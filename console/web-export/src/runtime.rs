@@ -4,19 +4,37 @@ use sandpit_cart::ABI_STAMP;
 use sandpit_report::Diagnostic;
 use std::path::{Path, PathBuf};
 
-const FILE: &str = "sandpit_web.wasm";
+/// For a sealed game, and for one that takes mods.
+const PLAYER_FILE: &str = "sandpit_web.wasm";
+const CONSOLE_FILE: &str = "sandpit_web_console.wasm";
 /// Where it may lie, from the executable's folder: in an archive, in a system package, in a checkout.
 const FOLDERS: [&str; 3] = [".", "../share/sandpit", "../web"];
 /// The name of the runtime's custom section that holds its ABI stamp.
 const STAMP_SECTION: &[u8] = b"sandpit-abi";
 
-/// Reads the runtime that `--runtime` names, or else the one that came with this console.
-pub fn read_runtime(given: Option<&Path>) -> Result<Vec<u8>, Diagnostic> {
+/// The name of a section that only the whole console has.
+const CONSOLE_SECTION: &[u8] = b"sandpit-takes-mods";
+
+pub struct Runtime {
+    pub gzipped: Vec<u8>,
+    pub takes_mods: bool,
+}
+
+impl Runtime {
+    /// The one that `--runtime` names, or else the one that came with this console.
+    pub fn find(given: Option<&Path>, for_mods: bool) -> Result<Runtime, Diagnostic> {
+        let wasm = read(given, if for_mods { CONSOLE_FILE } else { PLAYER_FILE })?;
+        let takes_mods = memchr::memmem::find(&wasm, CONSOLE_SECTION).is_some();
+        Ok(Runtime { gzipped: crate::compressed(&wasm), takes_mods })
+    }
+}
+
+fn read(given: Option<&Path>, file: &str) -> Result<Vec<u8>, Diagnostic> {
     let help = format!(
         "it comes with the release archive and the .deb, and `ci/web` in the source builds it; \
-         put it beside sandpit as {FILE}, or name it with --runtime"
+         put it beside sandpit as {file}, or name it with --runtime"
     );
-    let Some(path) = given.map(Path::to_owned).or_else(installed) else {
+    let Some(path) = given.map(Path::to_owned).or_else(|| installed(file)) else {
         return Err(Diagnostic::error("this console was installed without the web runtime").help(help));
     };
     let unusable =
@@ -32,8 +50,8 @@ pub fn read_runtime(given: Option<&Path>) -> Result<Vec<u8>, Diagnostic> {
     }
 }
 
-fn installed() -> Option<PathBuf> {
+fn installed(file: &str) -> Option<PathBuf> {
     let executable = std::env::current_exe().and_then(std::fs::canonicalize).ok()?;
     let beside = executable.parent()?;
-    FOLDERS.iter().map(|folder| beside.join(folder).join(FILE)).find(|path| path.is_file())
+    FOLDERS.iter().map(|folder| beside.join(folder).join(file)).find(|path| path.is_file())
 }

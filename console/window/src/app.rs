@@ -1,9 +1,8 @@
 //! The window itself: hands the system's events to the console, and sleeps until there is something to do.
 
 use crate::console::Console;
-use crate::fingers::Fingers;
 use crate::gpu::{Gpu, Scene};
-use crate::{look, scaling, system};
+use crate::{Keystroke, look, scaling, system};
 use egui::epaint::ClippedShape;
 use egui::{Vec2, ViewportId, pos2, vec2};
 use egui_winit::accesskit_winit;
@@ -13,7 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{Ime, KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 use winit::window::{Fullscreen, Window, WindowId};
@@ -46,7 +45,6 @@ struct Shown {
     title: String,
     full_screen: bool,
     modifiers: ModifiersState,
-    fingers: Fingers,
     /// `None` while the pointer is hidden.
     pointer_moved: Option<Instant>,
     drawn: Option<Instant>,
@@ -146,15 +144,13 @@ impl Shown {
         egui.init_accesskit(event_loop, &window, proxy);
         window.set_visible(true);
         let now = Some(Instant::now());
-        let (modifiers, fingers) = Default::default();
         Ok(Self {
             gpu,
             egui,
             window,
             title,
             full_screen,
-            modifiers,
-            fingers,
+            modifiers: ModifiersState::default(),
             pointer_moved: now,
             drawn: None,
             draw_at: now,
@@ -167,7 +163,7 @@ impl Shown {
             // Keys that were down before the window had the focus were meant for another.
             WindowEvent::KeyboardInput { is_synthetic: true, .. } => {}
             WindowEvent::KeyboardInput { event, .. } => for_menus = self.key(event, console),
-            WindowEvent::Ime(event) => for_menus = console.hear_input_method(event),
+            WindowEvent::Ime(event) => for_menus = console.hear_input_method(&input_method_event(event)),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => console.lose_focus(),
             WindowEvent::DroppedFile(path) => console.drop_file(path),
@@ -183,7 +179,9 @@ impl Shown {
                 MouseButton::Middle => console.click(Action::MOUSE_MIDDLE, state.is_pressed()),
                 _ => {}
             },
-            WindowEvent::Touch(touch) => self.fingers.hear(touch, console),
+            WindowEvent::Touch(Touch { id, phase, location, .. }) => {
+                console.touch(*id, touch_phase(*phase), pos2(location.x as f32, location.y as f32));
+            }
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(_, lines) => *lines,
@@ -221,7 +219,9 @@ impl Shown {
             }
             return false;
         }
-        console.key(code, down, event.repeat, event.text.as_deref())
+        // winit names positions as the W3C does, bar the system key.
+        let code = &format!("{code:?}").replace("Super", "Meta");
+        console.key(Keystroke { code, down, repeat: event.repeat, text: event.text.as_deref() })
     }
 
     /// Brings the title bar, full screen and the pointer in line with the console.
@@ -243,10 +243,7 @@ impl Shown {
 
     /// Hands the menus their input. Gives what they drew, and how long they can wait to be drawn again.
     fn lay_out(&mut self, console: &mut Console) -> (Vec<ClippedShape>, Duration) {
-        let (size, density) = (in_pixels(self.window.inner_size()), self.window.scale_factor() as f32);
-        let scale =
-            scaling::interface_scale(size, density, console.screens.is_empty() || console.screens.hold_workshop());
-        console.screens.context.options_mut(|options| options.zoom_factor = scale / density);
+        console.fit_interface(in_pixels(self.window.inner_size()), self.window.scale_factor() as f32);
         let output = console.compose(self.egui.take_egui_input(&self.window));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         self.gpu.note(output.textures_delta);
@@ -257,7 +254,7 @@ impl Shown {
         let (shapes, rest) = self.lay_out(console);
         let pixels_per_point = console.screens.context.pixels_per_point();
         let meshes = console.screens.context.tessellate(shapes, pixels_per_point);
-        let picture = console.picture(in_pixels(self.gpu.size().into()), pixels_per_point);
+        let picture = console.picture(in_pixels(self.gpu.size().into()));
         let shown = self.gpu.show(Scene { picture, meshes, pixels_per_point });
         console.rest();
 
@@ -278,4 +275,22 @@ impl Shown {
 
 fn in_pixels(size: PhysicalSize<u32>) -> Vec2 {
     vec2(size.width as f32, size.height as f32)
+}
+
+fn input_method_event(event: &Ime) -> egui::ImeEvent {
+    let composing = |text: &str| egui::ImeEvent::Preedit { text: text.into(), active_range_chars: None };
+    match event {
+        Ime::Preedit(text, _) => composing(text),
+        Ime::Commit(text) => egui::ImeEvent::Commit(text.clone()),
+        Ime::Enabled | Ime::Disabled => composing(""),
+    }
+}
+
+fn touch_phase(phase: TouchPhase) -> egui::TouchPhase {
+    match phase {
+        TouchPhase::Started => egui::TouchPhase::Start,
+        TouchPhase::Moved => egui::TouchPhase::Move,
+        TouchPhase::Ended => egui::TouchPhase::End,
+        TouchPhase::Cancelled => egui::TouchPhase::Cancel,
+    }
 }

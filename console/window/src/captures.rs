@@ -1,8 +1,9 @@
-//! The screenshot and GIF keys, which write to `captures/` in the console's home.
+//! The screenshot and GIF keys, which write to `captures/` in the console's home, or in a browser to its downloads.
 
 use crate::game::Game;
 use crate::job::Job;
 use crate::notices::Notices;
+use sandpit_page::{DOWNLOADS, IN_BROWSER};
 use sandpit_report::Diagnostic;
 use sandpit_session::files::cannot_write;
 use sandpit_session::{Gif, write_png};
@@ -71,7 +72,7 @@ fn capture(home: &Path, game: &str, extension: &str, write: impl FnOnce(&Path) -
 
 /// Creates the first file of the form `moth-1.png` that does not exist yet.
 fn claim(home: &Path, game: &str, extension: &str) -> Saved {
-    let folder = home.join("captures");
+    let folder = if IN_BROWSER { DOWNLOADS.into() } else { home.join("captures") };
     std::fs::create_dir_all(&folder).map_err(cannot_write(&folder))?;
     let mut number = 0;
     loop {

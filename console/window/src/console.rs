@@ -2,8 +2,8 @@
 
 use crate::captures::Captures;
 use crate::controls::{Control, MenuPad};
+use crate::fingers::Fingers;
 use crate::game::Game;
-use crate::gpu::Picture;
 use crate::menus::{CrashScreen, MissingMods, Overlay, Parting, PauseMenu, Rescue, show_hold_up, show_way_back};
 use crate::pace::{Pace, TICK};
 use crate::screens::Screens;
@@ -17,8 +17,6 @@ use sandpit_session::{Busy, NoticeKind, Overseer, Session, State};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
-use winit::event::Ime;
-use winit::keyboard::KeyCode;
 
 /// How often a console at rest looks for a saved file or a new pad.
 const IDLE: Duration = Duration::from_millis(100);
@@ -33,24 +31,27 @@ const HOLD_UP: Duration = Duration::from_millis(700);
 const LONG_WAY_BACK: Duration = Duration::from_millis(300);
 
 pub struct Console {
-    pub(crate) stage: Stage,
+    pub stage: Stage,
     pub(crate) screens: Screens,
     pace: Pace,
-    overlay: Overlay,
-    captures: Captures,
+    pub(crate) overlay: Overlay,
+    pub(crate) captures: Captures,
     menu_pad: MenuPad,
     /// For each seat with a pad, whether it holds Select, which turns other buttons into the console's.
     pads: [Option<bool>; SEATS],
     pad_names: [String; SEATS],
     /// Where the picture was last drawn, in the window's pixels.
-    picture_place: Rect,
+    pub(crate) picture_place: Rect,
+    pub(crate) fingers: Fingers,
+    /// The player has a stick and buttons on the screen.
+    pub(crate) is_touched: bool,
     crashed_at: Option<Instant>,
     busy_since: Option<Instant>,
     wants_pause: bool,
     replaying_since: Option<Instant>,
     was_held: bool,
     /// Its repeats are not for a screen that has taken the keyboard since.
-    game_had_last_press: bool,
+    pub(crate) game_had_last_press: bool,
 }
 
 impl Console {
@@ -76,6 +77,8 @@ impl Console {
             pads: [None; SEATS],
             pad_names: Default::default(),
             picture_place: Rect::NOTHING,
+            fingers: Fingers::default(),
+            is_touched: false,
             crashed_at: None,
             busy_since: None,
             wants_pause: false,
@@ -153,7 +156,7 @@ impl Console {
         self.was_held = is_held;
     }
 
-    fn long_way_back(&self) -> Option<f32> {
+    pub(crate) fn long_way_back(&self) -> Option<f32> {
         let share = self.stage.game.as_ref()?.session.way_back();
         share.filter(|_| self.replaying_since.is_some_and(|since| since.elapsed() >= LONG_WAY_BACK))
     }
@@ -179,7 +182,7 @@ impl Console {
         }
     }
 
-    pub(crate) fn ask_for_pause(&mut self) {
+    pub fn ask_for_pause(&mut self) {
         self.wants_pause = true;
         self.pause_if_wanted(Instant::now());
     }
@@ -194,12 +197,12 @@ impl Console {
         }
     }
 
-    fn hold_up(&self, now: Instant) -> Option<Busy> {
+    pub(crate) fn hold_up(&self, now: Instant) -> Option<Busy> {
         self.stage.game.as_ref()?.session.busy().filter(|_| self.busy_since.is_some_and(|since| now >= since + HOLD_UP))
     }
 
     /// The picture has been shown.
-    pub(crate) fn rest(&mut self) {
+    pub fn rest(&mut self) {
         if self.is_ticking() {
             self.stage.session().into_iter().for_each(Session::rest);
         }
@@ -231,7 +234,7 @@ impl Console {
     }
 
     /// Whether the game is being drawn sixty times a second.
-    pub(crate) fn is_ticking(&self) -> bool {
+    pub fn is_ticking(&self) -> bool {
         self.stage
             .game
             .as_ref()
@@ -239,13 +242,33 @@ impl Console {
     }
 
     /// When [`Console::advance`] next has anything to do.
-    pub(crate) fn next_advance(&self, now: Instant) -> Instant {
+    pub fn next_advance(&self, now: Instant) -> Instant {
         let session = self.stage.game.as_ref().map(|game| &game.session);
         if session.is_some_and(|it| it.way_back().is_some() || it.overseer().is_some_and(Overseer::is_at_work)) {
             return now;
         }
         let rest = if self.pads.iter().any(Option::is_some) { TICK } else { IDLE };
         self.pace.next_tick().unwrap_or(now + rest)
+    }
+
+    pub fn context(&self) -> &egui::Context {
+        &self.screens.context
+    }
+
+    /// Whether a menu or the workshop is open.
+    pub fn has_screens(&self) -> bool {
+        !self.screens.is_empty()
+    }
+
+    /// Sizes the menus for a window of this many pixels, and gives the pixels to a point.
+    pub fn fit_interface(&self, window: Vec2, density: f32) -> f32 {
+        let scale = scaling::interface_scale(window, density, self.screens.is_empty() || self.screens.hold_workshop());
+        self.screens.context.options_mut(|options| options.zoom_factor = scale / density);
+        scale
+    }
+
+    pub fn is_full_screen(&self) -> bool {
+        self.stage.preferences.full_screen
     }
 
     /// Lays out the menus and whatever else is drawn over the game.
@@ -270,56 +293,17 @@ impl Console {
         output
     }
 
-    /// An input method is on only while the game reads what is typed, since it would swallow the keys that play.
-    fn input_method(&self, pixels_per_point: f32) -> Option<egui::output::IMEOutput> {
-        let game = self.stage.game.as_ref().filter(|_| self.game_has_keyboard() && self.picture_place.is_positive())?;
-        let [x, y] = game.session.caret()?;
-        let zoom = self.picture_place.size() / game.size();
-        let top = self.picture_place.clamp(self.picture_place.min + egui::vec2(x as f32, y as f32) * zoom);
-        let line = egui::vec2(1.0, sandpit_raster::Font::console().line_height.into());
-        let rect = Rect::from_min_size(top, line * zoom) / pixels_per_point;
-        let purpose = egui::IMEPurpose::Normal;
-        Some(egui::output::IMEOutput { purpose, rect, cursor_rect: rect, should_interrupt_composition: false })
-    }
-
-    /// Hands the game what an input method is composing or has typed. True if that is for the menus instead.
-    pub fn hear_input_method(&mut self, event: &Ime) -> bool {
-        let Some(latch) = self.latch() else { return true };
-        match event {
-            Ime::Preedit(text, _) => latch.compose(text),
-            Ime::Commit(text) => {
-                latch.compose("");
-                latch.type_text(text);
-            }
-            Ime::Enabled | Ime::Disabled => latch.compose(""),
-        }
-        false
-    }
-
     /// While a screen reader listens, [`Console::compose`] describes the menus to it.
     pub fn set_screen_reader(&self, is_listening: bool) {
         if is_listening { self.screens.context.enable_accesskit() } else { self.screens.context.disable_accesskit() }
     }
 
-    pub(crate) fn picture(&mut self, window: Vec2, pixels_per_point: f32) -> Option<Picture<'_>> {
-        let game = self.stage.game.as_ref()?;
-        let window = Rect::from_min_size(Pos2::ZERO, window);
-        self.picture_place = match self.stage.beside {
-            Some(beside) => {
-                scaling::Scaling::Fit.place(game.size(), (beside.room * pixels_per_point).intersect(window))
-            }
-            None => self.stage.preferences.scaling.place(game.size(), window),
-        };
-        let (size, pixels) = (game.session.size(), game.session.pixels());
-        Some(Picture { size, pixels, place: self.picture_place, crt: self.stage.preferences.crt })
-    }
-
-    pub(crate) fn game_has_keyboard(&self) -> bool {
+    pub fn game_has_keyboard(&self) -> bool {
         self.screens.is_empty() || self.stage.beside.is_some_and(|beside| beside.has_keyboard)
     }
 
     /// The game's input, while it has the keyboard and mouse.
-    pub(crate) fn latch(&mut self) -> Option<&mut InputLatch> {
+    pub fn latch(&mut self) -> Option<&mut InputLatch> {
         let has_keyboard = self.game_has_keyboard();
         self.stage.game.as_mut().filter(|_| has_keyboard).map(|game| &mut game.controls.latch)
     }
@@ -331,78 +315,21 @@ impl Console {
         }
     }
 
-    pub(crate) fn lose_focus(&mut self) {
+    pub fn lose_focus(&mut self) {
         self.let_go();
         self.rewind(false);
     }
 
-    /// True if the menus should hear of the key too.
-    pub(crate) fn key(&mut self, code: KeyCode, down: bool, repeat: bool, text: Option<&str>) -> bool {
-        look::note_pad_in_use(&self.screens.context, false);
-        let pressed = down && !repeat;
-        if pressed {
-            self.game_had_last_press = self.game_has_keyboard();
-        }
-        if pressed && code != KeyCode::Escape && !is_function_key(code) && self.hear(Control::key(code)) {
-            return false;
-        }
-        match code {
-            KeyCode::F5 | KeyCode::F6 | KeyCode::F7 if self.stage.session().is_some_and(|it| !it.allows_rewind()) => {
-                self.stage.notices.say("This game cannot be frozen or rewound");
-            }
-            KeyCode::F6 if down => self.stage.game.iter_mut().for_each(Game::step),
-            KeyCode::F7 => self.rewind(down),
-            KeyCode::Escape if pressed && self.long_way_back().is_some() => {
-                self.stage.session().into_iter().for_each(Session::skip_way_back);
-            }
-            KeyCode::Escape if pressed && (self.screens.is_empty() || self.hold_up(Instant::now()).is_some()) => {
-                self.ask_for_pause();
-            }
-            KeyCode::Escape => return !repeat,
-            KeyCode::F1 | KeyCode::F10 | KeyCode::F12 if self.screens.hold_workshop() => return true,
-            _ if is_function_key(code) && pressed => self.function_key(code),
-            _ if is_function_key(code) => {}
-            _ if !self.game_has_keyboard() => return !(repeat && self.game_had_last_press),
-            _ => self.game_key(code, down, repeat, text),
-        }
-        self.screens.follow(&mut self.stage);
-        !down
-    }
-
-    fn game_key(&mut self, code: KeyCode, down: bool, repeat: bool, text: Option<&str>) {
-        let Some(game) = &mut self.stage.game else { return };
-        // A key that was still down when a menu closed only repeats, and so presses nothing.
-        if !repeat {
-            game.controls.set(&Control::key(code), None, down);
-        }
-        game.controls.latch.type_text(text.filter(|_| down).unwrap_or_default());
-    }
-
-    fn function_key(&mut self, code: KeyCode) {
-        let Stage { game, home, notices, beside, .. } = &mut self.stage;
-        match (code, game) {
-            (KeyCode::F2, _) if beside.is_some() => self.stage.resume(),
-            (KeyCode::F2, _) if !self.screens.hold_workshop() => self.stage.open_workshop(),
-            (KeyCode::F3, _) => self.overlay.toggle(),
-            (KeyCode::F4, _) => notices.slow_mod.clone().into_iter().for_each(|name| self.stage.switch_mod_off(&name)),
-            (KeyCode::F5, Some(game)) => game.frozen = !game.frozen,
-            (KeyCode::F8, Some(game)) => Captures::screenshot(home, game, notices),
-            (KeyCode::F9, Some(game)) => self.captures.gif(home, game, notices),
-            (KeyCode::F11, _) => self.toggle_full_screen(),
-            _ => {}
-        }
-    }
-
-    pub(crate) fn toggle_full_screen(&mut self) {
+    pub fn toggle_full_screen(&mut self) {
         self.stage.prefer(|preferences| preferences.full_screen = !preferences.full_screen);
     }
 
-    fn rewind(&mut self, rewinding: bool) {
+    pub(crate) fn rewind(&mut self, rewinding: bool) {
         self.stage.game.iter_mut().for_each(|game| game.rewinding = rewinding && game.session.allows_rewind());
     }
 
     /// True if the controls screen was waiting for this.
-    fn hear(&mut self, control: Control) -> bool {
+    pub(crate) fn hear(&mut self, control: Control) -> bool {
         let listening = matches!(self.stage.listening, Listening::Yes);
         if listening {
             self.stage.listening = Listening::Heard(control);
@@ -411,14 +338,14 @@ impl Console {
         listening
     }
 
-    pub(crate) fn point(&mut self, pointer: Pos2) {
+    pub fn point(&mut self, pointer: Pos2) {
         if let Some(game) = self.stage.game.as_mut().filter(|_| self.picture_place.is_positive()) {
             let (x, y) = scaling::pixel_under(pointer, game.size(), self.picture_place);
             game.controls.latch.move_mouse(x, y);
         }
     }
 
-    pub(crate) fn click(&mut self, button: Action, down: bool) {
+    pub fn click(&mut self, button: Action, down: bool) {
         self.latch().into_iter().for_each(|latch| latch.set(0, button, down));
     }
 
@@ -450,6 +377,9 @@ impl Console {
     /// A game may start long after the pads were plugged in.
     fn introduce_pads(&mut self) {
         let Some(game) = &mut self.stage.game else { return };
+        if self.is_touched {
+            game.controls.latch.note_touch(true);
+        }
         for (seat, name) in self.pad_names.iter().enumerate() {
             game.controls.latch.set_has_pad(seat, self.pads[seat].is_some());
             if self.pads[seat].is_some() {
@@ -487,8 +417,4 @@ impl Console {
         }
         self.screens.follow(&mut self.stage);
     }
-}
-
-fn is_function_key(code: KeyCode) -> bool {
-    (KeyCode::F1..=KeyCode::F12).contains(&code)
 }

@@ -1,9 +1,8 @@
 //! Fingers on the picture. The first is the mouse, the second its right button, and the third pauses.
 
 use crate::console::Console;
-use egui::pos2;
+use egui::{Pos2, TouchPhase};
 use sandpit_devices::input::Action;
-use winit::event::{Touch, TouchPhase};
 
 const BUTTONS: [Action; 2] = [Action::MOUSE_LEFT, Action::MOUSE_RIGHT];
 
@@ -20,26 +19,29 @@ enum Role {
     Ignored,
 }
 
-impl Fingers {
-    pub fn hear(&mut self, touch: &Touch, console: &mut Console) {
-        match self.role(touch.id, touch.phase) {
+impl Console {
+    /// `place` is in the window's pixels.
+    pub fn touch(&mut self, finger: u64, phase: TouchPhase, place: Pos2) {
+        match self.fingers.role(finger, phase) {
             Role::Button(button) => {
                 if button == 0 {
-                    console.point(pos2(touch.location.x as f32, touch.location.y as f32));
+                    self.point(place);
                 }
-                console.click(BUTTONS[button], self.holders[button].is_some());
+                self.click(BUTTONS[button], self.fingers.holders[button].is_some());
             }
-            Role::Pause if console.screens.is_empty() => console.ask_for_pause(),
+            Role::Pause if self.screens.is_empty() => self.ask_for_pause(),
             Role::Pause | Role::Ignored => {}
         }
     }
+}
 
+impl Fingers {
     fn role(&mut self, finger: u64, phase: TouchPhase) -> Role {
-        let wanted = if phase == TouchPhase::Started { None } else { Some(finger) };
+        let wanted = if phase == TouchPhase::Start { None } else { Some(finger) };
         let Some(button) = self.holders.iter().position(|holder| *holder == wanted) else {
-            return if phase == TouchPhase::Started { Role::Pause } else { Role::Ignored };
+            return if phase == TouchPhase::Start { Role::Pause } else { Role::Ignored };
         };
-        let is_down = matches!(phase, TouchPhase::Started | TouchPhase::Moved);
+        let is_down = matches!(phase, TouchPhase::Start | TouchPhase::Move);
         self.holders[button] = is_down.then_some(finger);
         Role::Button(button)
     }
@@ -48,12 +50,12 @@ impl Fingers {
 #[cfg(test)]
 mod tests {
     use super::{Fingers, Role};
-    use winit::event::TouchPhase::{Ended, Moved, Started};
+    use egui::TouchPhase::{End, Move, Start};
 
     #[test]
     fn each_finger_keeps_its_role_until_it_lifts() {
         let mut fingers = Fingers::default();
-        let touches = [(7, Started), (8, Started), (9, Started), (9, Moved), (7, Ended), (8, Moved), (5, Started)];
+        let touches = [(7, Start), (8, Start), (9, Start), (9, Move), (7, End), (8, Move), (5, Start)];
         let (left, right) = (|| Role::Button(0), || Role::Button(1));
         assert_eq!(
             touches.map(|(finger, phase)| fingers.role(finger, phase)),

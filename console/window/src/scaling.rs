@@ -34,6 +34,7 @@ pub(crate) fn pixel_under(pointer: Pos2, picture: Vec2, placed: Rect) -> (i32, i
 }
 
 /// A whole multiple of the picture: about 1280x720 at the display's density, if the monitor has room around that.
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn first_window_size(picture: Vec2, monitor: Vec2, density: f32) -> Vec2 {
     let wanted = (vec2(1280.0, 720.0) * density).min(monitor * 0.9);
     picture * (wanted / picture).min_elem().floor().max(1.0)
@@ -47,7 +48,9 @@ pub(crate) fn interface_scale(window: Vec2, density: f32, tools: bool) -> f32 {
     } else {
         (window / MENU_ROOM).min_elem()
     };
-    scale.floor().max(1.0)
+    // On a phone a pixel is too small to see, and rounding down would leave the letters so too.
+    let is_phone = density >= 2.0 && scale < density * 1.5;
+    if is_phone && !tools { scale.round() } else { scale.floor() }.max(1.0)
 }
 
 #[cfg(test)]

@@ -82,9 +82,7 @@ impl Screens {
             Move::Resume => self.stack.clear(),
             Move::Leave if stage.from_library => {
                 self.stack.clear();
-                if let Some(game) = stage.game.take() {
-                    game.into_session().finish();
-                }
+                stage.put_game_away();
                 stage.moves.extend(stage.host.as_ref().map(|host| Move::Open(host.library())));
             }
             Move::Leave | Move::Quit => self.closed = true,

@@ -78,6 +78,8 @@ pub struct Stage {
     pub sound: Sound,
     /// Set by the workshop each time that it is shown.
     pub beside: Option<Beside>,
+    /// In a browser, the screen for what is kept there.
+    pub storage_page: Option<Rc<dyn Fn() -> Box<dyn Screen>>>,
     pub(crate) home: PathBuf,
     pub(crate) preferences: Preferences,
     pub(crate) speaking: Speaking,
@@ -100,6 +102,7 @@ impl Stage {
             notices,
             sound: Sound::default(),
             beside: None,
+            storage_page: None,
             home,
             preferences,
             speaking: Speaking::default(),
@@ -114,12 +117,20 @@ impl Stage {
         &self.home
     }
 
+    pub fn has_library(&self) -> bool {
+        self.from_library
+    }
+
     pub fn session(&mut self) -> Option<&mut Session> {
         self.game.as_mut().map(|game| &mut game.session)
     }
 
     pub fn open(&mut self, screen: impl Screen + 'static) {
         self.moves.push(Move::Open(Box::new(screen)));
+    }
+
+    pub fn open_storage_page(&mut self) {
+        self.moves.extend(self.storage_page.as_ref().map(|page| Move::Open(page())));
     }
 
     pub fn back(&mut self) {
@@ -138,6 +149,13 @@ impl Stage {
     pub fn play(&mut self, session: Session) {
         (self.game, self.notices.slow_mod) = (Some(Game::new(session, &self.preferences)), None);
         self.return_to_game();
+    }
+
+    /// Ends the game, if there is one, and writes its saves.
+    pub fn put_game_away(&mut self) {
+        if let Some(game) = self.game.take() {
+            game.into_session().finish();
+        }
     }
 
     /// Closes every screen, and shows a host the invitation.
@@ -197,7 +215,8 @@ impl Stage {
     /// The row of a menu that leads out of the game.
     pub fn way_out_row(&mut self, ui: &mut Ui) {
         let (label, icon) = if self.from_library { ("Library", icon::CART) } else { ("Quit", icon::POWER) };
-        if Row::new(label).icon(icon).chosen(ui) {
+        // A page is left by closing it.
+        if (self.from_library || !sandpit_page::IN_BROWSER) && Row::new(label).icon(icon).chosen(ui) {
             self.leave();
         }
     }

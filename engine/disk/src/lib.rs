@@ -131,7 +131,9 @@ pub fn replace(path: &Path, bytes: &[u8], worth: Worth) -> io::Result<()> {
 
 /// Replaces the contents of a file that a person looks after. A link stays a link, and the file keeps its permissions.
 pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let Some(target) = if_present(path.canonicalize())? else { return replace(path, bytes, Worth::Precious) };
+    // A page's files have no links or permissions.
+    let target = if_present(path.canonicalize())?.filter(|_| !sandpit_page::IN_BROWSER);
+    let Some(target) = target else { return replace(path, bytes, Worth::Precious) };
     let permissions = target.metadata()?.permissions();
     if permissions.readonly() {
         return Err(io::Error::other("it is read-only"));

@@ -5,9 +5,13 @@
 
 #[cfg(not(target_family = "wasm"))]
 mod mapping;
+#[cfg(target_family = "wasm")]
+mod reading;
 
 #[cfg(not(target_family = "wasm"))]
-pub use mapping::{embedded, export_folder, map, open_embedded};
+pub use mapping::{embedded, export_folder, map};
+#[cfg(target_family = "wasm")]
+pub use reading::{export_folder, map};
 use sandpit_cart::{ABI_STAMP, Bytes, Cart, CartError, Key, MAGIC, Profile, Section};
 use std::ops::Range;
 
@@ -41,6 +45,11 @@ pub fn open(bytes: Bytes, offered: Profile) -> Result<Cart, FloorError> {
     let cart = Cart::open(bytes)?;
     check(&cart, offered)?;
     Ok(cart)
+}
+
+/// Opens an export's cart. Its relative scopes start at [`export_folder`].
+pub fn open_embedded(bytes: Bytes, offered: Profile) -> Result<Cart, FloorError> {
+    Ok(open(bytes, offered)?.with_scopes_from(&export_folder()?)?)
 }
 
 /// The whole console boots sealed carts too. A package is a mount, which nothing boots.

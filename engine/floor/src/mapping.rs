@@ -2,8 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use crate::{BUNDLE_CART, BUNDLE_PROGRAMS, FloorError};
-use sandpit_cart::{Bytes, Cart, Profile};
+use crate::{BUNDLE_CART, BUNDLE_PROGRAMS};
+use sandpit_cart::Bytes;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -37,9 +37,4 @@ pub fn export_folder() -> io::Result<PathBuf> {
     let mut folder = bundle_of(&executable).unwrap_or(&executable).to_owned();
     folder.pop();
     Ok(folder)
-}
-
-/// Opens what [`embedded`] gave. Its relative scopes start at [`export_folder`].
-pub fn open_embedded(bytes: Bytes, offered: Profile) -> Result<Cart, FloorError> {
-    Ok(crate::open(bytes, offered)?.with_scopes_from(&export_folder()?)?)
 }

@@ -346,6 +346,11 @@ impl Machine {
         self.outlet.surroundings.host.flush();
     }
 
+    /// Writes what has been saved so far, for a host that has no thread to do that.
+    pub fn flush_saves(&mut self) {
+        self.outlet.saves.flush();
+    }
+
     /// Writes the saves and lets go of them. The machine can still be looked at.
     pub fn close(&mut self) {
         let was_running = matches!(self.state(), State::Running);

@@ -17,6 +17,7 @@ use sandpit_report::Diagnostic;
 use serde::Serialize;
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::io::{Cursor, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 /// Packing tries to import files up to this size, which are the ones that people edit by hand. It only streams
@@ -79,6 +80,21 @@ impl Publishing<'_> {
         if folder.is_file() {
             fail!("{} is a file, and `pack` takes a package's folder", folder.display());
         }
+        let staged = Staged::beside(out, Access::Usual).cannot("write", out)?;
+        let packed = self.pack_into(folder, staged.writer(), out, sealed)?;
+        staged.place(out, Worth::Rebuildable).cannot("write", out)?;
+        Ok(packed)
+    }
+
+    /// The cart that [`Self::pack`] would write.
+    pub fn pack_in_memory(&self, folder: &Path) -> Result<(Vec<u8>, Packed)> {
+        let mut cart = Cursor::new(Vec::new());
+        let packed = self.pack_into(folder, &mut cart, folder, false)?;
+        Ok((cart.into_inner(), packed))
+    }
+
+    /// `out` is what a failure to write names.
+    fn pack_into(&self, folder: &Path, cart: impl Write + Seek, out: &Path, sealed: bool) -> Result<Packed> {
         let draft = self.draft_to_ship(folder, Reach::Anywhere, sealed)?;
         let summary = draft.summary()?;
         draft.check_pixels()?;
@@ -94,8 +110,7 @@ impl Publishing<'_> {
         }
         Failure::unless_clean(Failure::BAD_INPUT, errors)?;
 
-        let staged = Staged::beside(out, Access::Usual).cannot("write", out)?;
-        let mut writer = CartWriter::new(staged.writer(), Profile::Package).cannot("write", out)?;
+        let mut writer = CartWriter::new(cart, Profile::Package).cannot("write", out)?;
         add_sources(&mut writer, &draft.resolved)?;
         draft.add_pools(&mut writer).cannot("write", out)?;
         writer
@@ -107,9 +122,9 @@ impl Publishing<'_> {
             hash = root;
             key.sign(root)
         };
-        writer.finish_signed(key.publisher(), sign).cannot("write", out)?;
-        let size = staged.path().metadata().cannot("write", out)?.len();
-        staged.place(out, Worth::Rebuildable).cannot("write", out)?;
+        let mut cart = writer.finish_signed(key.publisher(), sign).cannot("write", out)?;
+        let size = cart.seek(SeekFrom::End(0)).cannot("write", out)?;
+
         let mut warnings = draft.warnings();
         warnings.extend(summary.discrepancies().into_iter().map(Diagnostic::warning));
         let sealed_game = summary.game.as_ref().and_then(|game| self.shop.mods().must_be_moddable(game).err());

@@ -68,6 +68,8 @@ impl Storage for DiskStorage {
     fn lock(&self, path: &Path, locking: Locking) -> io::Result<Lock> {
         let file = sandpit_disk::lock_file(path)?;
         match locking {
+            // The page lets only one tab have a home.
+            _ if sandpit_page::IN_BROWSER => {}
             Locking::Shared => file.lock_shared()?,
             Locking::Alone => file.lock()?,
             Locking::AloneIfFree => file.try_lock()?,
@@ -99,6 +101,7 @@ impl Staging for StagedFile {
         sandpit_floor::map(self.0.file())
     }
 
+    #[cfg(not(target_family = "wasm"))]
     fn bytes_later(&self) -> io::Result<Box<dyn FnOnce() -> io::Result<Bytes>>> {
         let file = self.0.file().try_clone()?;
         Ok(Box::new(move || sandpit_floor::map(&file)))

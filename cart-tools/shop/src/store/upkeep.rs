@@ -131,6 +131,11 @@ impl Upkeep<'_> {
         }
     }
 
+    /// Forgets every build, and keeps all that could not be made again.
+    pub fn forget_builds(&self) -> Result<()> {
+        self.collect_older(Some(Duration::ZERO), Duration::ZERO).map(drop)
+    }
+
     /// Collects at most once a day. What was built lately stays, so that a hash that `build` printed still starts.
     pub(crate) fn collect_if_due(&self) {
         if self.shop.storage.facts(&self.shop.store.lock_path()).is_ok_and(|facts| age(facts) > DAY) {

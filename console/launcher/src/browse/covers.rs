@@ -63,7 +63,9 @@ impl Covers {
             return;
         }
         let (shop, from, wanted) = (self.shop.clone(), supplier.clone(), listing.clone());
-        let job = Job::start(move || Some(shrunk(cartridge::read_png(&shop.catalog().cover(&from, &wanted)?).ok()?)));
+        let job = Job::start_downloading(move || {
+            Some(shrunk(cartridge::read_png(&shop.catalog().cover(&from, &wanted)?).ok()?))
+        });
         self.fetching.insert(listing.hash, (supplier.clone(), job));
         context.request_repaint();
     }

@@ -74,7 +74,7 @@ impl Browse {
         for supplier in &self.own_indexes {
             if self.feeds.iter().all(|feed| feed.supplier != *supplier) {
                 let (shop, index) = (self.shop.clone(), supplier.clone());
-                let reading = Some(Job::start(move || shop.catalog().read(&index)));
+                let reading = Some(Job::start_downloading(move || shop.catalog().read(&index)));
                 self.feeds.push(Feed { supplier: supplier.clone(), reading, failure: None });
             }
         }

@@ -6,7 +6,7 @@ pub use terms::versions;
 
 use crate::browse::Browse;
 use crate::picker::Picker;
-use crate::{checked, count, game_name, mods};
+use crate::{Launcher, checked, count, game_name, mods};
 use egui::Ui;
 use sandpit_report::Diagnostic;
 use sandpit_shop::{About, Answer, Consent, Failure, Move, Offer, Request, Result, Shop};
@@ -18,6 +18,8 @@ pub struct Install {
     shop: Shop,
     errand: Errand,
     state: State,
+    /// Starts the game that has been installed, or that the mod is for.
+    player: Option<Launcher>,
 }
 
 #[derive(Clone)]
@@ -80,16 +82,21 @@ fn apply_if_playing(stage: &mut Stage, is_changed: impl Fn(&str) -> bool) {
 impl Install {
     pub fn new(shop: &Shop, request: Request) -> Self {
         let errand = Errand::Install(request);
-        Self { shop: shop.clone(), state: errand.read(shop, false), errand }
+        Self { shop: shop.clone(), state: errand.read(shop, false), errand, player: None }
+    }
+
+    /// For a link, whose visitor has come to play.
+    pub fn to_play(launcher: &Launcher, source: &str) -> Self {
+        Self { player: Some(launcher.clone()), ..Self::new(&launcher.shop, Request::Text(source.into())) }
     }
 
     pub fn update(shop: &Shop, name: &str) -> Self {
         let errand = Errand::Update(Some(name.into()));
-        Self { shop: shop.clone(), state: errand.read(shop, false), errand }
+        Self { shop: shop.clone(), state: errand.read(shop, false), errand, player: None }
     }
 
     pub fn all_updates(shop: &Shop, offer: Offer) -> Self {
-        Self { shop: shop.clone(), errand: Errand::Update(None), state: State::Asking(offer.into()) }
+        Self { shop: shop.clone(), errand: Errand::Update(None), state: State::Asking(offer.into()), player: None }
     }
 
     fn question(&self, offer: &Offer) -> String {
@@ -143,7 +150,8 @@ impl Install {
         };
         let (shop, offer) = (self.shop.clone(), Box::new(offer.clone()));
         let consent = Consent { grants: Vec::new(), all_missing: true, replace: offer.replaces(), move_saves };
-        Some(State::Installing(Job::start(move || shop.installer().install(&offer, &consent).map(|()| offer))))
+        let install = move || shop.installer().install(&offer, &consent).map(|()| offer.clone());
+        Some(State::Installing(Job::start_downloading(install)))
     }
 
     fn show_stuck(&self, ui: &mut Ui, stage: &mut Stage, why: &Diagnostic) -> Option<State> {
@@ -185,8 +193,8 @@ impl Errand {
     /// With `lesser`, an install brings nothing else, and an update takes only what needs no grant.
     fn read(&self, shop: &Shop, lesser: bool) -> State {
         let (shop, errand) = (shop.clone(), self.clone());
-        State::Reading(Job::start(move || match errand {
-            Self::Install(request) => shop.installer().offer(&[request], lesser),
+        State::Reading(Job::start_downloading(move || match &errand {
+            Self::Install(request) => shop.installer().offer(std::slice::from_ref(request), lesser),
             Self::Update(name) => shop.installer().updates(name.as_deref(), !lesser).map(|it| Answer::Offer(it.into())),
         }))
     }
@@ -234,7 +242,12 @@ impl Screen for Install {
             State::Installing(ref mut job) => {
                 look::dialog(ui, "Installing…", colour::HAZE, &[], |_| {});
                 match job.poll(ui.ctx()) {
-                    Some(Ok(offer)) => finish(stage, &offer),
+                    Some(Ok(offer)) => {
+                        finish(stage, &offer);
+                        if let Some((launcher, step)) = self.player.as_ref().zip(offer.steps.first()) {
+                            launcher.play(stage, step.about.game.as_ref().unwrap_or(&step.about.name));
+                        }
+                    }
                     Some(Err(failure)) => Self::fail(stage, failure),
                     None => {}
                 }

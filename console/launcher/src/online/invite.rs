@@ -3,10 +3,11 @@
 use egui::Ui;
 use sandpit_devices::input::SEATS;
 use sandpit_online::{Door, Settings, Terms, Venue};
+use sandpit_page::IN_BROWSER;
 use sandpit_report::Diagnostic;
 use sandpit_shop::Shop;
 use sandpit_window::look::{self, Row, colour, icon};
-use sandpit_window::menus::Message;
+use sandpit_window::menus::{Message, TextPrompt};
 use sandpit_window::{Job, Screen, Stage};
 use std::net::{Ipv4Addr, SocketAddr};
 
@@ -32,6 +33,7 @@ impl Reach {
     fn words(self, settings: &Settings) -> (&'static str, &'static str) {
         match self {
             Reach::Network => ("This network", "For friends on the same Wi-Fi or cable. Nobody else is contacted."),
+            Reach::Internet if IN_BROWSER => ("The internet", "A browser meets its guests through a matchbox server."),
             Reach::Internet if settings.server().is_some() => {
                 ("The internet", "Through the servers that online.toml names.")
             }
@@ -58,10 +60,11 @@ fn fail(stage: &mut Stage, reports: Vec<Diagnostic>) {
 
 impl Invite {
     pub fn new(shop: &Shop) -> Self {
-        Self { shop: shop.clone(), settings: Settings::default(), players: 2, reach: Reach::Network, opening: None }
+        let reach = if IN_BROWSER { Reach::Internet } else { Reach::Network };
+        Self { shop: shop.clone(), settings: Settings::default(), players: 2, reach, opening: None }
     }
 
-    fn rows(&mut self, ui: &mut Ui) {
+    fn rows(&mut self, ui: &mut Ui, stage: &mut Stage) {
         let (name, meaning) = self.reach.words(&self.settings);
         let status = if self.opening.is_some() { "Starting…" } else { "" };
         if Row::new("Invite").icon(icon::GLOBE).value(status).chosen(ui) && self.opening.is_none() {
@@ -69,8 +72,12 @@ impl Invite {
         }
         let step = Row::new("Players").value(self.players.to_string()).stepper(ui);
         self.players = self.players.saturating_add_signed(step as isize).clamp(2, SEATS);
-        let step = Row::new("Where they are").value(name).stepper(ui);
-        self.reach = Reach::ALL[(self.reach as i32 + step).rem_euclid(Reach::ALL.len() as i32) as usize];
+        if IN_BROWSER {
+            self.server_row(ui, stage);
+        } else {
+            let step = Row::new("Where they are").value(name).stepper(ui);
+            self.reach = Reach::ALL[(self.reach as i32 + step).rem_euclid(Reach::ALL.len() as i32) as usize];
+        }
         ui.add_space(4.0);
         look::paragraph(ui, meaning, colour::PAPER);
         look::paragraph(ui, "Guests get this game and its mods from you, and play on your save.", colour::MIST);
@@ -79,13 +86,25 @@ impl Invite {
     fn open_door(&mut self) {
         let (reach, settings) = (self.reach, self.settings.clone());
         let Some(venue) = reach.venue(&settings, settings.port()) else { return };
-        self.opening = Some(Job::start(move || {
+        self.opening = Some(Job::start_waiting(async move {
+            let opened = Door::open(&venue, &settings).await;
             // Another console on this computer may have the usual port.
-            Door::open(&venue, &settings).or_else(|error| match reach.venue(&settings, 0) {
-                Some(any_port) if any_port != venue => Door::open(&any_port, &settings),
-                _ => Err(error),
-            })
+            match reach.venue(&settings, 0) {
+                Some(any_port) if opened.is_err() && any_port != venue => Door::open(&any_port, &settings).await,
+                _ => opened,
+            }
         }));
+    }
+
+    /// A browser cannot listen for guests, and its player has no file to edit.
+    fn server_row(&self, ui: &mut Ui, stage: &mut Stage) {
+        let server = if let Some(Venue::Server(url)) = self.settings.server() { url } else { String::new() };
+        if Row::new("Matchbox server").value(&server).chosen(ui) {
+            let home = self.shop.home().to_owned();
+            stage.open(TextPrompt::new("Matchbox server", &server, move |typed, _| {
+                Settings::set_server(&home, typed.trim()).map_err(|error| look::sentence_case(&error.message))
+            }));
+        }
     }
 
     fn host(&self, stage: &mut Stage, door: Door) {
@@ -112,7 +131,7 @@ impl Screen for Invite {
 
     fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
         let game = stage.session().map(|session| session.title().to_owned()).unwrap_or_default();
-        look::page(ui, &self.title(), &game, |ui| self.rows(ui));
+        look::page(ui, &self.title(), &game, |ui| self.rows(ui, stage));
         match self.opening.as_mut().and_then(|job| job.poll(ui.ctx())) {
             Some(Ok(door)) => self.host(stage, door),
             Some(Err(error)) => fail(stage, vec![error]),

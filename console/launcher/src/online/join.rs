@@ -42,18 +42,20 @@ impl Join {
     fn new(launcher: &Launcher, invitation: Invitation) -> Self {
         let (shop, called) = (launcher.shop.clone(), invitation.clone());
         let mut join = Self { launcher: launcher.clone(), invitation, progress: Arc::default(), step: Step::Done };
-        join.step = Step::Calling(join.begin("Looking for the host…", move |it| Caller::call(&shop, &called, &[], it)));
+        let mut patience = join.patience("Looking for the host…");
+        join.step =
+            Step::Calling(Job::start_waiting(async move { Caller::call(&shop, &called, &[], &mut patience).await }));
         join
     }
 
-    fn begin<T: Send + 'static>(&self, errand: &str, work: impl FnOnce(&mut Patience) -> T + Send + 'static) -> Job<T> {
+    fn patience(&self, errand: &str) -> Box<Patience<'static>> {
         let progress = Arc::downgrade(&self.progress);
-        let mut patience = move |errand: &str, part| {
+        let patience = move |errand: &str, part| {
             let report = |it: Arc<Mutex<_>>| *it.lock().unwrap_or_else(PoisonError::into_inner) = (errand.into(), part);
             progress.upgrade().map(report).is_some()
         };
         patience(errand, None);
-        Job::start(move || work(&mut patience))
+        Box::new(patience)
     }
 
     fn show_progress(&self, ui: &mut Ui, stage: &mut Stage) {
@@ -88,7 +90,8 @@ impl Join {
             }
         };
         let (shop, consent) = (self.launcher.shop.clone(), Consent { all_missing: true, ..Consent::default() });
-        Step::Entering(self.begin("Starting…", move |patience| caller.enter(&shop, &consent, wish, patience)))
+        let mut patience = self.patience("Starting…");
+        Step::Entering(Job::start_waiting(async move { caller.enter(&shop, &consent, wish, &mut patience).await }))
     }
 
     /// What is asked for comes first, so that nothing can push it out of sight.
@@ -131,7 +134,9 @@ impl Join {
             Step::Asking(caller) => self.ask(ui, stage, caller),
             Step::Entering(mut job) => match job.poll(ui.ctx()) {
                 Some(admitted) => {
-                    stage.play(admitted?.start(|lineup| self.launcher.games.launch(lineup))?);
+                    let session = admitted?.start(|lineup| self.launcher.games.launch(lineup))?;
+                    stage.put_game_away();
+                    stage.play(session);
                     Step::Done
                 }
                 None => Step::Entering(job),

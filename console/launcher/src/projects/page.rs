@@ -34,7 +34,7 @@ impl ProjectPage {
                 Err(reports) => stage.open(Message { title: format!("{title} cannot start"), reports }),
             }
         }
-        if Row::new("Copy its path").icon(icon::FOLDER).chosen(ui) {
+        if !sandpit_page::IN_BROWSER && Row::new("Copy its path").icon(icon::FOLDER).chosen(ui) {
             ui.ctx().copy_text(folder.to_string_lossy().into());
             stage.notices.say("Copied");
         }

@@ -5,6 +5,7 @@ use crate::install::Install;
 use crate::{ExportForm, Launcher, Shipped};
 use egui::Ui;
 use sandpit_cart::Role;
+use sandpit_page::{DOWNLOADS, IN_BROWSER};
 use sandpit_report::Diagnostic;
 use sandpit_shop::Request;
 use sandpit_window::look::{self, Row, colour, icon};
@@ -12,6 +13,8 @@ use sandpit_window::menus::{Message, TextPrompt};
 use sandpit_window::{Job, Screen, Stage};
 use std::env::consts::{EXE_SUFFIX, OS};
 use std::path::PathBuf;
+
+const LARGER: &str = "Larger, as it has the workshop in it";
 
 pub struct Ship {
     launcher: Launcher,
@@ -37,7 +40,8 @@ impl Ship {
         // Nobody should have to look for their game in a hidden folder.
         let documents = directories::UserDirs::new().and_then(|user| Some(user.document_dir()?.join("Sandpit")));
         let documents = documents.filter(|_| project.folder.starts_with(stage.home()));
-        let usual_destination = documents.unwrap_or_else(|| project.folder.parent().unwrap_or(&project.folder).into());
+        let beside = || project.folder.parent().unwrap_or(&project.folder).into();
+        let usual_destination = if IN_BROWSER { DOWNLOADS.into() } else { documents.unwrap_or_else(beside) };
         let role = stage.session().map_or(Role::Cart, |session| session.plan().role);
         let (folder, name) = (project.folder.clone(), project.name.clone());
         Self { launcher: launcher.clone(), folder, name, is_mod: project.is_mod, role, usual_destination }
@@ -57,6 +61,9 @@ impl Ship {
         match form {
             None => format!("{name}.cart"),
             Some(ExportForm::Page) => format!("{name}.html"),
+            Some(ExportForm::ModdablePage) => format!("{name}-moddable.html"),
+            Some(ExportForm::Zip) => format!("{name}.zip"),
+            Some(ExportForm::Link) => String::new(),
             Some(ExportForm::Program) => format!("{name}-{OS}{suffix}"),
             Some(ExportForm::ModdableProgram) => format!("{name}-moddable-{OS}{suffix}"),
         }
@@ -67,12 +74,12 @@ impl Ship {
         let output = destination.join(self.file_name(form));
         let (shop, games) = (self.launcher.shop.clone(), self.launcher.games.clone());
         let (folder, file, role) = (self.folder.clone(), output.clone(), self.role);
-        let job = Job::start(move || {
-            std::fs::create_dir_all(destination)
+        let job = Job::start_downloading(move || {
+            std::fs::create_dir_all(&destination)
                 .map_err(|cause| vec![sandpit_session::files::cannot_write(&file)(cause)])?;
             let Some(form) = form else {
                 let packed = shop.publishing().pack(&folder, &file, false).map_err(|failure| failure.diagnostics)?;
-                return Ok(Shipped { warnings: packed.warnings, new_key: packed.new_key });
+                return Ok(Shipped { warnings: packed.warnings, new_key: packed.new_key, link: None });
             };
             games.export(&folder, &file, form, role)
         });
@@ -96,17 +103,21 @@ impl Screen for Ship {
     fn show(&mut self, ui: &mut Ui, stage: &mut Stage) {
         let forms = [
             (icon::CART, "A cart", "One small file for anyone who has Sandpit", None),
+            (icon::GLOBE, "A link", "All of it is in the address, so it must be small", Some(ExportForm::Link)),
             (icon::GRID, "A web page", "One file that plays in a browser, as on itch.io", Some(ExportForm::Page)),
+            (icon::MOD, "A web page that takes mods", LARGER, Some(ExportForm::ModdablePage)),
             (icon::SCREEN, "A program", "It needs nothing installed, and takes no mods", Some(ExportForm::Program)),
-            (
-                icon::MOD,
-                "A program that takes mods",
-                "Larger, as it has the workshop in it",
-                Some(ExportForm::ModdableProgram),
-            ),
+            (icon::MOD, "A program that takes mods", LARGER, Some(ExportForm::ModdableProgram)),
+            (icon::FOLDER, "A zip", "Your own files, to keep or to work on elsewhere", Some(ExportForm::Zip)),
         ];
+        let is_offered = |form| match form {
+            None => true,
+            Some(ExportForm::Link | ExportForm::Zip) => IN_BROWSER,
+            Some(ExportForm::Page | ExportForm::ModdablePage) => !self.is_mod,
+            Some(ExportForm::Program | ExportForm::ModdableProgram) => !self.is_mod && !IN_BROWSER,
+        };
         look::page(ui, "Ship", &self.name, |ui| {
-            for (icon, label, note, form) in forms.into_iter().filter(|it| !self.is_mod || it.3.is_none()) {
+            for (icon, label, note, form) in forms.into_iter().filter(|it| is_offered(it.3)) {
                 if Row::new(label).icon(icon).value(self.file_name(form)).note(note, colour::MIST).chosen(ui) {
                     stage.open(self.start(form));
                 }
@@ -116,7 +127,8 @@ impl Screen for Ship {
             if Row::new("Install it here").icon(icon::PLUS).value(purpose).chosen(ui) {
                 stage.open(Install::new(&self.launcher.shop, Request::Text(self.folder.to_string_lossy().into())));
             }
-            if Row::new("Save in").icon(icon::FOLDER).value(crate::picker::end_of(&self.destination())).chosen(ui) {
+            let destination = Row::new("Save in").icon(icon::FOLDER).value(crate::picker::end_of(&self.destination()));
+            if !IN_BROWSER && destination.chosen(ui) {
                 self.choose_destination(stage);
             }
         });
@@ -125,22 +137,36 @@ impl Screen for Ship {
 
 impl Shipping {
     fn tell(&self, ui: &mut Ui, shipped: &Shipped) {
-        let size = self.output.metadata().map_or(0, |file| file.len() as usize);
-        look::paragraph(ui, &format!("{} ({})", self.output.display(), look::byte_count(size)), colour::SAND);
+        match &shipped.link {
+            Some(link) => _ = look::brief(ui, link, colour::SAND, 3),
+            None => {
+                let size = self.output.metadata().map_or(0, |file| file.len() as usize);
+                let file = self.output.strip_prefix(DOWNLOADS).ok().filter(|_| IN_BROWSER).unwrap_or(&self.output);
+                look::paragraph(ui, &format!("{} ({})", file.display(), look::byte_count(size)), colour::SAND);
+            }
+        }
         let advice = match self.form {
             None => "Anyone can drop this file on their console to install it.",
-            Some(ExportForm::Page) => "Open it in a browser, or upload it as it is.",
+            Some(ExportForm::Page | ExportForm::ModdablePage) => "Open it in a browser, or upload it as it is.",
+            Some(ExportForm::Link) => "Whoever opens this link is asked whether to install it, and then plays.",
+            Some(ExportForm::Zip) => "Unpack it, and `sandpit run` plays that folder.",
             Some(_) => "Anyone with this kind of computer can run it.",
         };
         look::paragraph(ui, advice, colour::PAPER);
         if let Some(key) = &shipped.new_key {
             ui.add_space(4.0);
-            look::paragraph(ui, &key.display().to_string(), colour::SAND);
-            look::paragraph(
-                ui,
-                "This new key signs what you make. Back it up: only it can sign updates.",
-                colour::PAPER,
-            );
+            if IN_BROWSER {
+                let advice =
+                    "A new key signs what you make, and only it can sign updates. Files, in the library, backs it up.";
+                look::paragraph(ui, advice, colour::PAPER);
+            } else {
+                look::paragraph(ui, &key.display().to_string(), colour::SAND);
+                look::paragraph(
+                    ui,
+                    "This new key signs what you make. Back it up: only it can sign updates.",
+                    colour::PAPER,
+                );
+            }
         }
         for warning in shipped.warnings.iter().filter(|warning| !warning.is_minor).take(20) {
             ui.add_space(4.0);
@@ -175,10 +201,15 @@ impl Screen for Shipping {
             look::dialog(ui, &self.title(), colour::SAND, &[], waiting);
             return;
         };
-        match look::dialog(ui, &self.title(), colour::SEA, &["Close", "Copy the path"], |ui| self.tell(ui, shipped)) {
+        let answers: &[&str] = match shipped.link {
+            Some(_) => &["Close", "Copy the link"],
+            None if IN_BROWSER => &["Close"],
+            None => &["Close", "Copy the path"],
+        };
+        match look::dialog(ui, &self.title(), colour::SEA, answers, |ui| self.tell(ui, shipped)) {
             Some(0) => stage.back(),
             Some(_) => {
-                ui.ctx().copy_text(self.output.to_string_lossy().into());
+                ui.ctx().copy_text(shipped.link.clone().unwrap_or_else(|| self.output.to_string_lossy().into()));
                 stage.notices.say("Copied");
             }
             None => {}

@@ -2,11 +2,11 @@
 
 mod formatting;
 
+use sandpit_backstage::ShopModules;
 use sandpit_compiler::Options;
 use sandpit_format::pool::Pool;
-use sandpit_lsp::{Module, Modules, Program, Unsaved};
 use sandpit_report::Diagnostic;
-use sandpit_shop::{Failure, Result, Shop};
+use sandpit_shop::{Failure, Result};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -94,25 +94,4 @@ fn list(file: &Path, mach: bool) -> Result<()> {
     let listing =
         if mach { Pool::open(&pool).map_or_else(|fault| fault.to_string(), |pool| pool.to_string()) } else { mcode };
     print(listing.as_bytes())
-}
-
-pub struct ShopModules(pub Shop);
-
-impl Modules for ShopModules {
-    fn find(&self, file: &Path, name: &str) -> Result<Option<Module>, Diagnostic> {
-        let found = self.0.authoring().module(file, name).map_err(|failure| match &failure.diagnostics[..] {
-            [only] if only.place.is_none() => only.clone(),
-            // The fault lies in another file, such as the manifest.
-            _ => Diagnostic::error(failure.summary()),
-        })?;
-        Ok(found.map(|found| Module { path: found.path, text: found.text }))
-    }
-
-    fn names(&self, file: &Path) -> Vec<String> {
-        self.0.authoring().module_names(file)
-    }
-
-    fn program(&self, file: &Path, unsaved: Unsaved) -> Option<(Program, usize)> {
-        self.0.authoring().program(file, unsaved)
-    }
 }

@@ -1,19 +1,16 @@
 //! What `sandpit dap` runs, and where it shows that.
 
-use super::builder::{Editing, ShopBuilder};
-use super::{Library, failure};
+use sandpit_backstage::{Backstage, Editing, ShopBuilder};
 use sandpit_debugger::dap::{Host, LaunchArguments};
 use sandpit_report::Diagnostic;
 use sandpit_session::{Failure, Launch, RunOptions, Session};
-use sandpit_shop::{ModChoice, Shop, Target};
+use sandpit_shop::{ModChoice, Target};
 use std::process::ExitCode;
 
-struct Console(Shop);
+struct Console(Backstage);
 
 pub fn serve() -> ExitCode {
-    crate::shop::open()
-        .map_err(failure)
-        .map_or_else(Failure::report, |shop| sandpit_debugger::dap::serve(&Console(shop)))
+    super::backstage().map_or_else(Failure::report, |backstage| sandpit_debugger::dap::serve(&Console(backstage)))
 }
 
 impl Host for Console {
@@ -25,12 +22,12 @@ impl Host for Console {
         let is_source = program.is_dir() || program.extension().is_some_and(|it| it == "ce" || it == "toml");
         let target = if is_source { Target::Run(program) } else { Target::Play(program.to_string_lossy().into()) };
         let choice = ModChoice { installed: true, extra: mods, ..ModChoice::default() };
-        let builder = ShopBuilder::new(self.0.clone(), target, choice).editing(Editing::Everything);
+        let builder = ShopBuilder::new(self.0.shop.clone(), target, choice).editing(Editing::Everything);
         let options = RunOptions { replay, headless, frames, seed, input, fresh, args, ..RunOptions::default() };
-        Ok(super::launch(&self.0, builder, options))
+        Ok(self.0.launch(builder, options))
     }
 
     fn show(&self, session: Session) -> Result<Session, Diagnostic> {
-        sandpit_launcher::show(session, self.0.clone(), Library(self.0.clone()))
+        sandpit_launcher::show(session, self.0.shop.clone(), self.0.clone())
     }
 }

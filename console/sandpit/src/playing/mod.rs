@@ -1,21 +1,17 @@
 //! Commands for running games.
 
 mod bisect;
-mod builder;
 pub mod dap;
-mod games;
 #[cfg(feature = "online")]
 mod online;
 mod powers;
-mod watch;
 
 pub use bisect::Bisect;
-use builder::{Editing, ShopBuilder};
-use games::Library;
+use sandpit_backstage::Backstage;
 use sandpit_cart::Hash;
 pub use sandpit_powers::{failure, lineup};
-use sandpit_session::{Assignment, Builder, Failure, Launch, RunOptions, Session};
-use sandpit_shop::{ModChoice, Shop, Target};
+use sandpit_session::{Assignment, Failure, Launch, RunOptions, Session};
+use sandpit_shop::{ModChoice, Target};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -87,11 +83,11 @@ impl Command {
         match self {
             Self::Run { path, mods, options } => play(Target::Run(path), mods, options),
             #[cfg(feature = "online")]
-            Self::Play { game, mods, options, hosting } => {
-                play_what(|shop| hosting.start(shop, launch_of(shop, Target::Play(game), mods, options)))
-            }
+            Self::Play { game, mods, options, hosting } => play_what(|backstage| {
+                hosting.start(&backstage.shop, launch_of(backstage, Target::Play(game), mods, options))
+            }),
             #[cfg(feature = "online")]
-            Self::Join(join) => play_what(|shop| join.start(shop)),
+            Self::Join(join) => play_what(|backstage| join.start(backstage)),
             #[cfg(not(feature = "online"))]
             Self::Play { game, mods, options } => play(Target::Play(game), mods, options),
             Self::Start { hash, options } => {
@@ -101,46 +97,34 @@ impl Command {
     }
 }
 
-pub fn play(target: Target, mods: ModOptions, options: RunOptions) -> ExitCode {
-    play_what(|shop| start(shop, target, mods, options))
+pub fn backstage() -> Result<Backstage, Failure> {
+    Ok(backstage_of(crate::shop::open().map_err(failure)?))
 }
 
-fn play_what(start: impl FnOnce(&Shop) -> Result<Session, Failure>) -> ExitCode {
+pub fn backstage_of(shop: sandpit_shop::Shop) -> Backstage {
+    Backstage { shop, platform: &powers::Desktop }
+}
+
+pub fn play(target: Target, mods: ModOptions, options: RunOptions) -> ExitCode {
+    play_what(|backstage| Session::start(launch_of(backstage, target, mods, options)))
+}
+
+fn play_what(start: impl FnOnce(&Backstage) -> Result<Session, Failure>) -> ExitCode {
     let run = || {
-        let shop = crate::shop::open().map_err(failure)?;
-        let session = start(&shop)?;
-        Ok(session.run(|session| sandpit_launcher::show(session, shop.clone(), Library(shop))))
+        let backstage = backstage()?;
+        let session = start(&backstage)?;
+        Ok(session.run(|session| sandpit_launcher::show(session, backstage.shop.clone(), backstage)))
     };
     run().unwrap_or_else(Failure::report)
 }
 
 /// What `sandpit` does with no command.
 pub fn open_launcher() -> ExitCode {
-    let open = || {
-        let shop = crate::shop::open().map_err(failure)?;
-        sandpit_launcher::open(shop.clone(), Library(shop)).map_err(Failure::usage)
-    };
-    open().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let open = |backstage: Backstage| sandpit_launcher::open(backstage.shop.clone(), backstage).map_err(Failure::usage);
+    backstage().and_then(open).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-fn start(shop: &Shop, target: Target, mods: ModOptions, options: RunOptions) -> Result<Session, Failure> {
-    Session::start(launch_of(shop, target, mods, options))
-}
-
-fn launch_of(shop: &Shop, target: Target, mods: ModOptions, options: RunOptions) -> Launch {
+fn launch_of(backstage: &Backstage, target: Target, mods: ModOptions, options: RunOptions) -> Launch {
     let choice = ModChoice { installed: !mods.no_mods, extra: mods.extra, ..ModChoice::default() };
-    let editing = if options.headless { Editing::Never } else { Editing::IfAGame };
-    let builder = ShopBuilder::new(shop.clone(), target, choice).editing(editing);
-    Launch { assignments: mods.assignments, ..launch(shop, builder, options) }
-}
-
-/// A launch with all the powers that this console has.
-pub fn launch(shop: &Shop, builder: impl Builder + 'static, options: RunOptions) -> Launch {
-    Launch { extensions: powers::extensions(shop, options.replay.is_some()), ..Launch::new(builder, options) }
-}
-
-/// A launch that has no effect at all, and so loads no native provider either.
-pub fn unseen(shop: &Shop, builder: impl Builder + 'static, options: RunOptions) -> Launch {
-    let extensions = powers::bindings(shop, true);
-    Launch { extensions, is_trial: true, is_unseen: true, ..Launch::new(builder, options) }
+    Launch { assignments: mods.assignments, ..backstage.launch_of(target, choice, options) }
 }

@@ -1,8 +1,9 @@
 //! `play --host`, `play --sync-test` and `join`.
 
-use super::launch;
 use crate::shop::{ask_to_grant, notice};
 use clap::value_parser;
+use pollster::block_on;
+use sandpit_backstage::Backstage;
 use sandpit_devices::input::SEATS;
 use sandpit_online::{Caller, Door, Invitation, LONGEST_DELAY, Settings, SyncTest, Terms, Venue, Wish};
 use sandpit_report::{Diagnostic, Severity};
@@ -63,7 +64,7 @@ impl HostOptions {
         }
         let settings = Settings::load(shop.home())?;
         // A guest that comes while the game is being built can wait inside.
-        let door = self.host.map(|venue| Door::open(&venue, &settings)).transpose()?;
+        let door = self.host.map(|venue| block_on(Door::open(&venue, &settings))).transpose()?;
         let mut session = Session::start(Launch { company: Company::Host { hides_saves: false }, ..launch })?;
         session.wait_for_frames();
         match door {
@@ -83,7 +84,8 @@ impl HostOptions {
 }
 
 impl Join {
-    pub fn start(self, shop: &Shop) -> Result<Session, Failure> {
+    pub fn start(self, backstage: &Backstage) -> Result<Session, Failure> {
+        let shop = &backstage.shop;
         let RunOptions { seed, replay, load_state, args, .. } = &self.options;
         let hosts =
             [("--seed", seed.is_some()), ("--replay", replay.is_some()), ("--load-state", load_state.is_some())];
@@ -94,7 +96,7 @@ impl Join {
                 "a guest starts where the host is, so it takes no {option}"
             ))));
         }
-        let caller = Caller::call(shop, &self.invitation, self.game.as_slice(), &mut |_, _| true)?;
+        let caller = block_on(Caller::call(shop, &self.invitation, self.game.as_slice(), &mut |_, _| true))?;
         let entrants = &caller.visit.entrants;
         for about in entrants.iter().filter(|entrant| entrant.is_hosts).map(|entrant| &entrant.about) {
             notice(
@@ -107,6 +109,7 @@ impl Join {
         let all_missing = self.grants.is_empty() && ask_to_grant(shop, &needs);
         let consent = Consent { grants: self.grants, all_missing, ..Consent::default() };
         let wish = if self.spectate { Wish::Watch } else { Wish::Play(self.player.map(|player| player - 1)) };
-        caller.enter(shop, &consent, wish, &mut |_, _| true)?.start(|lineup| launch(shop, lineup, self.options))
+        block_on(caller.enter(shop, &consent, wish, &mut |_, _| true))?
+            .start(|lineup| backstage.launch(lineup, self.options))
     }
 }

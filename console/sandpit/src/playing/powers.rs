@@ -1,30 +1,41 @@
 //! The powers that cargo features link into this console, and that `sandpit-player` never has.
 
+use crate::shop::Export;
+use sandpit_backstage::Platform;
+use sandpit_cart::Role;
+use sandpit_launcher::{ExportForm, Shipped};
 use sandpit_powers::Compiler;
 use sandpit_session::Extension;
-use sandpit_shop::Shop;
+use sandpit_shop::{Result as ShopResult, Shop};
+use std::path::Path;
 use std::sync::Arc;
 
-pub fn extensions(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
-    let generator: Vec<Arc<dyn Extension>> = vec![
-        #[cfg(feature = "native")]
-        Arc::new(sandpit_powers::Native { shop: shop.clone(), program: std::env::current_exe().ok() }),
-    ];
-    [bindings(shop, is_replay), generator].concat()
-}
+pub struct Desktop;
 
-/// The powers that a program can tell are there.
-#[cfg_attr(not(feature = "providers"), expect(unused_variables))]
-pub fn bindings(shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
-    vec![
-        Arc::new(Compiler(shop.clone())),
-        #[cfg(target_os = "linux")]
-        Arc::new(crate::memory::SmallPages),
-        #[cfg(feature = "debugging")]
-        Arc::new(Debugging),
-        #[cfg(feature = "providers")]
-        Arc::new(Providers { shop: shop.clone(), is_replay }),
-    ]
+impl Platform for Desktop {
+    #[cfg_attr(not(feature = "providers"), expect(unused_variables))]
+    fn bindings(&self, shop: &Shop, is_replay: bool) -> Vec<Arc<dyn Extension>> {
+        vec![
+            Arc::new(Compiler(shop.clone())),
+            #[cfg(target_os = "linux")]
+            Arc::new(crate::memory::SmallPages),
+            #[cfg(feature = "debugging")]
+            Arc::new(Debugging),
+            #[cfg(feature = "providers")]
+            Arc::new(Providers { shop: shop.clone(), is_replay }),
+        ]
+    }
+
+    #[cfg(feature = "native")]
+    fn generator(&self, shop: &Shop) -> Option<Arc<dyn Extension>> {
+        Some(Arc::new(sandpit_powers::Native { shop: shop.clone(), program: std::env::current_exe().ok() }))
+    }
+
+    fn export(&self, shop: &Shop, folder: &Path, output: &Path, form: ExportForm, role: Role) -> ShopResult<Shipped> {
+        let mut shipped = Shipped::default();
+        Export::of(folder, output, form, role).write(shop, |export| shipped = Shipped::from(export))?;
+        Ok(shipped)
+    }
 }
 
 #[cfg(feature = "debugging")]

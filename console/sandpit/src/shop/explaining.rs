@@ -33,7 +33,8 @@ fn in_turn(deeds: &[(&str, String)]) -> String {
 /// Hooks are made by running code, so the game and its mods have their first turns, with no real saves and no outside.
 fn first_turns(shop: &Shop, lineup: &Lineup) -> Result<Session> {
     let options = RunOptions { headless: true, ..RunOptions::default() };
-    let launch = playing::unseen(shop, playing::lineup(&lineup.game, lineup.mods.clone())?, options);
+    let launch =
+        playing::backstage_of(shop.clone()).unseen(playing::lineup(&lineup.game, lineup.mods.clone())?, options);
     let mut session = Session::start(launch).map_err(super::from_session)?;
     session.wait_at_most(PATIENCE);
     Ok(session)

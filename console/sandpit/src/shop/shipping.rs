@@ -1,4 +1,4 @@
-//! `pack`, `export`, `inspect`, `verify` and `publish`.
+//! `pack`, `export`, `share`, `inspect`, `verify` and `publish`.
 
 use super::building::print_claims;
 use super::native_image::ImageOptions;
@@ -9,6 +9,7 @@ use sandpit_disk::Resolve;
 use sandpit_launcher::ExportForm;
 use sandpit_report::{Diagnostic, Severity};
 use sandpit_shop::{Failure, Published, Result, Shop};
+use sandpit_web_export::link::{self, Link};
 use std::path::{Path, PathBuf};
 
 /// Write one signed, reproducible cart of a game, mod or library, with its dependencies
@@ -65,7 +66,8 @@ impl Pack {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sandpit export my-game -o my-game-linux
-  sandpit export my-game -o index.html --target web
+  sandpit export my-game -o index.html --target web --sealed
+  sandpit export my-game -o index.html --target web --mod my-mod
   sandpit export my-game -o my-game.exe --sealed --target windows")]
 pub struct Export {
     dir: PathBuf,
@@ -76,6 +78,9 @@ pub struct Export {
     sealed: bool,
     #[arg(long, value_enum, default_value = "desktop")]
     target: ExportTarget,
+    /// Carry a mod, from its folder, cart or zip; repeatable
+    #[arg(long = "mod", value_name = "PATH", conflicts_with = "sealed")]
+    mods: Vec<PathBuf>,
     /// The `sandpit` binary, or with --sealed the `sandpit-player` one, of the system to export to; or the web runtime
     #[arg(long, value_name = "FILE")]
     runtime: Option<PathBuf>,
@@ -98,7 +103,7 @@ enum ExportTarget {
     LinuxArm64,
     /// An application bundle for macOS
     Macos,
-    /// An HTML file, which takes no mods
+    /// An HTML file
     Web,
 }
 
@@ -120,8 +125,12 @@ impl Export {
         Self {
             dir: dir.into(),
             output: output.into(),
-            sealed: form == ExportForm::Program,
-            target: if form == ExportForm::Page { ExportTarget::Web } else { ExportTarget::Desktop },
+            sealed: matches!(form, ExportForm::Program | ExportForm::Page),
+            target: match form {
+                ExportForm::Page | ExportForm::ModdablePage => ExportTarget::Web,
+                _ => ExportTarget::Desktop,
+            },
+            mods: Vec::new(),
             runtime: None,
             role,
             native: ImageOptions::default(),
@@ -146,12 +155,17 @@ impl Export {
         if self.native.asks_for_one() && (!is_sealed || matches!(self.target, ExportTarget::Web)) {
             return Err(Failure::usage(Diagnostic::error("only a sealed executable carries a native image")));
         }
+        shop.publishing().carry(&mut export, &self.mods)?;
         tell(&export);
         match self.target {
             ExportTarget::Web => {
                 let refused = |refusal| Failure { status: Failure::REFUSED, diagnostics: vec![refusal] };
                 sandpit_web_export::check(export.cart.plan()?).map_err(refused)?;
-                let runtime = sandpit_web_export::read_runtime(self.runtime.as_deref())?;
+                let runtime = sandpit_web_export::Runtime::find(self.runtime.as_deref(), !is_sealed)?;
+                if !runtime.takes_mods && !self.mods.is_empty() {
+                    let error = Diagnostic::error("that runtime is the one for sealed games, which takes no mods");
+                    return Err(Failure::usage(error.help("leave --runtime out")));
+                }
                 export.write_page(&self.output, |cart| sandpit_web_export::page(cart, &runtime))?;
             }
             desktop => {
@@ -160,6 +174,39 @@ impl Export {
             }
         }
         Ok(export.cart.plan()?.title.clone())
+    }
+}
+
+/// Print a link that opens a game or a mod in the console for browsers
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sandpit share my-game --site https://example.org/sandpit/
+  sandpit share https://example.org/carts/large.cart --site https://example.org/sandpit/")]
+pub struct Share {
+    /// A small package's folder or cart, which travels in the link; or the web address of a cart of any size
+    #[arg(value_name = "DIR|CART|ADDRESS")]
+    package: String,
+    /// Where the console for browsers is served
+    #[arg(long, value_name = "ADDRESS")]
+    site: String,
+}
+
+impl Share {
+    pub fn run(self, shop: &Shop) -> Result<()> {
+        let path = Path::new(&self.package);
+        let link = if link::is_web_address(&self.package) {
+            Link::Address(self.package.clone())
+        } else if path.is_dir() {
+            let (cart, packed) = shop.publishing().pack_in_memory(path)?;
+            sandpit_report::eprint(&packed.warnings);
+            packed.new_key.as_deref().inspect(|key| announce_key(key));
+            Link::Cart(cart)
+        } else {
+            shop.publishing().verify(path)?;
+            Link::Cart(sandpit_session::files::read(path, link::LARGEST_CART)?)
+        };
+        say!("{}", link.to_site(&self.site)?);
+        Ok(())
     }
 }
 

@@ -11,9 +11,8 @@ use std::collections::BTreeMap;
 pub(crate) struct Control(String);
 
 impl Control {
-    /// winit names positions as the W3C does, bar the system key.
-    pub fn key(code: winit::keyboard::KeyCode) -> Self {
-        Self(format!("{code:?}").replace("Super", "Meta"))
+    pub fn key(code: &str) -> Self {
+        Self(code.into())
     }
 
     pub fn pad(button: PadButton) -> Self {

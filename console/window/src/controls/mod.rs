@@ -44,7 +44,6 @@ mod tests {
     use super::*;
     use sandpit_devices::input::{Action, Actions};
     use sandpit_peripherals::PadButton;
-    use winit::keyboard::KeyCode;
 
     fn controls(remaps: &Remaps) -> Controls {
         let added = vec!["ShiftLeft".into(), "pad:east".into()];
@@ -63,8 +62,7 @@ mod tests {
     #[test]
     fn an_action_is_held_until_its_last_key_is_let_go() {
         let mut controls = controls(&Remaps::new());
-        let steps =
-            [(KeyCode::KeyW, true), (KeyCode::ArrowUp, true), (KeyCode::KeyW, false), (KeyCode::ArrowUp, false)];
+        let steps = [("KeyW", true), ("ArrowUp", true), ("KeyW", false), ("ArrowUp", false)];
         let held = steps.map(|(key, down)| {
             controls.set(&Control::key(key), None, down);
             controls.latch.take().seats[0].held.contains(Action::UP)
@@ -77,16 +75,16 @@ mod tests {
         let mut controls = controls(&Remaps::new());
         let (b, dash) = (Action::B.index(), Actions::BUILT_IN.len());
         assert_eq!(pressed_by(&mut controls, Control::pad(PadButton::East), Some(2)), [(2, b), (2, dash)]);
-        assert_eq!(pressed_by(&mut controls, Control::key(KeyCode::ShiftLeft), None), [(0, dash)]);
+        assert_eq!(pressed_by(&mut controls, Control::key("ShiftLeft"), None), [(0, dash)]);
     }
 
     #[test]
     fn a_remapped_key_moves_and_leaves_the_pad_alone() {
-        let (mut remaps, w) = (Remaps::new(), Control::key(KeyCode::KeyW));
+        let (mut remaps, w) = (Remaps::new(), Control::key("KeyW"));
         remap(&controls(&remaps).bindings, &mut remaps, 1, Action::A, &w);
         let mut controls = controls(&remaps);
         assert_eq!(pressed_by(&mut controls, w, None), [(1, Action::A.index())]);
-        assert_eq!(pressed_by(&mut controls, Control::key(KeyCode::ArrowUp), None), [(0, Action::UP.index())]);
+        assert_eq!(pressed_by(&mut controls, Control::key("ArrowUp"), None), [(0, Action::UP.index())]);
         assert_eq!(pressed_by(&mut controls, Control::pad(PadButton::South), Some(1)), [(1, Action::A.index())]);
     }
 }

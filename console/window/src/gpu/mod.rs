@@ -4,10 +4,10 @@ mod choice;
 mod interface;
 mod picture;
 
+use crate::Picture;
 use choice::Choice;
 use egui::{ClippedPrimitive, TexturesDelta};
 use interface::InterfacePainter;
-pub(crate) use picture::Picture;
 use picture::PicturePainter;
 use std::error::Error;
 use std::sync::{Arc, OnceLock};

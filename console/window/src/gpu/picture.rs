@@ -1,14 +1,6 @@
 //! Puts the game's frame buffer on the graphics card, and draws it scaled.
 
-use egui::Rect;
-
-pub(crate) struct Picture<'a> {
-    pub size: (u32, u32),
-    pub pixels: &'a [u8],
-    /// In the window's pixels.
-    pub place: Rect,
-    pub crt: bool,
-}
+use crate::Picture;
 
 /// Good for pictures of one size and one look.
 pub(super) struct PicturePainter {

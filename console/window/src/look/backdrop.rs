@@ -5,7 +5,7 @@ use super::focus::manner;
 use egui::{Color32, ColorImage, Id, Mesh, Pos2, Rect, TextureHandle, TextureOptions, Ui, pos2, vec2};
 use image::RgbaImage;
 
-pub(crate) fn console_icon() -> RgbaImage {
+pub fn console_icon() -> RgbaImage {
     image::load_from_memory(include_bytes!("../../../../assets/icon.png")).unwrap_or_default().into()
 }
 

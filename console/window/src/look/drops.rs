@@ -5,7 +5,7 @@ use egui::{Context, Id, Ui};
 #[derive(Clone)]
 struct TakesDrops(bool);
 
-pub(crate) fn set_takes_drops(context: &Context, takes_drops: bool) {
+pub fn set_takes_drops(context: &Context, takes_drops: bool) {
     context.data_mut(|data| data.insert_temp(Id::NULL, TakesDrops(takes_drops)));
 }
 

@@ -13,11 +13,9 @@ mod row;
 pub mod speech;
 mod text;
 
-pub(crate) use backdrop::console_icon;
-pub use backdrop::{backdrop, logo};
+pub use backdrop::{backdrop, console_icon, logo};
 pub use button::Button;
-pub use drops::invite_drop;
-pub(crate) use drops::set_takes_drops;
+pub use drops::{invite_drop, set_takes_drops};
 use egui::{Context, CornerRadius, FontId, Stroke, TextStyle, vec2};
 pub(crate) use focus::{add_stop, after_the_rest, begin_screen, end_screen, move_focus, note_pad_in_use};
 pub use focus::{focusable, is_lit, key_event};

@@ -27,7 +27,7 @@ impl Screen for DisplayPage {
                 stage.prefer(|preferences| preferences.full_screen ^= true);
             }
             let crt = Row::new("CRT").note("Scan lines and glow, as on an old television", colour::MIST);
-            if crt.switch(ui, stage.preferences.crt) {
+            if !sandpit_page::IN_BROWSER && crt.switch(ui, stage.preferences.crt) {
                 stage.prefer(|preferences| preferences.crt ^= true);
             }
             let volume = stage.preferences.volume;

@@ -58,6 +58,7 @@ impl Overlay {
             (_, _, true) => {
                 badge(context, &format!("{} Frame {}   F6 steps, F5 plays", icon::PAUSE, game.session.stats().frames))
             }
+            _ if sandpit_page::IN_BROWSER && game.session.is_replay() => badge(context, "Playing a replay"),
             _ => {}
         }
     }

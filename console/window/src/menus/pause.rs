@@ -1,5 +1,6 @@
 //! The menu that Escape opens.
 
+use super::Confirm;
 use super::backups::BackupsPage;
 use super::controls::ControlsPage;
 use super::display::DisplayPage;
@@ -10,6 +11,7 @@ use crate::look::{self, Row, colour, icon};
 use crate::stage::{Move, Screen, Stage};
 use egui::{Color32, Ui};
 use sandpit_devices::input::MenuEntry;
+use sandpit_page::IN_BROWSER;
 use sandpit_session::{ModState, ModStatus};
 
 const KEYS: [(&str, &str); 8] = [
@@ -136,6 +138,9 @@ impl PauseMenu {
         if self.has_slots && Row::new("States").icon(icon::FILE).chosen(ui) {
             stage.open(StatesPage::default());
         }
+        if IN_BROWSER && Row::new("Your files").icon(icon::FOLDER).chosen(ui) {
+            stage.open_storage_page();
+        }
     }
 
     fn mod_list(&self, ui: &mut Ui) {
@@ -166,8 +171,19 @@ impl PauseMenu {
 
 fn ways_out_rows(ui: &mut Ui, stage: &mut Stage) {
     let is_guest = stage.session().is_some_and(|session| session.is_guest());
-    if !is_guest && Row::new("Restart").icon(icon::RESTART).chosen(ui) && stage.restart(true) {
-        stage.resume();
+    if !is_guest && Row::new("Restart").icon(icon::RESTART).chosen(ui) {
+        let restart = |stage: &mut Stage| stage.start_over(|session| session.restart(true));
+        // A page is often played with thumbs, which slip.
+        if IN_BROWSER {
+            stage.open(Confirm::new(
+                "Restart the game?".into(),
+                "What it has not saved will be lost.",
+                "Restart",
+                restart,
+            ));
+        } else {
+            restart(stage);
+        }
     }
     stage.way_out_row(ui);
 }
