@@ -48,7 +48,7 @@ impl Publishing<'_> {
         let choice = ModChoice { installed: true, only: Some(Vec::new()), ..ModChoice::default() };
         let left_out = self.shop.builds().prepare(&target, &choice)?.mods.left_out;
         let errors = left_out.iter().map(|why| Diagnostic::error(format!("a mod would not load in the export: {why}")));
-        Failure::unless_clean(Failure::BAD_INPUT, errors.collect())
+        Failure::unless_clean(Failure::BAD_INPUT, errors.collect()).map(drop)
     }
 }
 

@@ -29,7 +29,7 @@ impl Painter {
         for (id, deltas) in changes.set.drain() {
             for delta in deltas {
                 let ImageData::Color(image) = &delta.image;
-                let ([x, y], [width, height]) = (delta.pos.unwrap_or_default(), image.size);
+                let ([x, y], [width, height]) = (delta.pos.unwrap_or_default(), image.resolution());
                 let header = [
                     number_of(id),
                     delta.is_whole().into(),

@@ -1,6 +1,7 @@
 //! What the page opens on, and where its links lead.
 
 use crate::platform::Browser;
+use egui::{FontData, FontDefinitions, FontFamily};
 use sandpit_backstage::Backstage;
 use sandpit_browser::Contents;
 use sandpit_cart::{Bytes, Cart};
@@ -34,6 +35,17 @@ fn backstage() -> Result<Backstage, Failure> {
     Ok(Backstage { shop: shop.map_err(failure)?, platform: &Browser })
 }
 
+/// Those that egui has by default on a desktop.
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::empty();
+    for (name, bytes) in [("code", epaint_default_fonts::HACK_REGULAR), ("prose", epaint_default_fonts::UBUNTU_LIGHT)] {
+        fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
+    }
+    fonts.families.insert(FontFamily::Monospace, vec!["code".into(), "prose".into()]);
+    fonts.families.insert(FontFamily::Proportional, vec!["prose".into(), "code".into()]);
+    fonts
+}
+
 fn play_exported(backstage: &Backstage, cart: Bytes, options: RunOptions) -> Result<Session, Failure> {
     let unreadable = |cause: &dyn std::fmt::Display| Diagnostic::error(format!("cannot start this game: {cause}"));
     let game = Cart::open(cart.clone()).map_err(|cause| unreadable(&cause))?;
@@ -54,7 +66,9 @@ impl WholeConsole {
             sandpit_browser::exported_cart().map(|cart| play_exported(&backstage, cart, RunOptions::default()));
         let launcher = Rc::new(Launcher::new(backstage.shop.clone(), backstage));
         self.launcher.replace(Some(launcher.clone()));
-        Ok(Console::new(sandpit_session::home(), session.transpose()?, Some(launcher)))
+        let console = Console::new(sandpit_session::home(), session.transpose()?, Some(launcher));
+        console.context().set_fonts(fonts());
+        Ok(console)
     }
 
     fn follow(&self, stage: &mut Stage, fragment: &str) -> Result<(), Diagnostic> {

@@ -22,9 +22,9 @@ struct Layer {
 }
 
 impl Screens {
-    pub fn new() -> Self {
+    pub fn new(has_other_fonts: bool) -> Self {
         let context = Context::default();
-        look::install(&context);
+        look::install(&context, has_other_fonts);
         Self { context, closed: false, stack: Vec::new(), opened: 0, events: VecDeque::new() }
     }
 

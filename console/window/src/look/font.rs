@@ -8,6 +8,8 @@ use sandpit_raster::{Font, Letter};
 const SIZE: f32 = 10.0;
 /// Rows of the font above the baseline.
 const ASCENT: i32 = 9;
+/// Where egui puts the baseline when it has no font to ask.
+const ASCENT_WITH_NO_FONT: i32 = 8;
 
 /// The font for code has next to nothing from here on.
 const FIRST_SYMBOL: char = '\u{2600}';
@@ -100,14 +102,14 @@ pub(super) fn icon_name(character: char) -> Option<&'static str> {
     ICONS.iter().find(|icon| icon.0 == character).map(|icon| icon.1)
 }
 
-/// Characters that the pixel font lacks fall through to egui's own fonts.
-pub(super) fn rasterizer() -> GlyphRasterizer {
-    GlyphRasterizer::new("console", rasterize).with_priority(FontPriority::Highest)
+/// Characters that the pixel font lacks fall through to egui's own fonts. Without those, code is in the pixel font too.
+pub(super) fn rasterizer(has_other_fonts: bool) -> GlyphRasterizer {
+    GlyphRasterizer::new("console", move |request| rasterize(request, has_other_fonts)).with_priority(FontPriority::Highest)
 }
 
-fn rasterize(request: &GlyphRasterizerRequest) -> Option<RasterizedGlyph> {
+fn rasterize(request: &GlyphRasterizerRequest, has_other_fonts: bool) -> Option<RasterizedGlyph> {
     let character: char = request.cluster.parse().ok()?;
-    if *request.family != FontFamily::Proportional && character < FIRST_SYMBOL {
+    if has_other_fonts && *request.family != FontFamily::Proportional && character < FIRST_SYMBOL {
         return None;
     }
     let (advance, dots) = icon_dots(character).or_else(|| letter_dots(character))?;
@@ -116,7 +118,8 @@ fn rasterize(request: &GlyphRasterizerRequest) -> Option<RasterizedGlyph> {
     let inked = |index| dots.contains(&(index % width / scale, index / width / scale));
     let pixels = (0..width * height).map(|index| if inked(index) { Color32::WHITE } else { Color32::TRANSPARENT });
     let image = ColorImage::new([width, height], pixels.collect());
-    let offset_px = vec2(0.0, (-ASCENT * scale as i32) as f32);
+    let ascent = if has_other_fonts { ASCENT } else { ASCENT_WITH_NO_FONT };
+    let offset_px = vec2(0.0, (-ascent * scale as i32) as f32);
     Some(RasterizedGlyph { bitmap: GlyphBitmap { image, offset_px, is_color: false }, advance_px: width as f32 })
 }
 

@@ -56,8 +56,8 @@ pub mod colour {
     pub const DUNE: Color32 = of_palette(31);
 }
 
-pub(crate) fn install(context: &Context) {
-    context.add_glyph_rasterizer(font::rasterizer());
+pub(crate) fn install(context: &Context, has_other_fonts: bool) {
+    context.add_glyph_rasterizer(font::rasterizer(has_other_fonts));
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| {
         options.zoom_with_keyboard = false;
