@@ -25,7 +25,7 @@ jobs:
       - uses: actions/checkout@v4
       - name: Install Rust
         run: |
-          rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt --target wasm32-unknown-unknown
+          rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt --target wasm32-wasip1
           rustup default 1.95.0
       - uses: actions/cache@v4
         with:

@@ -1,16 +1,24 @@
-//! `export --target web`, and its pages in a real browser. Run `ci/web` first, to build the runtime.
+//! The site, and the pages of `export --target web`, in real browsers. Run `ci/web` first, to build them.
 
 mod browser;
 mod embedding;
 mod exporting;
+mod making;
 mod menus;
+mod modding;
+#[cfg(all(target_os = "linux", feature = "online"))]
+mod online;
 mod phones;
 mod playing;
 mod saving;
+mod server;
+mod site;
 
 use browser::Browser;
 use sandpit_test_support::{Console, console};
 use serde_json::json;
+use server::Server;
+use std::sync::Arc;
 
 /// A package called `game`, with more of its manifest.
 fn game(manifest: &str, main: &str) -> Console {
@@ -20,7 +28,7 @@ fn game(manifest: &str, main: &str) -> Console {
     console
 }
 
-const EXPORT: &str = "export game -o index.html --target web";
+const EXPORT: &str = "export game -o index.html --target web --sealed";
 const KEEP_PRINTED: &str = "window.printed = []; console.log = console.warn = line => printed.push(line)";
 
 /// Exports the game, and starts a browser that keeps what pages print.
@@ -29,6 +37,24 @@ fn browser_for(console: &Console) -> Browser {
     let browser = Browser::start(&console.path(""));
     browser.prepare(KEEP_PRINTED);
     browser
+}
+
+/// Serves the site and the console's folder, and opens the library.
+fn at_site(console: &Console) -> (Browser, Arc<Server>) {
+    let (browser, server) = (Browser::start(&console.path("")), Server::start(&console.path("")));
+    browser.prepare(KEEP_PRINTED);
+    browser.load(&server.address(""));
+    (browser, server)
+}
+
+fn write_mod(console: &Console, name: &str, source: &str) {
+    console.write(&format!("{name}/pit.toml"), format!("package = '{name}'\nversion = '1.0.0'\n[mod]\ngame = 'game'"));
+    console.write(&format!("{name}/main.ce"), source);
+}
+
+fn pixels(browser: &Browser) -> Vec<u8> {
+    let read = "[...(it => it.getContext('2d').getImageData(0, 0, it.width, it.height).data)(document.querySelector('canvas'))]";
+    serde_json::from_value(browser.value(read)).unwrap()
 }
 
 #[track_caller]

@@ -25,5 +25,8 @@ fn no_control_covers_the_picture_or_another() {
         let least = if width < height { width - 1 } else { width / 2 };
         browser.wait_until(&format!("!touch.hidden && document.querySelector('canvas').offsetWidth >= {least}"));
         assert_eq!(browser.value(OVERLAPS), json!([]), "at {width} by {height}");
+        browser.press("touch", "#pause", 0);
+        browser.points_at("touch", "Controls").sees("KEYBOARD").press("touch", "#pause", 0);
+        browser.points_at("touch", "Resume").is_in("playing");
     }
 }

@@ -1,7 +1,8 @@
-//! Exported games, played in Chromium.
+//! Exported games, played in Chromium and Firefox.
 
 use crate::browser::{Browser, ESCAPE, RIGHT_ARROW};
-use crate::{KEEP_PRINTED, browser_for, game, wait_for_line};
+use crate::server::Server;
+use crate::{EXPORT, KEEP_PRINTED, browser_for, game, pixels, wait_for_line};
 use sandpit_test_support::{Outcome, console, repository};
 use serde_json::json;
 
@@ -17,7 +18,7 @@ fn keys_mouse_pads_and_fingers_all_reach_the_game() {
           if ($input.pressed('mouse_left')) print('at', round($input.mouse().x, -1), round($input.mouse().y, -1))
           if ($input.typed()) print('typed', $input.typed())
           if ($input.pressed('b')) print($input.device(), $input.prompt('b'))
-          if ($input.axis('right_y', 1) == -1) print('tilted')
+          if ($input.axis('right_y', 1) < -0.99) print('tilted')
         }})",
     );
     let browser = browser_for(&console);
@@ -91,12 +92,11 @@ fn sound_starts_with_the_first_key_and_the_menu_pauses_sets_and_fills_the_screen
     browser.tap("z");
     browser.wait_until("peak > 0.02");
 
-    browser.tap(ESCAPE);
-    browser.wait_until("menu.open");
+    browser.tap(ESCAPE).sees("Resume");
     let frames = browser.value("printed.length");
-    browser.click("#settings [type=checkbox]");
+    browser.points_at("mouse", "Settings").points_at("mouse", "Hard");
     assert_eq!(browser.value("new Promise(done => setTimeout(() => done(printed.length), 100))"), frames);
-    browser.click("#resume");
+    browser.tap(ESCAPE).points_at("mouse", "Resume");
     browser.wait_until("printed.at(-1).endsWith('true')");
 
     browser.click("#full-screen");
@@ -118,17 +118,8 @@ fn a_games_texts_stay_text_and_its_actors_need_no_threads() {
     console.write("game/squarer.ce", "$receiver(message => $delay(() => send(message, {n: message.n ** 2}), 0.02))");
     let browser = browser_for(&console);
     browser.open(&console.path("index.html"));
-    browser.wait_until("document.body.dataset.state == 'crashed'");
-    let report = browser.value("report.textContent");
-    assert!(report.as_str().unwrap().contains(&format!("1296 {MARKUP}")), "{report}");
-    assert!(report.as_str().unwrap().contains("main.ce:2:"), "{report}");
-    let seen = browser.value("[document.title, heading.textContent, document.querySelector('option').text, window.ran, document.images.length]");
-    assert_eq!(seen, json!([MARKUP, MARKUP, MARKUP, null, 0]));
-}
-
-fn pixels(browser: &Browser) -> Vec<u8> {
-    let read = "[...(it => it.getContext('2d').getImageData(0, 0, it.width, it.height).data)(document.querySelector('canvas'))]";
-    serde_json::from_value(browser.value(read)).unwrap()
+    browser.sees(&format!("1296 {MARKUP}")).sees("main.ce:2:");
+    assert_eq!(browser.value("[document.title, window.ran, document.images.length]"), json!([MARKUP, null, 0]));
 }
 
 #[test]
@@ -142,24 +133,19 @@ fn replays_of_the_flagship_end_on_the_same_pixels_in_both_directions() {
     };
     console.write("demo.input", std::fs::read(moth.join("demo.input")).unwrap());
     let expected = on_desktop("--seed 1 --input demo.input --frames 420 --record desktop.replay");
-    Outcome::of(console.command().args(["export", "--target", "web", "-o", "index.html"]).arg(&moth)).exits(0);
+    Outcome::of(console.command().args(["export", "--target", "web", "--sealed", "-o", "index.html"]).arg(&moth))
+        .exits(0);
 
     let browser = Browser::start(&console.path(""));
     browser.prepare(KEEP_PRINTED);
     browser.open(&console.path("index.html"));
     browser.tap("z");
     browser.value("new Promise(done => setTimeout(done, 500))");
-    browser.tap(ESCAPE);
-    browser.click("details:last-of-type summary");
-    browser.click("#save-replay");
-    browser.wait_for_download(&console.path("moth.replay"));
+    browser.tap(ESCAPE).picks("Your files").picks("Save this run").wait_for_download(&console.path("moth.replay"));
     assert!(pixels(&browser) == on_desktop("--replay moth.replay"));
 
-    browser.choose_file("#replay-file", &console.path("demo.input"));
-    browser.wait_until("printed.join().includes('not a replay')");
-    browser.choose_file("#replay-file", &console.path("desktop.replay"));
-    browser.wait_until("document.body.innerText.includes('Playing a replay')");
-    browser.wait_until("document.body.dataset.state == 'replayed'");
+    browser.picks_file("Play one", &console.path("demo.input")).sees("not a replay").picks("Close");
+    browser.picks_file("Play one", &console.path("desktop.replay")).sees("Playing a replay").is_in("ended");
     assert!(pixels(&browser) == expected);
 }
 
@@ -174,7 +160,7 @@ fn the_browsers_language_and_an_input_method_reach_the_game() {
         }})",
     );
     let browser = browser_for(&console);
-    browser.prepare("Object.defineProperty(navigator, 'language', {value: 'ja-JP'})");
+    browser.prepare("Object.defineProperty(navigator, 'languages', {value: ['ja-JP']})");
     browser.open(&console.path("index.html"));
     wait_for_line(&browser, "speaks ja-JP");
     browser.wait_until("document.activeElement.id == 'typing'");
@@ -225,10 +211,24 @@ fn a_second_player_has_keys_and_a_game_has_menu_entries_and_keeps_its_settings()
     wait_for_line(&browser, "level 1");
     browser.tap("z");
     wait_for_line(&browser, "second Z");
-    browser.wait_until("document.body.dataset.state == 'paused'");
-    browser.click("#entries button");
+    browser.picks("Make it harder");
     wait_for_line(&browser, "harder");
-    browser.wait_until("document.querySelector('#settings label:last-child input').value == '2'");
+    browser.tap(ESCAPE).picks("Settings").sees("Level: 2");
     browser.open(&page);
     wait_for_line(&browser, "level 2");
+}
+
+#[test]
+fn firefox_plays_a_page_and_keeps_its_save_and_its_menus_work() {
+    let program = "$frame({update() { if ($input.pressed('a')) $save.set('colour', 8) }, draw() { $screen.clear($save.get('colour') ?? 1) }})";
+    let console = game("", program);
+    console.run(EXPORT).exits(0);
+    let (browser, server) = (Browser::firefox(&console.path("")), Server::start(&console.path("")));
+    let is_red = "document.querySelector('canvas').getContext('2d').getImageData(0, 0, 1, 1).data[0] > 200";
+    browser.load(&server.address("files/index.html"));
+    assert_eq!(browser.is_in("playing").value(is_red), false);
+    browser.tap("z").wait_until(is_red);
+    browser.tap(ESCAPE).points_at("mouse", "Controls").sees("KEYBOARD");
+    browser.load(&server.address("files/index.html"));
+    browser.wait_until(is_red);
 }

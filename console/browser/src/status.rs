@@ -31,6 +31,8 @@ pub(crate) struct Status {
     /// The buttons that a touch screen needs besides the usual ones, while a game has the screen.
     added_actions: Option<Vec<String>>,
     is_online: bool,
+    /// It has shortcuts of its own.
+    is_workshop: bool,
     /// As CSS names it.
     cursor: String,
     /// Where text is being typed.
@@ -51,6 +53,7 @@ impl Status {
         self.words = translations.into_iter().filter(|(english, own)| english != own).collect();
         self.is_full_screen = console.is_full_screen();
         self.added_actions = console.added_actions().map(|names| names.into_iter().map(String::from).collect());
+        self.is_workshop = console.stage.beside.is_some();
         self.is_online = console.stage.session().is_some_and(|session| session.standing().is_some());
     }
 

@@ -4,7 +4,8 @@
 const INPUT_METHOD_KEY = 229;
 const TYPED_KEYS = {Enter: "\n", Backspace: "\b"};
 const IS_MAC = /Mac|iPhone|iPad/.test(navigator.platform);
-/** With Control or Command, these stay the browser's. */
+/** With Control or Command, these stay the browser's, but for those that the workshop has a use for. */
+const WORKSHOP_SHORTCUTS = /^[rntw]$/i;
 const BROWSER_SHORTCUTS = /^[lnrtwq\d+=-]$|^(Tab|Page)/i, CLIPBOARD_SHORTCUTS = /^Key[CXV]$/;
 /** A keyboard on the screen says nothing of Backspace unless there is something to delete. */
 const FILLER = " ";
@@ -40,7 +41,8 @@ function followKeyboard(answer) {
     held.set(code, key);
     if (event.metaKey && !code.startsWith("Meta")) release(code);
     // Shift and Tab are the way out of the page. Anything else would scroll a site that it is embedded in.
-    const isBrowsers = isShortcut && (BROWSER_SHORTCUTS.test(key) || CLIPBOARD_SHORTCUTS.test(code)) || key === "F12" && isPlaying;
+    const isKept = isShortcut && (BROWSER_SHORTCUTS.test(key) || CLIPBOARD_SHORTCUTS.test(code));
+    const isBrowsers = isKept && !(status.is_workshop && WORKSHOP_SHORTCUTS.test(key)) || key === "F12" && isPlaying;
     if (!isBrowsers && !(isPlaying && key === "Tab" && event.shiftKey)) event.preventDefault();
     answer();
   });

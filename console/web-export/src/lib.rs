@@ -24,7 +24,7 @@ const UNAVAILABLE: [(&[&str], &str); 7] = [
     (&["$env"], "a page has no environment variables"),
     (&["$device"], "a page cannot open a serial port by its path"),
     (&["$inspect", "$trace", "$profile", "$pause"], "the web console has no debugger"),
-    (&["$compile"], "a page has no compiler for its game"),
+    (&["$compile"], "the web console has no compiler"),
 ];
 
 /// The parts of the page's one script. `ci/web` gives the site the same, and its own.

@@ -16,7 +16,8 @@ pub const MAX_NODES: usize = 8_000_000;
 /// How deep statements and expressions may nest.
 pub const MAX_NESTING: u32 = 256;
 /// The most links in a chain of operators, calls, fields or `else if`s.
-pub const MAX_CHAIN: u32 = 10_000;
+/// A browser has a small stack, and no thread with a larger one.
+pub const MAX_CHAIN: u32 = if cfg!(target_family = "wasm") { 600 } else { 10_000 };
 /// The most errors reported for one file.
 pub const MAX_ERRORS: usize = 50;
 

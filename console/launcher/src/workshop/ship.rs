@@ -138,7 +138,7 @@ impl Screen for Ship {
 impl Shipping {
     fn tell(&self, ui: &mut Ui, shipped: &Shipped) {
         match &shipped.link {
-            Some(link) => _ = look::brief(ui, link, colour::SAND, 3),
+            Some(link) => look::brief(ui, link, colour::SAND, 3),
             None => {
                 let size = self.output.metadata().map_or(0, |file| file.len() as usize);
                 let file = self.output.strip_prefix(DOWNLOADS).ok().filter(|_| IN_BROWSER).unwrap_or(&self.output);

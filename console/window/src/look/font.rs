@@ -104,7 +104,8 @@ pub(super) fn icon_name(character: char) -> Option<&'static str> {
 
 /// Characters that the pixel font lacks fall through to egui's own fonts. Without those, code is in the pixel font too.
 pub(super) fn rasterizer(has_other_fonts: bool) -> GlyphRasterizer {
-    GlyphRasterizer::new("console", move |request| rasterize(request, has_other_fonts)).with_priority(FontPriority::Highest)
+    GlyphRasterizer::new("console", move |request| rasterize(request, has_other_fonts))
+        .with_priority(FontPriority::Highest)
 }
 
 fn rasterize(request: &GlyphRasterizerRequest, has_other_fonts: bool) -> Option<RasterizedGlyph> {
