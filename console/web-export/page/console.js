@@ -24,6 +24,19 @@ async function loadConsole(gzipped, environment, devices) {
   const variables = {SANDPIT_HOME: HOME, LANGUAGE: navigator.languages.join(":"), ...environment};
   const calls = systemCalls(() => exports.memory, variables, {events, ...devices}, complain);
   const program = new Response(gzipped.pipeThrough(new DecompressionStream("gzip")), {headers: {"Content-Type": "application/wasm"}});
-  const {instance: {exports}} = await WebAssembly.instantiateStreaming(program, {wasi_snapshot_preview1: calls});
+  let module = await WebAssembly.compileStreaming(program), exports;
+  const instantiate = async () => ({exports} = await WebAssembly.instantiate(module, {wasi_snapshot_preview1: calls}));
+  // A sealed game's runtime is only an unpacker, which carries the player.
+  const [player] = WebAssembly.Module.customSections(module, "sandpit-player");
+  if (player) {
+    const packed = putFile("/player.lzma", new Uint8Array(player));
+    await instantiate();
+    exports._start();
+    const unpacked = entryAt("/player.wasm");
+    module = await WebAssembly.compile(unpacked.bytes);
+    [packed, unpacked].forEach(file => file.remove());
+  }
+  await instantiate();
+  exports._initialize?.();
   return exports;
 }

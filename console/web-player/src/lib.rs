@@ -1,6 +1,6 @@
 //! The player for browsers: the one game that its page was exported with, and no compiler. `ci/web` builds it.
 
-// Only to name what the page calls, and the section that `export` reads.
+// Only to name what the page calls.
 #![allow(unsafe_code)]
 
 use sandpit_browser::Contents;
@@ -9,12 +9,6 @@ use sandpit_report::Diagnostic;
 use sandpit_session::{Failure, Launch, Lineup, RunOptions, Session};
 use sandpit_window::Console;
 use std::path::Path;
-
-/// Lets `export` tell, without running it, whether this runtime can boot what it has built.
-#[cfg(target_family = "wasm")]
-#[unsafe(link_section = "sandpit-abi")]
-#[used]
-static STAMP: [u8; 8] = sandpit_cart::ABI_STAMP.to_le_bytes();
 
 #[unsafe(no_mangle)]
 extern "C" fn start() {
