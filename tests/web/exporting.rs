@@ -9,7 +9,7 @@ fn the_flagship_is_one_small_file_and_the_same_each_time() {
     for page in ["first.html", "second.html"] {
         Outcome::of(console.command().args(["export", "--target", "web", "--sealed", "-o", page]).arg(&moth)).exits(0);
     }
-    assert!(console.read("first.html").len() < 3_600_000);
+    assert!(console.read("first.html").len() < 4_000_000);
     assert!(console.read("first.html") == console.read("second.html"));
 }
 

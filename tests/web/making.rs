@@ -9,7 +9,7 @@ fn it_follows_each_edit_outlasts_the_tab_and_ships_in_every_form() {
     let console = console!();
     let (browser, server) = at_site(&console);
     browser.picks("New game").picks("Stars").sees("Name your game").types("Dusk").tap(ENTER).sees("dusk/main.ce");
-    browser.tap(&[CONTROL, END].concat()).types("$delay(() => print(6 * 7), 4").tap(&[CONTROL, "s"].concat());
+    browser.tap(&[CONTROL, END].concat()).types("$delay(() => print(6 * 7), 4)").tap(&[CONTROL, "s"].concat());
     wait_for_line(&browser, "42");
     browser.picks("Save, and run the tests").sees("2 passed, 0 failed");
 

@@ -34,7 +34,10 @@ fn a_dropped_mod_loads_at_once_a_bad_one_is_rescued_from_and_grants_can_be_taken
     browser.is_in("playing").drops(&console.path("tall")).sees("at most 600 links").picks("Close");
     browser.drops(&console.path("THIEF.CART")).picks("Install").is_in("playing");
     wait_for_line(&browser, "thief");
-    browser.tap("c").tap("z").sees("thief was unloaded").picks("Play on").is_in("playing").tap("z");
+    browser.tap("c").tap("z").sees("thief was unloaded");
+    // It takes no answer at first, since the player is still pressing the game's keys.
+    browser.wait_until("([...outline.children].find(it => it.textContent == 'Play on')?.click(), document.body.dataset.state == 'playing')");
+    browser.tap("z");
     wait_for_line(&browser, "gold 11");
 
     browser.drops(&console.path("diary")).picks("Install").is_in("playing");
@@ -51,12 +54,14 @@ fn a_page_carries_its_authors_mod_takes_the_players_and_rewinds() {
     write_mod(&console, "rich", "$game.api.state.gold = 99");
     write_mod(&console, "richer", "$game.api.state.gold += 900\nprint('richer')");
     console.run("export game -o index.html --target web --mod rich").exits(0);
+    console.run("pack richer -o richer.cart").exits(0);
     let browser = Browser::start(&console.path(""));
     browser.prepare(KEEP_PRINTED);
     browser.open(&console.path("index.html"));
     browser.tap("z");
     wait_for_line(&browser, "gold 100");
-    browser.drops(&console.path("richer")).picks("Install");
+    browser.drops(&console.path("richer")).sees("cannot read a dropped folder");
+    browser.drops(&console.path("richer.cart")).picks("Install");
     wait_for_line(&browser, "richer");
     browser.open(&console.path("index.html"));
     wait_for_line(&browser, "richer");

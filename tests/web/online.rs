@@ -75,7 +75,7 @@ fn two_browsers_meet_through_a_matchbox_server() {
         let link = console.run(&format!("share game --site {}", server.address(""))).exits(0).stdout;
         let host = visitor(&console, "host", link.trim());
         host.picks("Install").is_in("playing").tap(ESCAPE).picks("Invite").picks("Matchbox server");
-        host.sees("Capitals").types("ws://127.0.0.1:3536").tap(ENTER).picks("Invite").sees("Friends choose Join");
+        host.sees("Capitals").types("ws://127.0.0.1:3536").tap(ENTER).picks("Invite").sees("Copy the invitation");
         let invitation = host.value("[...outline.children].map(it => it.textContent).find(it => it.startsWith('ws:'))");
         host.value("printed.length = 0");
 

@@ -2,7 +2,7 @@
 
 use crate::browser::{Browser, ESCAPE};
 use crate::server::Server;
-use crate::{COUNTER, at_site, count_to, game, wait_for_line};
+use crate::{COUNTER, at_site, count_to, game, wait_for_line, write_mod};
 use sandpit_test_support::{console, repository};
 use std::sync::atomic::Ordering;
 
@@ -78,12 +78,14 @@ fn an_index_is_browsed_and_the_whole_home_moves_to_another_browser() {
     let console = game("", COUNTER);
     std::fs::create_dir(console.path("index")).unwrap();
     console.run("pack game -o index/game.cart").exits(0);
+    write_mod(&console, "extra", "print('extra')");
+    console.run("pack extra -o index/extra.cart").exits(0);
     console.run("publish index").exits(0);
     let (browser, server) = at_site(&console);
     browser.visit(&server.address(&format!("#from={}", server.address("files/index/"))));
     browser
         .picks("Fetch")
-        .sees("1 of 1")
+        .sees("2 of 2")
         .picks("G")
         .picks("Install")
         .sees("Install game?")

@@ -90,13 +90,16 @@ async function openHome(name, trouble, lose) {
   /** All that has changed is stored, or none of it. */
   function write(paths, isLastChance) {
     const transaction = database.transaction(["files", "owners"], "readwrite"), files = transaction.objectStore("files");
-    const owner = transaction.objectStore("owners").get(name);
-    // A site's data may be cleared under a page, and then nobody is the owner.
-    owner.onsuccess = () => {
-      if (owner.result === tab || owner.result === undefined) return;
-      giveUp();
-      transaction.abort();
-    };
+    // A page that is closing would not hear who the owner is, and one with the lock knows.
+    const isSure = isLastChance || letGo;
+    if (!isSure) {
+      transaction.objectStore("owners").get(name).onsuccess = ({target: {result: owner}}) => {
+        // A site's data may be cleared under a page, and then nobody is the owner.
+        if (owner === tab || owner === undefined) return;
+        giveUp();
+        transaction.abort();
+      };
+    }
     try {
       for (const path of paths) {
         const entry = entryAt(path);
@@ -107,8 +110,7 @@ async function openHome(name, trouble, lose) {
       transaction.abort();
       throw error;
     }
-    // A page that is closing will not hear who the owner is, but with the lock it need not.
-    if (isLastChance && letGo) transaction.commit();
+    if (isSure) transaction.commit();
     return settled(transaction);
   }
 

@@ -89,7 +89,7 @@ async function run({home, program, environment = {}, devices: ownDevices = {}}) 
     enter(state, report);
   }
 
-  function turn(frameBegan = performance.now()) {
+  function turn(frameBegan = performance.now(), isLastChance = false) {
     if (!exports || hasStopped) return;
     lastTurn = performance.now();
     try {
@@ -99,7 +99,7 @@ async function run({home, program, environment = {}, devices: ownDevices = {}}) 
       stop("failed", [...complaints, error].join("\n"));
     }
     handOutDownloads();
-    keep();
+    keep(isLastChance);
   }
 
   /** A browser lets a page open a picker or fill the screen only while it answers a press. A game's keys wait for its frame. */
@@ -107,8 +107,7 @@ async function run({home, program, environment = {}, devices: ownDevices = {}}) 
 
   function closeDown(event) {
     tell(event);
-    turn();
-    keep?.(true);
+    turn(performance.now(), true);
   }
 
   const speaker = makeSpeaker(), keyboard = followKeyboard(answer), showTouchControls = addTouchControls();

@@ -3,6 +3,7 @@
 const INBOX = "/inbox", PROJECTS = "/home/workshop", DOWNLOADS = "/downloads";
 const MOST_PICKED_BYTES = 512 << 20, MOST_PICKED_FILES = 20_000;
 const TOO_MUCH = "That is more than a browser can take: at most 512 MiB, in 20,000 files.";
+const NO_FOLDERS = "A page that is opened from the disk cannot read a dropped folder. Drop a zip or a cart.";
 
 /** `files` has each with its path, and all those start with one name. Gives where that now is. */
 async function copyIn(files, folder) {
@@ -35,7 +36,7 @@ async function filesBeneath(dropped, found = []) {
 
 /** Gives the picker's device. */
 function followFiles() {
-  const field = element("picker"), refuse = error => tell("warning", error.message);
+  const field = element("picker"), refuse = error => tell("warning", error.name === "EncodingError" ? NO_FOLDERS : error.message);
   let destination = INBOX, chosen = "";
 
   addEventListener("dragover", event => {
