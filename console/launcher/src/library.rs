@@ -171,14 +171,18 @@ impl Screen for Library {
         let columns = ((screen.width() - 24.0 + GAP) / pitch).floor().max(1.0);
         let room = screen.shrink2(vec2(((screen.width() - columns * pitch + GAP) / 2.0).round(), 0.0));
 
-        look::logo(ui, room.min + vec2(0.0, 10.0));
+        // Two columns are too narrow for the buttons.
+        let heading = if columns > 2.0 { room } else { screen.shrink2(vec2(6.0, 0.0)) };
         // The shelf comes first, so that it is a game that has the focus.
         let shelf = Rect::from_min_max(room.min + vec2(0.0, 50.0), room.max + vec2(8.0, -19.0));
         let lit = look::scrolled(ui, "shelf", shelf, |ui| self.shelf(ui, stage, columns as usize));
-        let buttons = look::within(ui, "buttons", room.with_min_y(19.0).with_max_y(34.0), |ui| {
+        let buttons = look::within(ui, "buttons", heading.with_min_y(19.0).with_max_y(34.0), |ui| {
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| self.buttons(ui, stage)).response.rect
         });
-        let name = room.min + vec2(40.0, 26.0);
+        let name = heading.min + vec2(40.0, 26.0);
+        if buttons.left() > name.x - 6.0 {
+            look::logo(ui, heading.min + vec2(0.0, 10.0));
+        }
         if let Some(scale) =
             [2, 1].into_iter().find(|&scale| buttons.left() > name.x + NAME_WIDTH / 2.0 * f32::from(scale))
         {

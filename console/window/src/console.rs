@@ -43,8 +43,6 @@ pub struct Console {
     /// Where the picture was last drawn, in the window's pixels.
     pub(crate) picture_place: Rect,
     pub(crate) fingers: Fingers,
-    /// The player has a stick and buttons on the screen.
-    pub(crate) is_touched: bool,
     crashed_at: Option<Instant>,
     busy_since: Option<Instant>,
     wants_pause: bool,
@@ -79,7 +77,6 @@ impl Console {
             pad_names: Default::default(),
             picture_place: Rect::NOTHING,
             fingers: Fingers::default(),
-            is_touched: false,
             crashed_at: None,
             busy_since: None,
             wants_pause: false,
@@ -378,7 +375,7 @@ impl Console {
     /// A game may start long after the pads were plugged in.
     fn introduce_pads(&mut self) {
         let Some(game) = &mut self.stage.game else { return };
-        if self.is_touched {
+        if self.stage.is_touched {
             game.controls.latch.note_touch(true);
         }
         for (seat, name) in self.pad_names.iter().enumerate() {

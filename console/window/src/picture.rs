@@ -27,7 +27,9 @@ impl Console {
                 let room = beside.room * self.screens.context.pixels_per_point();
                 Scaling::Fit.place(game.size(), room.intersect(window))
             }
-            None if self.is_touched || IN_BROWSER && chosen.width() < fitted.width() * LEAST_SHARE_OF_PAGE => fitted,
+            None if self.stage.is_touched || IN_BROWSER && chosen.width() < fitted.width() * LEAST_SHARE_OF_PAGE => {
+                fitted
+            }
             None => chosen,
         };
         let (size, pixels) = (game.session.size(), game.session.pixels());

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 /// The menus are laid out for at least this many points, and the author's tools for this many.
 const MENU_ROOM: Vec2 = vec2(426.0, 240.0);
 const TOOL_ROOM: Vec2 = vec2(600.0, 338.0);
+/// Its shorter side, in the pixels of a display of density 1.
+const LARGEST_PHONE: f32 = 450.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,7 +51,7 @@ pub(crate) fn interface_scale(window: Vec2, density: f32, tools: bool) -> f32 {
         (window / MENU_ROOM).min_elem()
     };
     // On a phone a pixel is too small to see, and rounding down would leave the letters so too.
-    let is_phone = density >= 2.0 && scale < density * 1.5;
+    let is_phone = sandpit_page::IN_BROWSER && density >= 2.0 && window.min_elem() / density < LARGEST_PHONE;
     if is_phone && !tools { scale.round() } else { scale.floor() }.max(1.0)
 }
 

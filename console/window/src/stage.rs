@@ -86,6 +86,8 @@ pub struct Stage {
     pub(crate) host: Option<Rc<dyn Host>>,
     /// Whether leaving a game leads to the library, or out of the console.
     pub(crate) from_library: bool,
+    /// The player has a stick and buttons on the screen.
+    pub(crate) is_touched: bool,
     pub(crate) listening: Listening,
     pub(crate) moves: Vec<Move>,
 }
@@ -108,6 +110,7 @@ impl Stage {
             speaking: Speaking::default(),
             host,
             from_library: false,
+            is_touched: false,
             listening: Listening::No,
             moves: Vec::new(),
         }

@@ -1,6 +1,7 @@
 //! The stick and the buttons that a page puts on a touch screen. They are the first player's.
 
 use crate::console::Console;
+use crate::look;
 use sandpit_devices::input::{Action, Actions, Axis};
 
 /// How far the stick must lean along an axis to press that way. This much gives eight even directions at full tilt.
@@ -9,7 +10,9 @@ const PRESS: f32 = 0.38;
 impl Console {
     /// The game's prompts then name the buttons on the screen, and its picture is as large as fits.
     pub fn set_touched(&mut self, is_touched: bool) {
-        self.is_touched = is_touched;
+        self.stage.is_touched = is_touched;
+        look::note_touched(&self.screens.context, is_touched);
+        look::set_takes_drops(&self.screens.context, !is_touched);
         self.stage.game.iter_mut().for_each(|game| game.controls.latch.note_touch(is_touched));
     }
 

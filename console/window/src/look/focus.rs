@@ -12,6 +12,8 @@ pub(super) struct Manner {
     pub is_menu: bool,
     pub over_game: bool,
     pub pad_in_use: bool,
+    /// The player has only fingers, so no key is worth naming.
+    pub is_touched: bool,
     /// What was last scrolled into view.
     revealed: Option<Id>,
 }
@@ -76,6 +78,10 @@ fn next_stop(stops: &Stops, from: Rect, axis: usize, sign: f32) -> Option<Id> {
         reachable.then_some((id, (cost, (to.min[across] - from.min[across]).abs())))
     });
     costed.min_by(|one, other| one.1.partial_cmp(&other.1).unwrap_or(Ordering::Equal)).map(|(id, _)| id)
+}
+
+pub(crate) fn note_touched(context: &Context, is_touched: bool) {
+    change_manner(context, |manner| manner.is_touched = is_touched);
 }
 
 pub(crate) fn note_pad_in_use(context: &Context, pad_in_use: bool) {

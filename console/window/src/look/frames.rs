@@ -108,8 +108,11 @@ pub fn footer(ui: &mut Ui, escape: Option<&str>, remark: &str) {
         left = whole.right().round() + 12.0;
         whole
     };
-    hint("Enter", icon::SOUTH, "Choose");
-    if let Some(rect) = escape.map(|meaning| hint("Esc", icon::EAST, meaning))
+    let names_keys = !manner(ui.ctx()).is_touched;
+    if names_keys {
+        hint("Enter", icon::SOUTH, "Choose");
+    }
+    if let Some(rect) = escape.filter(|_| names_keys).map(|meaning| hint("Esc", icon::EAST, meaning))
         && ui.interact(rect, ui.make_persistent_id("escape"), Sense::CLICK).clicked()
     {
         ui.input_mut(|input| input.events.push(key_event(Key::Escape, true)));

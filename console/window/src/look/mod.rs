@@ -17,7 +17,7 @@ pub use backdrop::{backdrop, console_icon, logo};
 pub use button::Button;
 pub use drops::{invite_drop, set_takes_drops};
 use egui::{Context, CornerRadius, FontId, Stroke, TextStyle, vec2};
-pub(crate) use focus::{add_stop, after_the_rest, begin_screen, end_screen, move_focus, note_pad_in_use};
+pub(crate) use focus::{add_stop, after_the_rest, begin_screen, end_screen, move_focus, note_pad_in_use, note_touched};
 pub use focus::{focusable, is_lit, key_event};
 pub use font::{code_font, font, icon};
 pub use frames::{card, columns, dialog, footer, last_page, meter, page, plate, scrolled, wide_page, within};

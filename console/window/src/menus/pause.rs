@@ -83,7 +83,9 @@ impl Screen for PauseMenu {
                 "F5" | "F6" | "F7" => self.allows_rewind,
                 _ => true,
             };
-            look::card(ui, colour::SLATE, |ui| key_list(ui, &Vec::from_iter(KEYS.into_iter().filter(works))));
+            if !stage.is_touched {
+                look::card(ui, colour::SLATE, |ui| key_list(ui, &Vec::from_iter(KEYS.into_iter().filter(works))));
+            }
         });
     }
 }
