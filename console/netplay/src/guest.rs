@@ -68,18 +68,14 @@ impl Guest {
         if self.expected.take().is_some_and(|expected| expected != console.machine().checksum()) {
             self.go_astray(console);
         }
-        let own_press = match self.round.take() {
+        match self.round.take() {
             Some(mut round) => {
-                let own_press = self.play(console, input, &mut round);
+                self.play(console, input, &mut round);
                 self.round = Some(round).filter(|_| !self.is_astray);
-                own_press
             }
-            None => {
-                self.watch(console, is_in_a_hurry);
-                false
-            }
-        };
-        let tick = self.timeline.end_tick(console, own_press, &mut self.standing);
+            None => self.watch(console, is_in_a_hurry),
+        }
+        let tick = self.timeline.end_tick(console, &mut self.standing);
         // The host answers a desync even after it has said farewell.
         if let Some(cause) = self.farewell.take_if(|_| !self.awaits_replay || self.line.has_lost_host) {
             self.take_farewell(console, cause);
@@ -192,8 +188,7 @@ impl Guest {
         self.end(console, parting);
     }
 
-    /// True if this console's player pressed anything in the newest frame.
-    fn play(&mut self, console: &mut dyn Console, input: &Input, round: &mut Round) -> bool {
+    fn play(&mut self, console: &mut dyn Console, input: &Input, round: &mut Round) {
         self.hands.add(input);
         let confirmed = self.timeline.confirmed();
         let may_advance = round.rows_after(confirmed).len() < MOST_UNCONFIRMED;
@@ -202,7 +197,6 @@ impl Guest {
         rows.truncate(self.timeline.frames_left(console));
         rows.iter_mut().zip(&self.truth).for_each(|(row, (true_row, _))| *row = *true_row);
         self.follow(console, &rows);
-        round.is_own_press(&rows)
     }
 
     fn watch(&mut self, console: &mut dyn Console, is_in_a_hurry: bool) {

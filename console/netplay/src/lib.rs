@@ -11,6 +11,7 @@ mod grip;
 mod guest;
 mod host;
 mod message;
+mod pace;
 mod post;
 mod round;
 mod secret;

@@ -3,7 +3,7 @@
 use crate::grip::{Row, Seating};
 use sandpit_machine::together::{Console, Standing, Tally, Tick};
 use sandpit_machine::{Foothold, Machine, Stepped};
-use sandpit_mixer::{FRAME_SAMPLES, SoundFrame};
+use sandpit_mixer::{FRAME_SAMPLES, Listener, Mixer, SoundFrame};
 use std::collections::VecDeque;
 
 const CHECKSUM_INTERVAL: u64 = 30;
@@ -28,6 +28,8 @@ pub(crate) struct Timeline {
     underfoot: Option<Foothold>,
     spare: Vec<Foothold>,
     ear: Ear,
+    /// That of a new frame of this tick in which the game asked for the pause menu.
+    pausing_row: Option<Row>,
 }
 
 struct Played {
@@ -47,32 +49,32 @@ pub(crate) struct Confirmed {
     pub is_held_up: bool,
 }
 
-/// Plays each frame's sound once, however often the frame is played.
-#[derive(Default)]
+/// Gives one frame's sound for each tick, however many frames the tick has played.
 struct Ear {
-    heard_until: u64,
-    /// What would follow on from the last sound that was heard.
-    expected: Option<Box<SoundFrame>>,
-    newest: Option<Box<SoundFrame>>,
+    listener: Listener,
+    /// The first and the last of the tick's new frames.
+    sounds: Option<(Box<SoundFrame>, Box<SoundFrame>)>,
+    new_frames: u64,
 }
 
 impl Ear {
-    fn note(&mut self, frame: u64, samples: &SoundFrame) {
-        if frame > self.heard_until {
-            self.expected.get_or_insert_with(|| Box::new(*samples));
-            self.newest = Some(Box::new(*samples));
-        }
+    /// Says whether the frame is new.
+    fn note(&mut self, frame: u64, unmixed: &Mixer) -> bool {
+        let Some(samples) = self.listener.hear(unmixed, frame).map(Box::new) else { return false };
+        let first = self.sounds.take().map_or_else(|| samples.clone(), |(first, _)| first);
+        self.sounds = Some((first, samples));
+        self.new_frames += 1;
+        true
     }
 
-    fn take(&mut self, frame: u64) -> Option<Box<SoundFrame>> {
-        let mut sound = self.newest.take().filter(|_| frame > self.heard_until)?;
-        self.heard_until = frame;
-        self.expected.take().into_iter().for_each(|expected| fade(&expected, &mut sound));
-        Some(sound)
+    fn take(&mut self) -> Option<Box<SoundFrame>> {
+        let (first, mut last) = self.sounds.take()?;
+        fade(&first, &mut last);
+        Some(last)
     }
 }
 
-/// Makes `to` begin as `from` does, so that a jump from one play to another does not click.
+/// Makes `to` begin as `from` does, so that a jump over some frames does not click.
 fn fade(from: &SoundFrame, to: &mut SoundFrame) {
     for (share, (from, to)) in (1..).zip(from.iter().zip(to)) {
         for (&from, to) in from.iter().zip(to) {
@@ -90,7 +92,8 @@ impl Timeline {
             standing: 0,
             underfoot: None,
             spare: Vec::new(),
-            ear: Ear { heard_until: machine.frames(), ..Ear::default() },
+            ear: Ear { listener: Listener::new(machine.frames()), sounds: None, new_frames: 0 },
+            pausing_row: None,
         }
     }
 
@@ -151,10 +154,8 @@ impl Timeline {
             self.played.range(..=kept).enumerate().filter_map(|(at, it)| Some((at, it.foothold.as_ref()?)));
         let (from, foothold) =
             footholds.next_back().expect("a frame that is not certain has a foothold at or before it");
-        let sound_to_come = machine.roll_back(foothold);
-        if self.present() == self.ear.heard_until {
-            self.ear.expected = self.ear.expected.take().or(sound_to_come);
-        }
+        machine.roll_back(foothold);
+        self.ear.listener.take_back(self.confirmed + (kept - self.standing) as u64);
         for played in self.played.range(from..kept) {
             machine.step(&self.seating.input(&played.row, machine));
         }
@@ -171,7 +172,9 @@ impl Timeline {
         machine.take_rumbles();
         let stepped = machine.step(&self.seating.input(row, machine));
         let (frame, is_held_up) = (self.present() + 1, machine.is_held_up());
-        self.ear.note(frame, &stepped.samples);
+        if self.ear.note(frame, &stepped.unmixed) && machine.wants_pause() {
+            self.pausing_row = Some(*row);
+        }
         let checksum = frame.is_multiple_of(CHECKSUM_INTERVAL).then(|| machine.checksum());
         self.played.push_back(Played { row: *row, foothold, stepped: Some(stepped), checksum, is_held_up });
 
@@ -187,6 +190,7 @@ impl Timeline {
         let played = self.played.get_mut(self.standing)?;
         let stepped = played.stepped.take()?;
         console.record_sound(&stepped.samples);
+        self.ear.listener.confirm(&stepped.unmixed, self.confirmed + 1);
         console.machine().confirm(stepped);
         let confirmed = Confirmed { row: played.row, checksum: played.checksum, is_held_up: played.is_held_up };
         self.standing += 1;
@@ -202,17 +206,17 @@ impl Timeline {
         self.standing -= needless;
     }
 
-    /// What has come of this tick for the player. `own_press` says whether they pressed anything in the newest frame.
-    pub fn end_tick(&mut self, console: &mut dyn Console, own_press: bool, standing: &mut Standing) -> Tick {
-        let heard_before = self.ear.heard_until;
-        let sound = self.ear.take(self.present());
-        standing.tally.frames += self.ear.heard_until - heard_before;
+    /// What has come of this tick for the player.
+    pub fn end_tick(&mut self, console: &mut dyn Console, standing: &mut Standing) -> Tick {
+        let sound = self.ear.take();
+        standing.tally.frames += std::mem::take(&mut self.ear.new_frames);
         if sound.is_some() {
             let now = console.now();
             standing.tally.span.get_or_insert((now, now)).1 = now;
         }
         standing.ticks_waited = if sound.is_some() { 0 } else { standing.ticks_waited.saturating_add(1) };
-        Tick { wants_pause: sound.is_some() && own_press && console.machine().wants_pause(), sound }
+        let pausing = self.pausing_row.take().zip(standing.seat);
+        Tick { wants_pause: pausing.is_some_and(|(row, seat)| row[seat].has_pressed_anything()), sound }
     }
 }
 
@@ -221,17 +225,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_frame_is_heard_once_and_a_changed_one_is_faded_into() {
-        let level = |level| Box::new([[level; 2]; FRAME_SAMPLES]);
-        let mut ear = Ear::default();
-        ear.note(1, &level(8000));
-        assert_eq!(ear.take(1), Some(level(8000)));
-        ear.note(1, &level(-8000));
-        assert_eq!(ear.take(1), None);
-
-        ear.expected = Some(level(8000));
-        ear.note(2, &level(-8000));
-        let sound = ear.take(2).unwrap();
+    fn a_jump_over_frames_is_faded() {
+        let mut sound = [[-8000; 2]; FRAME_SAMPLES];
+        fade(&[[8000; 2]; FRAME_SAMPLES], &mut sound);
         assert_eq!((sound[0], sound[FRAME_SAMPLES - 1]), ([7980; 2], [-8000; 2]));
         assert!(sound.windows(2).all(|pair| pair[0][0] - pair[1][0] == 20));
     }

@@ -33,7 +33,7 @@ struct Inputs {
     statuses: Vec<(bool, i32)>,
     asks_to_disconnect: bool,
     start_frame: i32,
-    _acknowledged: i32,
+    acknowledged: i32,
     bytes: Vec<u8>,
 }
 
@@ -44,6 +44,8 @@ pub(crate) struct Forged;
 pub(crate) struct Vetter {
     pings: VecDeque<u128>,
     frames_received: i32,
+    /// How many more frames that player had sent than it had received, when it sent the newest.
+    surplus: Option<i32>,
     last_input: Option<Vec<u8>>,
 }
 
@@ -80,7 +82,12 @@ impl Vetter {
             Body::Input(inputs) => {
                 let end = count_frames(&inputs.bytes).and_then(|frames| inputs.start_frame.checked_add(frames));
                 let end = end.filter(|&end| inputs.start_frame >= 0 && end <= current_frame + FURTHEST_AHEAD);
-                self.frames_received = self.frames_received.max(end.ok_or(Forged)?);
+                let end = end.ok_or(Forged)?;
+                if end > self.frames_received {
+                    self.frames_received = end;
+                    self.surplus =
+                        Some((end - 1).saturating_sub(inputs.acknowledged).clamp(-FURTHEST_AHEAD, FURTHEST_AHEAD));
+                }
                 if inputs.asks_to_disconnect || inputs.statuses.iter().any(|&(is_gone, _)| is_gone) {
                     return Ok(None);
                 }
@@ -90,6 +97,12 @@ impl Vetter {
             _ => {}
         }
         postcard::from_bytes(bytes).map(Some).map_err(|_| Forged)
+    }
+
+    /// How many frames a console that has sent so many is ahead of that player. Each sees the other late by the time that
+    /// a packet takes, which so drops out.
+    pub fn lead_of(&self, frames_sent: i32) -> Option<f32> {
+        Some((frames_sent - self.frames_received - self.surplus?) as f32 / 2.0)
     }
 
     pub fn frames_received(&self) -> i32 {

@@ -162,6 +162,10 @@ impl Devices {
             .collect()
     }
 
+    pub fn mixer(&self) -> &Mixer {
+        &self.mixer
+    }
+
     /// The sound of the tick that has just run.
     pub fn mix(&mut self) -> SoundFrame {
         self.mixer.mix()

@@ -16,7 +16,7 @@ use sandpit_cart::Hasher;
 use sandpit_devices::Devices;
 use sandpit_devices::input::Input;
 use sandpit_devices::save::Changes;
-use sandpit_mixer::SoundFrame;
+use sandpit_mixer::{Mixer, SoundFrame};
 use sandpit_vm::SnapshotRoom;
 
 /// How long a game in step may go without asking for frames, in sixtieths of its own time: ten minutes.
@@ -34,6 +34,8 @@ pub(crate) struct Stepping {
     pub leads: bool,
     /// Present during a step: what the frame has saved.
     pub saved: Option<Vec<(String, Changes)>>,
+    /// The mixer as the frame has left it, before that was mixed.
+    pub unmixed: Mixer,
     /// Present while a frame's trouble waits to be settled: that frame's notices.
     pub held_up: Option<Vec<Notice>>,
 }
@@ -41,6 +43,8 @@ pub(crate) struct Stepping {
 /// All that a frame would have let out.
 pub struct Stepped {
     pub samples: Box<SoundFrame>,
+    /// The mixer that was about to give those.
+    pub unmixed: Mixer,
     lines: Vec<Line>,
     saved: Vec<(String, Changes)>,
     notices: Vec<Notice>,
@@ -52,7 +56,7 @@ pub struct Foothold(Option<Checkpoint>);
 
 impl Stepping {
     pub fn new(in_step: InStep) -> Stepping {
-        Stepping { leads: in_step.leads, saved: None, held_up: None }
+        Stepping { leads: in_step.leads, saved: None, unmixed: Mixer::default(), held_up: None }
     }
 }
 
@@ -89,8 +93,8 @@ impl Machine {
 
     /// Updates and draws one frame, which may yet be taken back.
     pub fn step(&mut self, input: &Input) -> Stepped {
-        let samples = Box::new(crate::present::SILENCE);
-        let mut stepped = Stepped { samples, lines: Vec::new(), saved: Vec::new(), notices: Vec::new() };
+        let (samples, unmixed) = (Box::new(crate::present::SILENCE), Mixer::default());
+        let mut stepped = Stepped { samples, unmixed, lines: Vec::new(), saved: Vec::new(), notices: Vec::new() };
         let is_held_up = self.is_held_up();
         let Some(stepping) = self.stepping.as_mut().filter(|_| !is_held_up) else { return stepped };
         stepping.saved = Some(Vec::new());
@@ -108,6 +112,7 @@ impl Machine {
         let has_trouble = !self.troubles.is_empty() || !self.recording.changes.is_empty();
         let stepping = self.stepping.as_mut().expect("it was there before the frame");
         stepped.saved = stepping.saved.take().unwrap_or_default();
+        stepped.unmixed = std::mem::take(&mut stepping.unmixed);
         if has_trouble {
             stepping.held_up = Some(notices);
         } else {
@@ -129,11 +134,9 @@ impl Machine {
         Foothold(if self.is_held_up() { None } else { self.take_checkpoint(room, None) })
     }
 
-    /// Takes back every step since a foothold, which no earlier rollback may have passed. It gives the sound that would
-    /// have come next, to fade from.
-    pub fn roll_back(&mut self, Foothold(checkpoint): &Foothold) -> Option<Box<SoundFrame>> {
-        let checkpoint = checkpoint.as_ref().filter(|_| self.hold())?;
-        let sound_to_come = Box::new(self.now.devices().mix());
+    /// Takes back every step since a foothold, which no earlier rollback may have passed.
+    pub fn roll_back(&mut self, Foothold(checkpoint): &Foothold) {
+        let Some(checkpoint) = checkpoint.as_ref().filter(|_| self.hold()) else { return };
         self.recording.recorder.iter_mut().for_each(|recorder| drop(recorder.cut(&checkpoint.spot)));
         self.put_back(checkpoint);
         self.history.roll_back(checkpoint.moments());
@@ -141,7 +144,6 @@ impl Machine {
         self.troubles.clear();
         self.outlet.surroundings.voice.end_moment();
         self.stepping.iter_mut().for_each(|stepping| stepping.held_up = None);
-        Some(sound_to_come)
     }
 
     /// For the leader, once the frame that holds the game up is confirmed: deals with its trouble as a game that is

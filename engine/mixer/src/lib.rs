@@ -17,7 +17,7 @@ mod voice;
 
 pub use curve::{Curve, Line};
 pub use decoder::Decoder;
-pub use mixer::{Mixer, PortableMixer, VOICES, VoiceId};
+pub use mixer::{Listener, Mixer, PortableMixer, VOICES, VoiceId};
 pub use score::{Note, Score};
 pub use sound::{Cost, Form, Sound};
 pub use tone::{Envelope, Tone, Vibrato, Wave, frequency_of_key};

@@ -1,7 +1,9 @@
 //! Shares out the voices, and adds them up into frames.
 
+mod listener;
 mod portable;
 
+pub use listener::Listener;
 pub use portable::PortableMixer;
 
 use crate::voice::{EASE, Span};

@@ -147,6 +147,29 @@ impl Sound {
         std::iter::from_fn(|| mixer.voice(voice).is_some().then(|| mixer.mix())).take(frames).flatten().collect()
     }
 
+    /// Whether a player would take the two for one, though each was loaded or made by itself. A game often leaves
+    /// a tone's pitch and volume to chance, so those may differ.
+    pub(crate) fn is_like(&self, other: &Sound) -> bool {
+        match (&self.0, &other.0) {
+            _ if self == other => true,
+            (Source::Score(one), Source::Score(other)) if one.notes.len() == one.tones.len() => {
+                let timbre = |tone: &Tone| (tone.wave, tone.seconds, tone.envelope);
+                one.notes.len() == other.notes.len() && one.tones.iter().map(timbre).eq(other.tones.iter().map(timbre))
+            }
+            (Source::Score(one), Source::Score(other)) => one == other,
+            (Source::Recording(one), Source::Recording(other)) => {
+                let place = |recording: &Recording| match &recording.medium {
+                    Medium::Mono(bytes) | Medium::Stereo(bytes) | Medium::Packed(bytes) => {
+                        Some(bytes.as_ref().as_ptr())
+                    }
+                    Medium::Tracker(_) => None,
+                };
+                one.length == other.length && place(one) == place(other)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether it costs as much to play as a whole band of voices.
     pub(crate) fn is_heavy(&self) -> bool {
         match &self.0 {

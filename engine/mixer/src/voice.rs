@@ -132,6 +132,21 @@ impl Voice {
         }
     }
 
+    /// Takes on another's volume, pitch and pan, and stops if that does. It keeps its own place in its sound.
+    pub(crate) fn follow(&mut self, other: &Voice) {
+        (self.pitch, self.pan, self.stopping) = (other.pitch, other.pan, other.stopping);
+        (self.volume, self.target, self.frames_left) = (other.volume, other.target, other.frames_left);
+    }
+
+    /// A copy that rises from silence in its next frame.
+    pub(crate) fn fading_in(&self) -> Voice {
+        Voice { gains: Some([0.0; 2]), ..self.clone() }
+    }
+
+    pub(crate) fn has_sounded(&self) -> bool {
+        self.gains.is_some()
+    }
+
     /// Whether it was stopped before anyone could hear it.
     pub(crate) fn is_stillborn(&self) -> bool {
         self.stopping && self.gains.is_none() && self.frames_left == 0

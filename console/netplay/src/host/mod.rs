@@ -136,16 +136,14 @@ impl Host {
         (self.is_round_due, self.stalled_ticks, self.standing.delay) = (false, 0, delay);
     }
 
-    /// True if the host's own player pressed anything in the newest frame.
-    fn play(&mut self, console: &mut dyn Console, input: &Input) -> bool {
-        let Some(round) = &mut self.round else { return false };
+    fn play(&mut self, console: &mut dyn Console, input: &Input) {
+        let Some(round) = &mut self.round else { return };
         self.hands.add(input);
         round.tick(console, &mut self.hands, true, &mut self.post);
         let confirmed = self.timeline.confirmed();
         let mut rows = round.rows_after(confirmed);
         rows.truncate(self.timeline.frames_left(console));
         let certain = rows.len().min(round.complete().saturating_sub(confirmed) as usize);
-        let own_press = round.is_own_press(&rows);
 
         self.stalled_ticks = if certain > 0 { 0 } else { self.stalled_ticks + 1 };
         let patience = if confirmed == round.terms.after { MOST_STALLED_TICKS_AT_FIRST } else { MOST_STALLED_TICKS };
@@ -160,7 +158,6 @@ impl Host {
                 break;
             }
         }
-        own_press
     }
 
     /// The frame that has just been confirmed has stopped the game, or had trouble with a mod.
@@ -228,11 +225,11 @@ impl Party for Host {
         if self.standing.has_begun && self.is_round_due {
             self.begin_round(console);
         }
-        let own_press = self.play(console, input);
+        self.play(console, input);
         if self.ticks.is_multiple_of(TICKS_BETWEEN_CONFIRMATIONS) {
             self.send_confirmed();
         }
-        self.timeline.end_tick(console, own_press, &mut self.standing)
+        self.timeline.end_tick(console, &mut self.standing)
     }
 
     fn standing(&self) -> &Standing {

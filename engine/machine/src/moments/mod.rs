@@ -507,6 +507,9 @@ impl Machine {
             self.tidy();
         }
         if is_frame {
+            if let Some(stepping) = &mut self.stepping {
+                stepping.unmixed.clone_from(self.now.devices().mixer());
+            }
             *self.now.samples = self.now.devices().mix();
         }
         self.stopwatch.end_moment(self.processor_time());

@@ -3,8 +3,12 @@
 //! ggrs's first frames, whose input the delay leaves blank, are no frames of the game. So a script's lines fall on the
 //! frames that they name, and no button is let go because a round has begun.
 
+#[cfg(test)]
+mod simulation;
+
 use crate::grip::{Grip, Hands, Row};
 use crate::message::{Message, Play, Terms};
+use crate::pace::Pace;
 use crate::post::{Peer, Post};
 use crate::vetting::Vetter;
 use ggrs::{GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder};
@@ -19,8 +23,6 @@ use std::time::Duration;
 pub const LONGEST_DELAY: u8 = 8;
 /// A console that has guessed this many frames waits.
 const MOST_GUESSES: usize = 12;
-/// A console that is ahead of the others lets one tick in so many pass.
-const TICKS_BETWEEN_WAITS: u32 = 4;
 /// A player who has not been heard directly for this many ticks is also spoken to through the host.
 const TICKS_TO_GO_ROUND: u32 = 30;
 const MOST_PACKETS_A_TICK: usize = 256;
@@ -88,7 +90,7 @@ pub(crate) struct Round {
     complete: u64,
     /// The frame of ggrs's that has had this console's input, and that input.
     offered: Option<(i32, Grip)>,
-    ticks_to_wait: u32,
+    pace: Pace,
 }
 
 impl Round {
@@ -118,7 +120,7 @@ impl Round {
             rivals: Default::default(),
             rows: BTreeMap::new(),
             offered: None,
-            ticks_to_wait: 0,
+            pace: Pace::default(),
         })
     }
 
@@ -150,30 +152,33 @@ impl Round {
         vetted.map(|message| self.trays.borrow_mut().incoming.extend(message.map(|it| (from, it)))).is_ok()
     }
 
-    /// Exchanges input, and with `may_advance` guesses one frame further if that is allowed.
+    /// Exchanges input, and with `may_advance` guesses as many frames further as are due and allowed.
     pub fn tick(&mut self, console: &mut dyn Console, hands: &mut Hands, may_advance: bool, post: &mut Post) {
         self.session.poll_remote_clients();
         for event in self.session.events() {
             match event {
                 GgrsEvent::Synchronized { addr } => self.rivals[addr].is_synchronized = true,
                 GgrsEvent::Disconnected { addr } => self.rivals[addr].is_given_up = true,
-                GgrsEvent::WaitRecommendation { skip_frames } => {
-                    self.ticks_to_wait = skip_frames.min(MOST_GUESSES as u32) * TICKS_BETWEEN_WAITS;
-                }
                 _ => {}
             }
         }
-        let waits = self.ticks_to_wait > 0 && self.ticks_to_wait.is_multiple_of(TICKS_BETWEEN_WAITS);
-        self.ticks_to_wait = self.ticks_to_wait.saturating_sub(1);
         let is_running = self.session.current_state() == ggrs::SessionState::Running;
-        if may_advance && is_running && !waits && !self.rivals.iter().any(|rival| rival.is_given_up) {
-            self.advance(console, hands);
+        if is_running && !self.rivals.iter().any(|rival| rival.is_given_up) {
+            let due = self.pace.frames_due(console.now(), self.lead());
+            (0..due).filter(|_| may_advance).for_each(|_| self.advance(console, hands));
         }
         self.send(post);
     }
 
+    /// How many frames this console is ahead of the hindmost. ggrs's own advice comes late, and only ever says to wait.
+    fn lead(&self) -> f32 {
+        let frames_sent = self.session.current_frame() + i32::from(self.terms.delay);
+        self.rivals.iter().filter_map(|rival| rival.vetter.lead_of(frames_sent)).reduce(f32::max).unwrap_or(0.0)
+    }
+
     fn advance(&mut self, console: &mut dyn Console, hands: &mut Hands) {
-        let mut at = self.session.current_frame();
+        let before = self.session.current_frame();
+        let mut at = before;
         let grip = self.offered.filter(|&(frame, _)| frame == at).map_or_else(
             || {
                 if let Some(scripted) = console.scripted(self.terms.after + at as u64 + 1) {
@@ -197,6 +202,9 @@ impl Round {
                     at += 1;
                 }
             }
+        }
+        if self.session.current_frame() > before {
+            self.pace.count_frame();
         }
         self.complete = self.game_frame(self.session.confirmed_frame().min(at - 1));
     }
@@ -230,10 +238,6 @@ impl Round {
 
     pub fn complete(&self) -> u64 {
         self.complete
-    }
-
-    pub fn is_own_press(&self, rows: &[Row]) -> bool {
-        rows.last().is_some_and(|row| row[self.own_seat].has_pressed_anything())
     }
 
     /// The seat that the others are waiting for.
