@@ -13,7 +13,7 @@ fn copy(console: &Console, folder: &str) {
 /// `ci/test` installs the client.
 fn tell(story: &str) {
     let console = console!();
-    ["game", "spoiler", "family"].into_iter().for_each(|folder| copy(&console, folder));
+    ["game", "spoiler", "family", "office"].into_iter().for_each(|folder| copy(&console, folder));
     let mut node = Command::new("node");
     node.arg(repository("tests/tools/dap/stories.js")).arg(story).current_dir(console.path("")).stdin(Stdio::null());
     node.env("NODE_PATH", repository("target/peers/dap/node_modules")).env("SANDPIT_HOME", console.path("home"));
@@ -48,6 +48,11 @@ fn it_goes_from_a_crash_or_a_replay_to_the_mod_that_spoiled_a_value() {
 #[test]
 fn it_stops_in_another_actor() {
     tell("actors");
+}
+
+#[test]
+fn another_actor_goes_backwards_and_stops_where_it_fails() {
+    tell("actorsBackwards");
 }
 
 #[test]

@@ -2,14 +2,13 @@
 
 use crate::breakpoints::Breakpoints;
 use crate::expression::{Purpose, Scope};
-use crate::inspection::on_actor;
 use crate::journey::{Journey, Quest};
 use crate::{Breakpoint, File, Prompt};
 use sandpit_machine::{Machine, Reviewed, State};
 use sandpit_report::Diagnostic;
 use sandpit_session::Overseer;
 use sandpit_vm::Vm;
-use sandpit_vm::debugging::{Stopped, Tracer, When};
+use sandpit_vm::debugging::{Sought, Stopped, Tracer, When};
 use std::time::{Duration, Instant};
 
 /// How long the debugger works before whoever shows it gets a turn.
@@ -72,6 +71,8 @@ pub(crate) struct Present {
 
 /// Something that was evaluated in the middle of a moment, and must be again whenever that is played.
 pub(crate) struct Meddling {
+    /// `None` for the first actor.
+    pub child: Option<u64>,
     pub when: When,
     pub scope: Scope,
     pub source: String,
@@ -88,10 +89,12 @@ pub struct Debugger {
     pub(crate) activity: Activity,
     pub(crate) present: Option<Present>,
     pub(crate) meddlings: Vec<Meddling>,
-    /// The line that has failed, which stops the program each time that it is come to.
-    pub(crate) failure: Option<(When, Stop)>,
+    /// The line that has failed, which stops the program each time that it is come to, with the child that it is in.
+    pub(crate) failure: Option<(Option<u64>, When, Stop)>,
     /// An expression whose writes stop the program.
     pub(crate) guarded: Option<String>,
+    /// What it was last found to name.
+    pub(crate) guarded_part: Option<Sought>,
     faults_seen: usize,
     pause_asked_at: Option<Instant>,
     /// It grows whenever what there is to see may have changed.
@@ -128,7 +131,7 @@ impl Debugger {
         (self.activity, self.present, self.failure, self.faults_seen) = (Activity::Running, None, None, 0);
         self.meddlings.clear();
         self.prompt.follow(machine);
-        machine.world().watch(true);
+        machine.watch(true);
         machine.vm().trace_afresh();
         self.breakpoints.forget_places();
         self.place_breakpoints(machine);
@@ -140,7 +143,7 @@ impl Debugger {
         machine.release();
         machine.vm().forget_kept();
         machine.vm().close_ledger();
-        machine.world().watch(false);
+        machine.watch(false);
     }
 
     pub fn set_breakpoints(&mut self, file: File, breakpoints: Vec<Breakpoint>) {
@@ -160,6 +163,7 @@ impl Debugger {
 
     /// Has each write of what an expression names stop the program. Running backwards goes to the last.
     pub fn guard(&mut self, expression: Option<String>) {
+        self.guarded_part.take_if(|_| self.guarded != expression);
         self.guarded = expression;
     }
 
@@ -197,21 +201,22 @@ impl Debugger {
 
     /// Goes forwards from a stop.
     pub fn go(&mut self, machine: &mut Machine, motion: Motion) {
-        let Some(is_child) = self.stop().map(|stop| stop.is_in_a_child) else { return };
+        if self.stop().is_none() {
+            return;
+        }
         self.place_breakpoints(machine);
         self.set_guard(machine);
         machine.world().end_steps();
-        on_actor(machine, is_child, |vm| {
-            let depth = vm.paused_calls().first().map_or(usize::MAX, |call| call.depth);
-            vm.step_to_depth(match motion {
-                Motion::Run => None,
-                Motion::Over => Some(depth),
-                Motion::Into => Some(usize::MAX),
-                Motion::Out => Some(depth - 1),
-            });
-            vm.forget_kept();
-            vm.tracer().stopped = None;
+        let vm = machine.vm();
+        let depth = vm.paused_calls().first().map_or(usize::MAX, |call| call.depth);
+        vm.step_to_depth(match motion {
+            Motion::Run => None,
+            Motion::Over => Some(depth),
+            Motion::Into => Some(usize::MAX),
+            Motion::Out => Some(depth - 1),
         });
+        vm.forget_kept();
+        vm.tracer().stopped = None;
         self.activity = Activity::Running;
         self.serial += 1;
         if self.present.is_none() {
@@ -220,6 +225,7 @@ impl Debugger {
     }
 
     pub(crate) fn stop_with(&mut self, machine: &mut Machine, stop: Stop) {
+        let stop = Stop { is_in_a_child: machine.child().is_some(), ..stop };
         machine.world().want_pause(false);
         machine.world().end_steps();
         (self.pause_asked_at, self.stops_at_entry) = (None, false);
@@ -282,8 +288,8 @@ impl Debugger {
         }
         let now = When { moment: machine.moment(), line: 0 };
         // Rewind may have taken these back.
-        self.meddlings.retain(|meddling| meddling.when < now);
-        self.failure.take_if(|(when, _)| *when >= now);
+        self.meddlings.retain(|meddling| meddling.child.is_some() || meddling.when < now);
+        self.failure.take_if(|(child, when, _)| child.is_some() || *when >= now);
         let is_new = std::mem::replace(&mut self.faults_seen, machine.faults().len()) < machine.faults().len();
         if let Some((fault, _)) = machine.faults().last().filter(|_| is_new && !self.ignores_failures) {
             let quest = Quest::Failure(fault.clone());
@@ -301,15 +307,15 @@ impl Debugger {
     }
 
     fn hear_halt(&mut self, machine: &mut Machine) {
-        let is_in_a_child = machine.vm().tracer().stopped.is_none();
-        let judge = |vm: &mut Vm| {
-            let stop = vm.tracer().stopped.and_then(|stopped| self.judge(vm, stopped));
-            vm.tracer().stopped.take_if(|_| stop.is_none());
-            stop
-        };
-        match on_actor(machine, is_in_a_child, judge).flatten() {
-            Some(stop) => self.stop_with(machine, Stop { is_in_a_child, ..stop }),
+        let failure = machine.vm().tracer().stopped.is_none().then(|| machine.single_out_child()).flatten();
+        if let Some(fault) = failure.filter(|_| !self.ignores_failures) {
+            return self.set_out(machine, Quest::Failure(fault), Stop::new(Reason::Failure));
+        }
+        let vm = machine.vm();
+        match vm.tracer().stopped.and_then(|stopped| self.judge(vm, stopped)) {
+            Some(stop) => self.stop_with(machine, stop),
             None => {
+                vm.tracer().stopped = None;
                 machine.release();
                 machine.work();
             }
@@ -324,7 +330,8 @@ impl Debugger {
             }
             machine.cross_seam();
         }
-        let failure = self.failure.clone();
+        let failure = self.failure.clone().filter(|(child, ..)| *child == machine.child());
+        let failure = failure.map(|(_, when, stop)| (when, stop));
         self.set_alarm(machine, failure.iter().map(|(when, _)| *when).chain([present]));
         match machine.review(PATIENCE) {
             Reviewed::SoFar => {}
@@ -373,14 +380,17 @@ impl Debugger {
         } else {
             When { moment: machine.moment(), line: 0 }
         };
-        let all = wanted.into_iter().chain(self.meddlings.iter().map(|meddling| meddling.when));
+        let child = machine.child();
+        let meddlings = self.meddlings.iter().filter(|meddling| meddling.child == child);
+        let all = wanted.into_iter().chain(meddlings.map(|meddling| meddling.when));
         machine.vm().tracer().alarm = all.filter(|when| *when > now).min();
     }
 
     pub(crate) fn meddle_again(&mut self, machine: &mut Machine) {
+        let child = machine.child();
         let (vm, expressions) = (machine.vm(), &mut self.prompt.expressions);
         let now = vm.tracer().now;
-        for Meddling { scope, source, .. } in self.meddlings.iter().filter(|meddling| meddling.when == now) {
+        for Meddling { scope, source, .. } in self.meddlings.iter().filter(|it| it.child == child && it.when == now) {
             _ = expressions.evaluate(vm, scope, source, Purpose::Anything);
         }
     }

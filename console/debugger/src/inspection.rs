@@ -7,7 +7,6 @@ use crate::prompt::WATCH;
 use crate::{Debugger, Shown};
 use sandpit_machine::Machine;
 use sandpit_report::{Diagnostic, Place};
-use sandpit_vm::debugging::Tracer;
 use sandpit_vm::{UnitId, Vm};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -31,27 +30,13 @@ pub struct Scopes {
     pub top_level: Vec<Shown>,
 }
 
-/// Does some work on the first actor, or else on the child that has halted.
-pub(crate) fn on_actor<T>(machine: &mut Machine, is_child: bool, work: impl FnOnce(&mut Vm) -> T) -> Option<T> {
-    if !is_child {
-        return Some(work(machine.vm()));
-    }
-    let (mut work, mut outcome) = (Some(work), None);
-    machine.each_busy_child(|vm| {
-        if let Some(work) = work.take_if(|_| vm.host_ref::<Tracer>().is_some_and(|it| it.stopped.is_some())) {
-            outcome = Some(work(vm));
-        }
-    });
-    outcome
-}
-
 pub(crate) fn not_stopped() -> Diagnostic {
     Diagnostic::error("the program is not stopped")
 }
 
 impl Debugger {
     fn on_stopped_actor<T>(&self, machine: &mut Machine, work: impl FnOnce(&mut Vm) -> T) -> Option<T> {
-        on_actor(machine, self.stop()?.is_in_a_child, work)
+        self.stop().map(|_| work(machine.vm()))
     }
 
     /// That of the call with this place on the stack, counted from the innermost.
@@ -129,19 +114,17 @@ impl Debugger {
         if self.is_in_motion_in_the_past() {
             return Err(not_stopped());
         }
-        let is_child = self.stop().is_some_and(|stop| stop.is_in_a_child);
         let Some(scope) = self.scope_of(machine, call) else {
             let shown = self.prompt.evaluate(machine, None, source, purpose);
             return shown.map(|shown| if self.stop().is_some() { shown } else { Shown { parts: 0, ..shown } });
         };
-        let scope = if is_child { scope } else { self.prompt.widen(machine, scope, source) };
-        let evaluate = |vm: &mut Vm| {
-            let (kept, has_meddled) = self.prompt.expressions.evaluate(vm, &scope, source, purpose)?;
-            Ok::<_, Diagnostic>((Shown::of_kept(vm, source, kept), has_meddled && purpose == Purpose::Anything))
-        };
-        let (shown, has_meddled) = on_actor(machine, is_child, evaluate).ok_or_else(not_stopped)??;
-        if has_meddled && !is_child {
-            self.meddlings.push(Meddling { when: machine.vm().tracer().now, scope, source: source.into() });
+        let child = machine.child();
+        let scope = if child.is_some() { scope } else { self.prompt.widen(machine, scope, source) };
+        let vm = machine.vm();
+        let (kept, has_meddled) = self.prompt.expressions.evaluate(vm, &scope, source, purpose)?;
+        let shown = Shown::of_kept(vm, source, kept);
+        if has_meddled && purpose == Purpose::Anything {
+            self.meddlings.push(Meddling { child, when: vm.tracer().now, scope, source: source.into() });
             machine.note_meddling();
         }
         Ok(shown)

@@ -87,7 +87,7 @@ impl Target {
 }
 
 impl Debugger {
-    /// Finds what an expression names in a call of the first actor, and does some work on that.
+    /// Finds what an expression names in a call, and does some work on that.
     fn with_target<T>(
         &mut self,
         machine: &mut Machine,
@@ -127,13 +127,13 @@ impl Debugger {
         }
     }
 
-    /// Has the next write of what is guarded halt the first actor. Where nothing names it, it stays as it was.
+    /// Has the next write of what is guarded halt the actor that is stopped. Where nothing names it, it stays as it was.
     pub(crate) fn set_guard(&mut self, machine: &mut Machine) {
         let Some(source) = self.guarded.clone() else {
             machine.vm().close_ledger();
             return machine.world().seek_writes(None);
         };
-        if !machine.vm().is_guarding(&source) {
+        if self.guarded_part.is_none() || !machine.vm().is_guarding(&source) {
             let calls = 0..machine.vm().paused_calls().len().max(1);
             let mut guard = |call| {
                 let guard = self.with_target(machine, call, &source, |cx, sought, holder| {
@@ -143,17 +143,19 @@ impl Debugger {
                 guard.ok()
             };
             let sought = calls.into_iter().find_map(&mut guard);
-            machine.world().seek_writes(sought);
+            self.guarded_part = sought.or(self.guarded_part.take());
         }
+        machine.world().seek_writes(self.guarded_part.clone());
     }
 
-    /// Where the first actor is stopped, if the past can be visited from there.
+    /// Where the program is stopped, if the past can be visited from there.
     fn check_way_back(&self, machine: &mut Machine) -> Result<Stop, Diagnostic> {
         let stop = self.stop().ok_or_else(not_stopped)?;
-        if stop.is_in_a_child {
-            return Err(Diagnostic::error("only the game and its mods can be run backwards, and not another actor"));
-        } else if machine.is_in_a_moment() && !machine.vm().tracer().is_counted {
-            return Err(Diagnostic::error("this frame began before the debugger did; go on to the next first"));
+        if machine.is_in_a_moment() && !machine.vm().tracer().is_counted {
+            let moment = if stop.is_in_a_child { "turn" } else { "frame" };
+            return Err(Diagnostic::error(format!(
+                "this {moment} began before the debugger did; go on to the next first"
+            )));
         }
         Ok(Stop { remark: None, ..stop.clone() })
     }
@@ -348,7 +350,7 @@ impl Debugger {
         let stop = Stop::new(Reason::Failure).saying(&fault.message);
         match failure.map(|at| failures[at].0) {
             Some(when) => {
-                self.failure = Some((when, stop.clone()));
+                self.failure = Some((machine.child(), when, stop.clone()));
                 self.reach(machine, when, stop, origin);
             }
             None => self.go_back_to_origin(machine, origin, fault.message.clone()),

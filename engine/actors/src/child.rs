@@ -1,11 +1,17 @@
 //! An actor that runs on the pool, a turn or a slice of one at a time.
 
+mod detainee;
+mod diary;
 mod portable;
 
+pub use detainee::Detainee;
+pub use diary::SetAside;
+pub(crate) use diary::{Diaries, Diary};
 pub(crate) use portable::PortableChild;
 
 use std::sync::Arc;
 
+use sandpit_vm::debugging::Tracer;
 use sandpit_vm::{Failure, Halt, Run, Snapshot, SnapshotRoom, UnitId, Value, Vm};
 
 use crate::account::{Account, Charge, Limits};
@@ -63,6 +69,8 @@ enum Next {
     Resume,
     /// The same, for one that runs in step, and has taken this many steps that it has not been given yet.
     Ahead(u64),
+    /// It has disrupted for this reason, and stays until the debugger has looked at it.
+    Departure(Box<Parcel>),
 }
 
 impl Child {
@@ -117,6 +125,15 @@ impl Child {
     /// Runs for a turn or a slice, whichever is shorter, and says how many steps that took.
     #[inline]
     pub fn run(mut self: Box<Self>, worker: &mut Worker) -> u64 {
+        if let Next::Departure(_) = self.next {
+            self.depart_once_seen(worker);
+            return TURN_STEPS;
+        } else if self.vm.world().is_watched()
+            && !self.is_resuming()
+            && let Some(diaries) = worker.system.diaries.get()
+        {
+            (diaries.note_turn)(&mut self, &worker.system, diaries);
+        }
         let before = self.vm.steps_used();
         let slice = if self.is_resuming() { LONG_SLICE } else { SLICE };
         let outcome = self.advance(worker, slice);
@@ -204,18 +221,23 @@ impl Child {
         }
         self.vm.set_memory_limit(self.charge.bytes() + room);
         if !is_resuming {
-            self.vm.set_steps_left(max_steps.unwrap_or(u64::MAX));
-            self.vm.start(|cx| match &self.next {
-                Next::Program(unit) => cx.top_level(*unit).and_then(|program| cx.call_in(0, program, &[])),
-                Next::Mail(mail) => match mail.open(cx, 0)? {
-                    Some(call) => cx.call_in(0, call.function, call.arguments()),
-                    None => Ok(Value::NULL),
-                },
-                Next::Resume | Next::Ahead(_) => Ok(Value::NULL),
-            });
+            self.begin_turn(max_steps);
         }
         self.next = Next::Resume;
         run_slice(&mut self.vm, probe, slice)
+    }
+
+    #[inline]
+    fn begin_turn(&mut self, max_steps: Option<u64>) {
+        self.vm.set_steps_left(max_steps.unwrap_or(u64::MAX));
+        self.vm.start(|cx| match &self.next {
+            Next::Program(unit) => cx.top_level(*unit).and_then(|program| cx.call_in(0, program, &[])),
+            Next::Mail(mail) => match mail.open(cx, 0)? {
+                Some(call) => cx.call_in(0, call.function, call.arguments()),
+                None => Ok(Value::NULL),
+            },
+            Next::Resume | Next::Ahead(_) | Next::Departure(_) => Ok(Value::NULL),
+        });
     }
 
     #[cold]
@@ -234,13 +256,33 @@ impl Child {
         });
         reason.mark = self.vm.mark();
         if state_of(&mut self.vm).first.account.chatter.as_ref().is_none_or(|chatter| chatter.admit(REPORT_BYTES)) {
-            worker.system.host.report(diagnostic);
+            worker.system.host.report(diagnostic.clone());
         }
-        self.depart(worker, Some(reason));
+        let has_run_a_line =
+            self.vm.host_ref::<Tracer>().is_some_and(|tracer| tracer.is_counted && tracer.now.line > 0);
+        if let Some(diary) = state_of(&mut self.vm).diary.as_mut().filter(|_| has_run_a_line) {
+            diary.failure = Some(diagnostic);
+        }
+        self.next = Next::Departure(Box::new(reason));
+        self.depart_once_seen(worker);
+    }
+
+    fn has_unseen_failure(&mut self) -> bool {
+        state_of(&mut self.vm).diary.as_ref().is_some_and(|diary| diary.failure.is_some())
+    }
+
+    #[cold]
+    fn depart_once_seen(mut self: Box<Self>, worker: &mut Worker) {
+        if self.has_unseen_failure() && self.vm.world().halt() {
+            worker.schedule(self);
+        } else if let Next::Departure(reason) = std::mem::replace(&mut self.next, Next::Resume) {
+            self.depart(worker, Some(*reason));
+        }
     }
 
     fn depart(mut self: Box<Self>, worker: &mut Worker, reason: Option<Parcel>) {
-        let State { first, probe, .. } = state_of(&mut self.vm);
+        let State { first, probe, diary, .. } = state_of(&mut self.vm);
+        *diary = None;
         self.charge.release(&first.account);
         first.depart(worker, reason);
         let is_plain = probe.is_none() && first.forget();
@@ -251,10 +293,6 @@ impl Child {
 }
 
 impl Child {
-    pub fn vm(&mut self) -> &mut Vm {
-        &mut self.vm
-    }
-
     pub fn resident(&mut self) -> &mut Resident {
         &mut state_of(&mut self.vm).first
     }
@@ -291,19 +329,28 @@ impl SavedChild {
     pub fn restore(&self, system: &Arc<System>) -> Option<Box<Child>> {
         let account = &self.resident.account;
         let mut child = Child::new(system, self.resident.id, account);
-        if !child.vm.restore(&self.vm) {
+        if !self.put_into(&mut child) {
             return None;
         }
-        (self.equipment)(&mut child.vm);
         child.take_on(account);
+        child.charge.update(account, self.charged);
+        Some(child)
+    }
+
+    /// It says no if some other VM has its memory.
+    fn put_into(&self, child: &mut Child) -> bool {
+        if !child.vm.restore(&self.vm) {
+            return false;
+        }
+        (self.equipment)(&mut child.vm);
         let state = state_of(&mut child.vm);
+        state.unsend(|_| true);
         state.first = self.resident.clone();
         state.outbox = self.outbox.clone();
         child.next = self.next.clone();
         child.is_receiving = self.is_receiving;
         child.steps_while_doomed = self.steps_while_doomed;
-        child.charge.update(account, self.charged);
-        Some(child)
+        true
     }
 }
 

@@ -11,7 +11,7 @@ use sandpit_vm::{Cx, Result, Root, Run, Spender, Value, Vm};
 use serde::{Deserialize, Serialize};
 
 use crate::account::{Account, Charge, Limits};
-use crate::child::{TURN_STEPS, state_of};
+use crate::child::{Detainee, TURN_STEPS, state_of};
 use crate::directory::{ActorId, Directory};
 use crate::journal::Journal;
 use crate::mail::{Call, Mail};
@@ -72,6 +72,7 @@ pub struct Hosted {
     pub(crate) mod_charges: BTreeMap<u32, Charge>,
     /// Present from going back until carrying on.
     pub(crate) unsettled: Option<Unsettled>,
+    pub(crate) detainee: Option<Box<Detainee>>,
 }
 
 pub(crate) fn hosting(vm: &mut Vm) -> &mut Hosting {
@@ -95,6 +96,7 @@ impl Hosted {
             services: Default::default(),
             waiting_answers: Default::default(),
             outside_uses: Default::default(),
+            diaries: Default::default(),
         });
         vm.set_host(State::new(system.clone(), new_resident(&system, 0, limits, Spender::GAME), Some(Box::default())));
         Hosted {
@@ -102,6 +104,7 @@ impl Hosted {
             own_charge: Charge::default(),
             mod_charges: BTreeMap::new(),
             unsettled: None,
+            detainee: None,
         }
     }
 

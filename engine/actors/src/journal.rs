@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::datum::Datum;
 use crate::parcel::Parcel;
-use crate::state::{Hosting, State};
+use crate::state::State;
 
 /// About 100,000 readings in one frame. A loop that spins on the clock takes more, and a replay leaves the rest out.
 const MAX_JOURNAL_BYTES: u64 = 16 << 20;
@@ -50,23 +50,23 @@ pub fn reading<'v>(
         cx.host::<State>()?.note_outside_use();
     }
     let (realm, endowment) = (cx.realm(), endowment as u8);
-    let reading = match cx.host::<State>()?.hosting.as_deref_mut() {
-        Some(Hosting { journal: Journal::Play(readings), .. }) => {
+    let reading = match cx.host::<State>()?.journal() {
+        Some((Journal::Play(readings), _)) => {
             let found = readings.iter().position(|reading| (reading.realm, reading.endowment) == (realm, endowment));
             let (passed, reading) = (found.unwrap_or(readings.len()), found.and_then(|at| readings.remove(at)));
             cx.charge(passed)?;
             let Some(reading) = reading else { return Ok(None) };
             reading
         }
-        hosting => {
+        journal => {
             let outcome = take();
-            let is_recording = hosting.as_ref().is_some_and(|hosting| matches!(hosting.journal, Journal::Record(_)));
+            let is_recording = matches!(journal, Some((Journal::Record(_), _)));
             if let (Ok(Datum::Number(number)), false) = (&outcome, is_recording) {
                 return Ok(Some((*number).into()));
             }
             let reading =
                 Reading { realm, endowment, failed: outcome.is_err(), parcel: outcome.unwrap_or_else(|it| it).into() };
-            if let Some(Hosting { journal: Journal::Record(readings), journal_bytes, .. }) = hosting {
+            if let Some((Journal::Record(readings), journal_bytes)) = journal {
                 let earlier = if readings.is_empty() { 0 } else { *journal_bytes };
                 *journal_bytes = earlier + size_of::<Reading>() as u64 + reading.parcel.weight();
                 readings.extend((*journal_bytes <= MAX_JOURNAL_BYTES).then(|| reading.clone()));

@@ -32,6 +32,7 @@ mod timing;
 use sandpit_vm::{Binding, Function, Handle, Number, Text, Value, bind};
 
 pub use account::Limits;
+pub use child::{Detainee, SetAside};
 pub use datum::Datum;
 pub use hosted::{Event, Hosted, Interrupter, Turn, count_ticks};
 pub use journal::{Journal, Reading, reading};

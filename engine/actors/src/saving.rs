@@ -96,6 +96,7 @@ impl Hosted {
     /// Stops every child at the end of its slice, and keeps answers from outside waiting. If that takes longer than
     /// `patience` seconds, it lets them go on and says no.
     pub fn hold(&mut self, vm: &mut Vm, patience: Option<f64>) -> bool {
+        self.put_detainee_back();
         let system = self.worker.system.clone();
         system.waiting_answers.lock().get_or_insert_default();
         let is_held = system.pool.hold(patience);
@@ -104,14 +105,6 @@ impl Hosted {
             self.carry_on(vm, []);
         }
         is_held
-    }
-
-    /// Visits the VM of each child that is in the middle of a turn, or about to have one. The actors must be held.
-    pub fn each_busy_child(&mut self, mut visit: impl FnMut(&mut Vm)) {
-        let pool = &self.worker.system.pool;
-        let mut ready = pool.take_ready();
-        ready.iter_mut().for_each(|child| visit(child.vm()));
-        pool.put_ready(ready);
     }
 
     /// About how many bytes [`Self::save`] would copy.
@@ -226,6 +219,7 @@ impl Hosted {
     /// Ends a hold. After going back, `later` are the events of the play that has been left, among which may be the
     /// answers to requests that are open again.
     pub fn carry_on(&mut self, vm: &mut Vm, later: impl IntoIterator<Item = Event>) {
+        self.put_detainee_back();
         let system = self.worker.system.clone();
         hosting(vm).is_catching_up = false;
         let mut waiting_answers = system.waiting_answers.lock();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use sandpit_vm::{Cx, ErrorKind, Halt, Handle, Result, Shared, UnitId};
 
 use crate::account::Limits;
-use crate::child::Child;
+use crate::child::{Child, Diary};
 use crate::directory::Address;
 use crate::journal::Journal;
 use crate::mail::Mail;
@@ -32,6 +32,8 @@ pub(crate) struct State {
     pub last_start: Option<Box<(Handle, Shared, Program)>>,
     pub probe: Option<&'static Probe>,
     pub hosting: Option<Box<Hosting>>,
+    /// Only a child that a debugger watches has one.
+    pub diary: Option<Box<Diary>>,
 }
 
 /// What only the first actor has.
@@ -98,7 +100,7 @@ impl Ticks {
 
 impl State {
     pub fn new(system: Arc<System>, first: Resident, hosting: Option<Box<Hosting>>) -> State {
-        State { system, first, outbox: Vec::new(), tally: None, last_start: None, probe: None, hosting }
+        State { system, first, outbox: Vec::new(), tally: None, last_start: None, probe: None, hosting, diary: None }
     }
 
     #[inline]
@@ -108,12 +110,19 @@ impl State {
 
     #[inline]
     pub fn is_playing(&self) -> bool {
-        self.hosting.as_ref().is_some_and(|hosting| hosting.journal.is_playing())
+        let journal = self.hosting.as_ref().map(|hosting| &hosting.journal);
+        journal.or(self.diary.as_ref().map(|diary| &diary.journal)).is_some_and(Journal::is_playing)
+    }
+
+    /// With the size of the readings that it has.
+    pub fn journal(&mut self) -> Option<(&mut Journal, &mut u64)> {
+        let journal = self.hosting.as_mut().map(|hosting| (&mut hosting.journal, &mut hosting.journal_bytes));
+        journal.or(self.diary.as_mut().map(|diary| (&mut diary.journal, &mut diary.journal_bytes)))
     }
 
     /// What the first actor does outside is in its journal. What a child does cannot be played again.
     pub fn note_outside_use(&self) {
-        if self.hosting.is_none() {
+        if self.hosting.is_none() && !self.is_playing() {
             self.system.outside_uses.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
         }
     }

@@ -1,15 +1,15 @@
 //! What all the actors of one console share, and what they need from their host.
 
 use std::any::Any;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 use sandpit_report::Diagnostic;
 use sandpit_vm::{Cx, ErrorKind, UnitId, Vm};
 
 use crate::account::Limits;
-use crate::child::Child;
+use crate::child::{Child, Diaries};
 use crate::datum::Datum;
 use crate::directory::{Address, Directory};
 use crate::mail::{Asker, Mail};
@@ -82,6 +82,8 @@ pub(crate) struct System {
     pub waiting_answers: Mutex<Option<Vec<(Address, Mail)>>>,
     /// How often children have reached outside.
     pub outside_uses: AtomicU64,
+    /// Present once a debugger has watched.
+    pub diaries: OnceLock<Arc<Diaries>>,
 }
 
 /// What was given to [`Hosted::provide`](crate::Hosted::provide), from any actor.

@@ -222,7 +222,7 @@ impl Machine {
 
     /// Tells the machine that its last frame has been shown, and the next is not due yet. A large game is copied then.
     pub fn rest(&mut self) {
-        if self.busy().is_none() && self.task.is_none() {
+        if self.busy().is_none() && self.task.is_none() && !self.is_detained() {
             let began = self.outlet.now();
             self.keep_history(true);
             self.costs.note_rest(self.outlet.now() - began);

@@ -138,9 +138,11 @@ const stories = {
     assert.deepEqual((await session.send("threads")).threads.map(thread => thread.name), ["family", "actor of worker.ce"]);
     assert.equal(await session.evaluate("[sum, message.to]"), "[3, 5]");
     await session.evaluate("sum = 100");
-    await assert.rejects(session.send("stepBack"), /another actor/);
     await session.breakAt([["family/main.ce", "print("]]);
     await session.move("next", "for (var n");
+    await session.move("next", "sum +=");
+    await session.move("stepBack", "for (var n");
+    assert.equal(await session.evaluate("sum"), "103");
     await session.move("continue", "print(");
     assert.equal(await session.evaluate("reply.sum"), "112");
     await session.move("stepBack", "send(");
@@ -148,6 +150,48 @@ const stories = {
     assert.equal((await session.until("exited", "continue")).exitCode, 0);
     assert.equal(session.output, "112\n");
     await session.end();
+  },
+
+  async actorsBackwards() {
+    const [main, clerk] = ["office/main.ce", "office/clerk.ce"];
+    const session = await Session.launch({ program: "office", frames: 600 }, [[clerk, "send(message", "message.n == 200"]]);
+    const seen = "[book.total, book.roll, book.time]";
+    const present = await session.evaluate(seen);
+    await session.move("stepBack", "book.time =");
+    await session.move("stepBack", "book.roll =");
+    await assert.rejects(session.evaluate("book.total = 0"), /past/);
+    await session.move("continue", "send(message");
+    assert.equal(await session.evaluate(seen), present, "dice and clock are as they were");
+
+    // The heavy turns between lie in other stretches.
+    await session.move("lastWrite", "book.rate = null", { expression: "book.rate" });
+    assert.equal(await session.evaluate("[message.n, book.total]"), "[3, 3]");
+    await session.breakAt([[clerk, "var line", "message.n == 2"]]);
+    await session.move("reverseContinue", "var line");
+    await session.move("stepBack", "send(message");
+    assert.equal(await session.evaluate("message.n"), "1");
+
+    // A visit to the game's past does not cost the child its own.
+    await session.breakAt([[main, "answers++", "reply.n == 200"]]);
+    await session.move("continue", "answers++");
+    await session.until("stopped", "stepBack");
+    await session.breakAt([]);
+    const failure = await session.move("continue", "book.rate * 2");
+    assert.equal(failure.reason, "exception");
+    assert.deepEqual((await session.send("threads")).threads.map(thread => thread.name), ["office", "actor of clerk.ce"]);
+    assert.equal((await session.locals()).line, '"entry 210"');
+    await session.move("lastWrite", "book.rate = null", { expression: "book.rate" });
+    await session.move("continue", "book.rate * 2");
+    assert.equal((await session.until("exited", "continue")).exitCode, 0);
+    const count = text => session.output.split(text).length - 1;
+    assert.deepEqual(["entry 2\n", "entry 200\n", "error: "].map(count), [1, 1, 1]);
+    assert.match(session.output, /disrupt after 209 answers/);
+    await session.end();
+
+    const careless = await Session.launch({ program: "office", frames: 600, stopOnEntry: true });
+    await careless.send("setExceptionBreakpoints", { filters: [] });
+    assert.equal((await careless.until("exited", "continue")).exitCode, 0);
+    await careless.end();
   },
 
   async pausing() {

@@ -68,6 +68,7 @@ impl Child {
             Next::Mail(mail) => Due::Mail(mail.clone()),
             Next::Resume => Due::Resume { steps_ahead: 0 },
             Next::Ahead(steps) => Due::Resume { steps_ahead: *steps },
+            Next::Departure(_) => return Err(Unportable::NotNow),
         };
         Ok(PortableChild {
             resident: packer.resident(self.resident()),

@@ -9,6 +9,7 @@ use crate::Machine;
 use crate::lineup::plan_of;
 use crate::loading::Loaded;
 use matching::{Edit, Version};
+use sandpit_actors::Hosted;
 use sandpit_cart::{Bytes, Cart, OpenedFiles};
 use sandpit_format::pool::Pool;
 use sandpit_vm::{UnitId, UnitSource};
@@ -58,6 +59,9 @@ impl Machine {
         let take = |Graft { unit, source, edit }| world.supersede(unit, source, &edit.successions).is_ok();
         let have_taken = grafts.into_iter().all(take);
         self.history.grafted_at = self.now.course.moments;
+        if self.is_watched() {
+            self.while_held(Hosted::forget_diaries);
+        }
         self.note_meddling();
         have_taken
     }

@@ -29,7 +29,7 @@ pub struct Spot {
     pub instruction: u32,
 }
 
-/// What a debugger is told of the first actor's time, and of any actor's failures.
+/// What a debugger is told of an actor's time and failures. Each turn of a child is a moment of its own.
 #[derive(Clone, Copy, Debug)]
 pub enum Cue {
     /// The turns of the moment with this number begin.
@@ -96,6 +96,13 @@ impl World {
     #[inline]
     pub fn is_halted(&self) -> bool {
         self.watch.is_halted.load(Relaxed)
+    }
+
+    /// Has every actor wait at its next line. It says no if no debugger would hear of that.
+    pub fn halt(&self) -> bool {
+        let is_heard = self.is_watched() && !self.watch.is_deaf.load(Relaxed);
+        self.watch.is_halted.fetch_or(is_heard, SeqCst);
+        is_heard
     }
 
     /// Ends a halt.

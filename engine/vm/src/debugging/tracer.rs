@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 /// A moment may handle any number of disruptions, and only its last ones can have been fatal.
 const MOST_FAILURES: usize = 4096;
 
-/// A point in the first actor's play: just before it begins this line of this moment. Lines count from 1.
+/// A point in an actor's play: just before it begins this line of this moment. Lines count from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct When {
     pub moment: u64,
@@ -118,7 +118,7 @@ impl Vm {
         self.try_host().expect("it has just been given one")
     }
 
-    /// For a first actor that is between moments.
+    /// For an actor that is between moments.
     pub fn trace_afresh(&mut self) {
         *self.tracer() = Tracer { is_resting: true, ..Tracer::default() };
     }

@@ -69,14 +69,16 @@ impl Debugging {
         let Some((machine, debugger)) = stage.session().and_then(attached).filter(|(_, it)| it.is_holding()) else {
             return Default::default();
         };
-        let frame =
-            format!("Frame {}{}", machine.frames(), if debugger.is_in_the_past() { ", in the past" } else { "" });
+        let place = match machine.child() {
+            Some(_) => format!("Turn {} of another actor", machine.moment() + 1),
+            None => format!("Frame {}", machine.frames()),
+        };
+        let frame = format!("{place}{}", if debugger.is_in_the_past() { ", in the past" } else { "" });
         match debugger.stop() {
-            None => (format!("Looking through frame {}. Pause gives up", machine.frames()), colour::SAND),
+            None => (format!("Looking through {}. Pause gives up", place.to_lowercase()), colour::SAND),
             Some(stop) => match &stop.remark {
                 Some(remark) if stop.reason == Reason::Failure => (crate::capitalized(remark), colour::EMBER),
                 Some(remark) => (format!("{frame}: {remark}"), colour::SAND),
-                None if stop.is_in_a_child => (format!("{frame}, in another actor"), colour::SAND),
                 None => (frame, colour::SAND),
             },
         }
