@@ -84,6 +84,8 @@ async def pass_on(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
                 bytes([kind]) + length + (bytes(4) if is_masked else b"") + text
             )
     except (asyncio.IncompleteReadError, ConnectionError):
+        # So a peer's last packets come before the news that it has left.
+        await asyncio.sleep(2 * ROUND_TRIP)
         writer.close()
 
 

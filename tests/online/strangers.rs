@@ -5,6 +5,7 @@ use async_tungstenite::tungstenite::{self, client::IntoClientRequest};
 use sandpit_netplay::{Event, Lane, Link, Peer};
 use sandpit_test_support::{console, in_own_network};
 use serde_json::{Value, json};
+use std::time::Instant;
 
 const GAME: &str = "var frame = 0; $frame({update() { if (++frame % 30 == 0) print(frame) }})";
 
@@ -165,13 +166,30 @@ fn a_guest_that_gives_up_in_the_middle_of_its_handshake_does_no_harm() {
         let (host, guest) = (with_game(GAME), console!());
         let (hosting, invitation) = Running::host(&host, "game --frames 30");
         let relay = Relay::before(&invitation, 100, 0.0);
-        for step in 0..20 {
+        let began = Instant::now();
+        drop(Stranger::meet(&relay.address));
+        // matchbox panics if that is after the connection is made and before its channels are open, which is near the end.
+        for moment in (8..20).map(|step| began.elapsed() * step / 20).collect::<Vec<_>>() {
             let link = sandpit_online::connect(&relay.address.parse().unwrap(), &Default::default());
-            std::thread::sleep(std::time::Duration::from_millis(50 * step));
+            std::thread::sleep(moment);
             assert!(link.is_ok(), "{}", hosting.text("stderr"));
         }
         assert!(!hosting.text("stderr").contains("panicked"), "{}", hosting.text("stderr"));
         Running::start(&guest, &format!("join {invitation}")).exits(0).prints("30\n");
         hosting.exits(0);
+    });
+}
+
+#[test]
+fn a_guest_whose_host_goes_in_the_middle_of_the_handshake_says_so() {
+    in_own_network(|| {
+        let (host, guest) = (with_game(GAME), console!());
+        let (hosting, invitation) = Running::host(&host, "game");
+        let relay = Relay::before(&invitation, 0, 1.0);
+        let joining = Running::start(&guest, &format!("join {}", relay.address));
+        let has_called = || std::fs::read_to_string("/proc/net/udp").ok().filter(|sockets| sockets.lines().count() > 1);
+        until("the guest has called", || joining.text("stderr"), has_called);
+        drop(hosting);
+        joining.exits(3).says(&["the connection to the host is lost"]);
     });
 }

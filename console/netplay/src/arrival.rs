@@ -49,6 +49,9 @@ impl Arrival {
     pub fn welcome(&mut self) -> Result<Option<Welcome>, Diagnostic> {
         let mut welcome = None;
         for (peer, news) in self.post.receive(|_| LARGEST_GREETING) {
+            if matches!(news, News::Lost) && peer == self.post.own && self.host.is_none() {
+                return Err(lost());
+            }
             let News::Said(message) = news else { continue };
             match *message {
                 Message::Hello { .. } if self.host.is_some() => {}

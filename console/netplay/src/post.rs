@@ -24,6 +24,7 @@ pub enum Lane {
 
 pub enum Event {
     Met(Peer),
+    /// Of the link's [own](Link::own) peer, it says that no more can be met. Those that have been, stay.
     Lost(Peer),
     Packet(Peer, Lane, Vec<u8>),
 }

@@ -21,7 +21,8 @@ const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(10);
 struct Lines {
     own: Peer,
     lines: BTreeMap<Peer, Line>,
-    opened: mpsc::Receiver<Line>,
+    /// `None` once the signalling has ended.
+    opened: Option<mpsc::Receiver<Line>>,
     /// Dropping it ends the thread.
     _alive: oneshot::Sender<()>,
 }
@@ -56,7 +57,7 @@ pub(crate) fn open(
         .spawn(move || runtime.block_on(work))
         .map_err(|it| cannot(&it))?;
     let own = reported.recv().map_err(|it| cannot(&it))??;
-    Ok(Box::new(Lines { own, lines: BTreeMap::new(), opened, _alive: alive }))
+    Ok(Box::new(Lines { own, lines: BTreeMap::new(), opened: Some(opened), _alive: alive }))
 }
 
 /// Opens a line for each peer, and carries its signals, for as long as the server is there.
@@ -95,8 +96,17 @@ impl Link for Lines {
     }
 
     fn receive(&mut self) -> Vec<Event> {
-        self.lines.extend(self.opened.try_iter().map(|line| (peer_of(line.id), line)));
         let mut events = Vec::new();
+        while let Some(opened) = &self.opened {
+            match opened.try_recv() {
+                Ok(line) => drop(self.lines.insert(peer_of(line.id), line)),
+                Err(mpsc::TryRecvError::Empty) => break,
+                Err(mpsc::TryRecvError::Disconnected) => {
+                    self.opened = None;
+                    events.push(Event::Lost(self.own));
+                }
+            }
+        }
         self.lines.retain(|_, line| line.receive(&mut events));
         events
     }
