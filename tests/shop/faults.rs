@@ -58,6 +58,13 @@ fn a_command_that_runs_out_of_room_or_is_killed_changes_nothing_and_then_works()
         (4000, "export arena -o out/game --runtime runtime"),
         (4000, "publish out"),
         (4000, "policy grant cart $env"),
+        (4000, "pin arena"),
+        (4000, "unpin arena"),
+        (4000, "doc hud -o out/hud.html"),
+        (4000, "mod profile save arena mine"),
+        (4000, "mod profile export arena mine -o out/mine.mods"),
+        (4000, "mod disable hud"),
+        (4000, "mod profile import out/mine.mods"),
         (4000, "mod disable hud"),
         (4000, "mount add out out"),
         (4000, "remove hud"),
@@ -115,8 +122,37 @@ fn a_replay_or_a_new_package_that_does_not_fit_leaves_things_as_they_were() {
     let line = "run arena --headless --frames 2 --record run --screenshot shot --stats stats";
     with_room(&console, 0, line).exits(3).says(&["cannot write run", "cannot write shot", "cannot write stats"]);
     with_room(&console, 1, "new fresh").exits(3);
+    with_room(&console, 4, "new fresh --template platformer").exits(3);
     assert!(contents(&console) == before);
     console.ok("new fresh");
+}
+
+#[test]
+fn a_state_that_does_not_fit_or_is_cut_off_leaves_the_last_one() {
+    let console = console!();
+    console.game("arena", "", "var n = 0; $frame({update() { print(++n) }})");
+    let line = "run arena --headless --frames 1 --save-state state";
+    console.ok(line);
+    let line = &format!("{line} --load-state state");
+    with_room(&console, 1, line).exits(3).says(&["cannot write state"]);
+    assert_eq!(killed_at(&console, 1, line).status, None);
+    console.ok(line).prints("2\n");
+    assert!(!contents(&console).keys().any(|path| is_unfinished(path)));
+}
+
+#[test]
+fn a_mending_that_runs_out_of_room_or_is_killed_changes_nothing_and_then_works() {
+    let console = console!();
+    arena(&console, 3).modification("base", "").modification("hud", "requires = { base = '1' }");
+    for line in ["install arena", "pack base -o out/base.cart", "mount add out out --allow locators", "install hud --alone"] {
+        console.ok(line);
+    }
+    let before = contents(&console);
+    with_room(&console, 1, "mod mend hud").exits(3).says(&["cannot", "too large"]);
+    assert_eq!(killed_at(&console, 1, "mod mend hud").status, None);
+    assert!(contents(&console).into_iter().filter(|(path, _)| !is_unfinished(path)).eq(before));
+    console.ok("mod mend hud");
+    console.play("arena").prints("1 3\nbase\nhud\n");
 }
 
 #[test]
