@@ -5,7 +5,7 @@ use sandpit_devices::input::Input;
 use sandpit_machine::{Beginning, Host, Lineup, Machine, Setup, State, Terminal};
 use sandpit_mixer::Sound;
 use sandpit_report::Diagnostic;
-use sandpit_shop::{Failure, ModChoice, Shop, Stock, Target};
+use sandpit_shop::{Answer, Consent, Failure, ModChoice, Request, Shop, Stock, Target};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -44,6 +44,16 @@ impl Scratch {
     pub fn shop(&self) -> Shop {
         static STOCK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stock.cart"));
         Shop::new(&self.path("home"), Stock::new(Bytes::new(STOCK)).unwrap()).unwrap()
+    }
+
+    /// As `sandpit install` would.
+    pub fn install(&self, source: &str) -> Result<(), Failure> {
+        let shop = self.shop();
+        match shop.installer().offer(&[Request::Text(source.into())], false)? {
+            Answer::Offer(offer) => shop.installer().install(&offer, &Consent::default()),
+            Answer::NoSolution(report) => Err(report.into()),
+            Answer::Index(..) => Ok(()),
+        }
     }
 
     /// Builds `game/` as a stranger's cart.

@@ -75,20 +75,8 @@ struct Server {
 }
 
 pub fn serve(host: &impl Host) -> ExitCode {
-    let (requests, outbox) = (Rc::new(wire::listen()), Outbox::default());
-    let has_hung_up = Rc::new(Cell::new(false));
-    let mut server = Server {
-        requests: requests.clone(),
-        outbox: outbox.clone(),
-        debugger: Debugger::default(),
-        watches: true,
-        origin: [1, 1],
-        breakpoints: Vec::new(),
-        breakpoints_made: 0,
-        references: Vec::new(),
-        faults_told: 0,
-        has_hung_up: has_hung_up.clone(),
-    };
+    let mut server = Server::new(wire::listen(), Outbox::new(std::io::stdout()));
+    let (requests, outbox, has_hung_up) = (server.requests.clone(), server.outbox.clone(), server.has_hung_up.clone());
     let Some(mut launch) = server.await_launch(host) else { return ExitCode::SUCCESS };
     let speaker = outbox.clone();
     launch.listener = Some(Arc::new(move |said| match said {
@@ -112,6 +100,25 @@ pub fn serve(host: &impl Host) -> ExitCode {
         }
     }
     ExitCode::SUCCESS
+}
+
+/// Answers the requests in `input` about a machine that has yet to start, with no thread and no waiting. Before each,
+/// `play` is called until the program has stopped or it says no. It is how the protocol is fuzzed.
+pub fn converse(machine: &mut Machine, input: &[u8], mut play: impl FnMut(&mut Machine) -> bool) {
+    let mut server = Server::new(std::sync::mpsc::channel().1, Outbox::new(std::io::sink()));
+    server.debugger.stops_at_entry = true;
+    server.meet(machine);
+    machine.start();
+    for request in wire::requests_in(input) {
+        loop {
+            server.work(machine);
+            if server.debugger.stop().is_some() || !server.debugger.is_holding() && !play(machine) {
+                break;
+            }
+        }
+        server.respond(machine, &request);
+    }
+    machine.release();
 }
 
 /// Gives the program's exit status.
@@ -146,6 +153,34 @@ fn rendered<'d>(reports: impl IntoIterator<Item = &'d Diagnostic>) -> String {
 }
 
 impl Server {
+    fn new(requests: Receiver<Request>, outbox: Outbox) -> Server {
+        Server {
+            requests: Rc::new(requests),
+            outbox,
+            debugger: Debugger::default(),
+            watches: true,
+            origin: [1, 1],
+            breakpoints: Vec::new(),
+            breakpoints_made: 0,
+            references: Vec::new(),
+            faults_told: 0,
+            has_hung_up: Rc::default(),
+        }
+    }
+
+    /// Lets the debugger do a little, and tells the client of it. Says whether anything has changed.
+    fn work(&mut self, machine: &mut Machine) -> bool {
+        self.tell_faults(machine);
+        let has_changed = self.watches && self.debugger.attend(machine);
+        self.tell_events();
+        has_changed
+    }
+
+    fn respond(&mut self, machine: &mut Machine, request: &Request) {
+        let answer = self.answer(Some(machine), request);
+        self.outbox.respond(request, answer);
+    }
+
     /// `None` if the client leaves first.
     fn await_launch(&mut self, host: &impl Host) -> Option<Launch> {
         let (mut launch, mut is_configured) = (None, false);
@@ -251,15 +286,10 @@ impl Overseer for Server {
     fn attend(&mut self, machine: &mut Machine) -> bool {
         let mut has_changed = false;
         loop {
-            self.tell_faults(machine);
-            has_changed |= self.watches && self.debugger.attend(machine);
-            self.tell_events();
+            has_changed |= self.work(machine);
             let wait = if self.debugger.stop().is_some() && !has_changed { LINGER } else { Duration::ZERO };
             match self.requests.recv_timeout(wait) {
-                Ok(request) => {
-                    let answer = self.answer(Some(machine), &request);
-                    self.outbox.respond(&request, answer);
-                }
+                Ok(request) => self.respond(machine, &request),
                 Err(RecvTimeoutError::Timeout) => return has_changed,
                 Err(RecvTimeoutError::Disconnected) => {
                     self.hang_up();

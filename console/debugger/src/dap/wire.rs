@@ -22,22 +22,21 @@ pub(super) struct Request {
 pub(super) type Answer = Result<Value, String>;
 
 /// Any thread may send. It counts the messages.
-#[derive(Clone, Default)]
-pub(super) struct Outbox(Arc<Mutex<u64>>);
+#[derive(Clone)]
+pub(super) struct Outbox(Arc<Mutex<(u64, Box<dyn Write + Send>)>>);
 
 /// The channel closes when the input ends, or stops making sense as a run of messages.
 pub(super) fn listen() -> Receiver<Request> {
     let (sender, requests) = channel();
     std::thread::spawn(move || {
-        let mut input = std::io::stdin().lock();
-        while let Some(body) = read_message(&mut input) {
-            // One that is no request has no number to be answered by.
-            if serde_json::from_slice(&body).is_ok_and(|request| sender.send(request).is_err()) {
-                break;
-            }
-        }
+        _ = requests_in(std::io::stdin().lock()).try_for_each(|request| sender.send(request));
     });
     requests
+}
+
+pub(super) fn requests_in(mut input: impl BufRead) -> impl Iterator<Item = Request> {
+    // One that is no request has no number to be answered by.
+    std::iter::from_fn(move || read_message(&mut input)).filter_map(|body| serde_json::from_slice(&body).ok())
 }
 
 fn read_message(input: &mut impl BufRead) -> Option<Vec<u8>> {
@@ -56,13 +55,18 @@ fn read_message(input: &mut impl BufRead) -> Option<Vec<u8>> {
 }
 
 impl Outbox {
+    pub fn new(output: impl Write + Send + 'static) -> Outbox {
+        Outbox(Arc::new(Mutex::new((0, Box::new(output)))))
+    }
+
     fn send(&self, mut message: Value) {
-        let mut sent = self.0.lock();
+        let (sent, output) = &mut *self.0.lock();
         *sent += 1;
         message["seq"] = (*sent).into();
-        let (body, mut output) = (message.to_string(), std::io::stdout().lock());
+        let body = message.to_string();
+        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
         // A client that has gone has closed the input too, which is what ends the session.
-        _ = write!(output, "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| output.flush());
+        _ = output.write_all(framed.as_bytes()).and_then(|()| output.flush());
     }
 
     pub fn respond(&self, request: &Request, answer: Answer) {
