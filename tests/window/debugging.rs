@@ -75,7 +75,7 @@ fn a_crash_leads_to_its_line_and_to_the_write_and_a_mended_game_goes_on() {
     let console = console!();
     let desktop = editing(&console);
     desktop.keys("ctrl+Return").keys("z").hears("spoilt").keys("x").finds("stderr", "main.ce:6");
-    let failed = desktop.keys("Escape ctrl+g").halts(|_| true);
+    let failed = desktop.keys("ctrl+g").halts(|_| true);
     desktop.click(280, 347).write("foe.hp\n").act("mousemove 600 282").click(590, 282).halts(|row| row < failed);
     console.write("game/main.ce", GAME.replace("print(foe.hp + frame)", "sky = '#00ff00'"));
     desktop.shows(PICTURE.0, PICTURE.1, GREEN);

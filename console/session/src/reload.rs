@@ -6,8 +6,10 @@ use sandpit_report::Diagnostic;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-/// How long the way back is replayed before the window gets a turn.
-const SPRINT: Duration = Duration::from_millis(50);
+/// How long the way back is replayed before the window gets a turn. An author may be painting meanwhile.
+const SPRINT: Duration = Duration::from_millis(10);
+/// A turn that has taken this long is taken for one that the edit is meant to end.
+const ENDLESS_TURN: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Applied {
@@ -69,7 +71,7 @@ impl Session {
         if built.lineup.is_same_as(self.machine.lineup()) {
             return Ok(());
         }
-        if matches!(self.busy(), Some(Busy::Turn(time)) if time > SPRINT * 10) {
+        if matches!(self.busy(), Some(Busy::Turn(time)) if time > ENDLESS_TURN) {
             self.break_off();
         }
         sandpit_report::eprint(&built.warnings);

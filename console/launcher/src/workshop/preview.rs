@@ -63,6 +63,7 @@ impl Preview {
         });
         let (status, tone) = match game.session.state() {
             _ if game.session.is_held() => ("Stopped. Ctrl+G goes on", colour::SAND),
+            State::Crashed(_) if self.has_keyboard => ("Crashed. Esc to edit", colour::EMBER),
             State::Crashed(_) => ("Crashed. Ctrl+G debugs it", colour::EMBER),
             State::Ended => ("The game is over", colour::SAND),
             _ if game.needs_restart => ("Restart to see the mod", colour::SAND),

@@ -5,6 +5,12 @@ use super::{failure, lineup};
 use sandpit_session::{Builder, Built, Failure, Wanted};
 use sandpit_shop::{Editable, ModChoice, Shop, Target};
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+
+/// The compiler's limits on nesting are set for a main thread's stack.
+const STACK_BYTES: usize = 8 << 20;
+
+type Prepared = sandpit_shop::Result<sandpit_shop::Lineup>;
 
 /// Whether the player's own work is built so that it can be reloaded in place and debugged.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,21 +31,49 @@ pub struct ShopBuilder {
     /// The game's folder or program, if it is the player's own work.
     own: Option<PathBuf>,
     editing: Editing,
+    /// What the last build was asked for.
+    last_choice: ModChoice,
+    rebuild: Rebuild,
+}
+
+/// The build that follows a save. It has a thread of its own, so that the window goes on while a large picture is imported.
+enum Rebuild {
+    Needless,
+    /// The caller's thread must do it.
+    Due,
+    /// It is void if another build has been made meanwhile, which may have had newer sources or other mods.
+    Running {
+        thread: JoinHandle<Prepared>,
+        is_void: bool,
+    },
+    Done(Box<Prepared>),
 }
 
 impl ShopBuilder {
     pub fn new(shop: Shop, target: Target, choice: ModChoice) -> Self {
         let watch = Watch::new(shop.home());
         let own = if let Target::Run(path) = &target { Some(path.clone()) } else { None };
-        Self { shop, target, choice, watch, own, editing: Editing::Never }
+        Self {
+            shop,
+            target,
+            last_choice: choice.clone(),
+            choice,
+            watch,
+            own,
+            editing: Editing::Never,
+            rebuild: Rebuild::Needless,
+        }
     }
 
     pub fn editing(self, editing: Editing) -> Self {
         Self { editing, ..self }
     }
 
-    fn prepare(&mut self, choice: ModChoice) -> sandpit_shop::Result<sandpit_shop::Lineup> {
-        let prepare = |editable| self.shop.builds().prepare(&self.target, &ModChoice { editable, ..choice.clone() });
+    fn prepare(&mut self, choice: ModChoice) -> Prepared {
+        let mut prepare = |editable| {
+            self.last_choice = ModChoice { editable, ..choice.clone() };
+            self.shop.builds().prepare(&self.target, &self.last_choice)
+        };
         match (self.editing, &self.own) {
             (Editing::Never, _) => prepare(Editable::Nothing),
             (Editing::Everything, _) => prepare(Editable::Everything),
@@ -54,6 +88,14 @@ impl ShopBuilder {
                 self.prepare(choice)
             }
         }
+    }
+
+    /// `None` if there is no thread to be had.
+    fn start_rebuild(&self) -> Option<Rebuild> {
+        let (shop, target, choice) = (self.shop.clone(), self.target.clone(), self.last_choice.clone());
+        let thread = std::thread::Builder::new().name("build".into()).stack_size(STACK_BYTES);
+        let thread = thread.spawn(move || shop.builds().prepare(&target, &choice)).ok()?;
+        Some(Rebuild::Running { thread, is_void: false })
     }
 
     /// For a game made in the library. It may be a stranger's code remixed, so it gets only what a cart does.
@@ -75,7 +117,15 @@ impl Builder for ShopBuilder {
             Wanted::Chosen | Wanted::Recorded(_) => self.choice.clone(),
             Wanted::None => ModChoice::default(),
         };
-        let prepared = self.prepare(choice).map_err(failure)?;
+        let prepared = match std::mem::replace(&mut self.rebuild, Rebuild::Needless) {
+            Rebuild::Done(prepared) => *prepared,
+            Rebuild::Running { thread, .. } => {
+                self.rebuild = Rebuild::Running { thread, is_void: true };
+                self.prepare(choice)
+            }
+            Rebuild::Needless | Rebuild::Due => self.prepare(choice),
+        };
+        let prepared = prepared.map_err(failure)?;
         // Only an author's own game is reloaded: `play` watches just the mods that it was given.
         let is_authored = self.own.is_some();
         let folders = prepared.folders.iter().filter(|folder| is_authored || !prepared.game.folders.contains(folder));
@@ -127,6 +177,15 @@ impl Builder for ShopBuilder {
     }
 
     fn is_stale(&mut self) -> bool {
-        self.watch.is_stale()
+        self.rebuild = match std::mem::replace(&mut self.rebuild, Rebuild::Needless) {
+            Rebuild::Running { thread, is_void } if thread.is_finished() => match thread.join() {
+                Ok(prepared) if !is_void => Rebuild::Done(prepared.into()),
+                _ => Rebuild::Due,
+            },
+            running @ Rebuild::Running { .. } => running,
+            _ if self.watch.is_stale() => self.start_rebuild().unwrap_or(Rebuild::Due),
+            _ => Rebuild::Needless,
+        };
+        matches!(self.rebuild, Rebuild::Due | Rebuild::Done(_))
     }
 }

@@ -32,6 +32,7 @@ pub struct Debugging {
     /// The author has stopped the game or stepped it, and has not let it go since.
     is_engaged: bool,
     has_seen_crash: bool,
+    was_crashed: bool,
     /// By path, what the debugger has been given.
     breakpoints: BTreeMap<String, Vec<Breakpoint>>,
     calls: Vec<StackFrame>,
@@ -93,6 +94,11 @@ impl Debugging {
             (self.is_engaged, self.has_seen_crash) = (true, true);
         }
         self.has_seen_crash &= has_crashed || session.is_held();
+        // A game that has crashed has no use for the keyboard, and its author has.
+        let lies_crashed = has_crashed && !session.is_held();
+        if !std::mem::replace(&mut self.was_crashed, lies_crashed) && lies_crashed {
+            self.hands_over_keyboard = Some(false);
+        }
         if let Some(command) = controls::hear_keys(ui, session.is_held()) {
             self.command(stage, command);
         }

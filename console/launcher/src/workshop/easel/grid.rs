@@ -23,6 +23,22 @@ fn chunks_along(side: i32) -> i32 {
     (side + CHUNK - 1) / CHUNK
 }
 
+/// A cell's chunk in a grid of this size, and its place in that.
+fn locate(size: Cell, [x, y]: Cell) -> Option<(usize, usize)> {
+    if x < 0 || y < 0 || x >= size[0] || y >= size[1] {
+        return None;
+    }
+    let width = CHUNK.min(size[0] - x / CHUNK * CHUNK);
+    Some(((y / CHUNK * chunks_along(size[0]) + x / CHUNK) as usize, (y % CHUNK * width + x % CHUNK) as usize))
+}
+
+/// How many cells from the first on are the same as that. Whole blocks are compared at once, while they are.
+fn streak(cells: &[u32]) -> usize {
+    const BLOCK: usize = 16;
+    let blocks = cells.as_chunks::<BLOCK>().0.iter().take_while(|&&block| block == [cells[0]; BLOCK]).count();
+    blocks * BLOCK + cells[blocks * BLOCK..].iter().take_while(|&&cell| cell == cells[0]).count()
+}
+
 impl Grid {
     pub fn new(size: Cell) -> Grid {
         Grid { size, chunks: Arc::new(vec![None; (chunks_along(size[0]) * chunks_along(size[1])) as usize]) }
@@ -57,20 +73,11 @@ impl Grid {
 
     /// The one that a cell lies in, unless nothing was ever written there.
     pub fn chunk(&self, cell: Cell) -> Option<&Chunk> {
-        self.chunks[self.locate(cell)?.0].as_ref()
-    }
-
-    /// A cell's chunk, and its place in that.
-    fn locate(&self, [x, y]: Cell) -> Option<(usize, usize)> {
-        if x < 0 || y < 0 || x >= self.size[0] || y >= self.size[1] {
-            return None;
-        }
-        let width = CHUNK.min(self.size[0] - x / CHUNK * CHUNK);
-        Some(((y / CHUNK * chunks_along(self.size[0]) + x / CHUNK) as usize, (y % CHUNK * width + x % CHUNK) as usize))
+        self.chunks[locate(self.size, cell)?.0].as_ref()
     }
 
     pub fn get(&self, cell: Cell) -> u32 {
-        self.locate(cell).and_then(|(chunk, place)| Some(self.chunks[chunk].as_ref()?[place])).unwrap_or(0)
+        locate(self.size, cell).and_then(|(chunk, place)| Some(self.chunks[chunk].as_ref()?[place])).unwrap_or(0)
     }
 
     /// What a cell holds when copies of this grid tile the plane from `origin`.
@@ -85,14 +92,14 @@ impl Grid {
     }
 
     /// Cuts a run at the chunks' edges. Each piece has its first column, its chunk and its places there.
-    fn pieces(&self, run: &Run) -> Vec<(i32, usize, Range<usize>)> {
-        let (mut x, end, mut pieces) = (run.xs.start.max(0), run.xs.end.min(self.size[0]), Vec::new());
-        while let Some((chunk, place)) = self.locate([x, run.y]).filter(|_| x < end) {
+    fn pieces(&self, run: &Run) -> impl Iterator<Item = (i32, usize, Range<usize>)> + use<> {
+        let (size, y, mut x, end) = (self.size, run.y, run.xs.start.max(0), run.xs.end.min(self.size[0]));
+        std::iter::from_fn(move || {
+            let (chunk, place) = locate(size, [x, y]).filter(|_| x < end)?;
             let length = (CHUNK - x % CHUNK).min(end - x);
-            pieces.push((x, chunk, place..place + length as usize));
             x += length;
-        }
-        pieces
+            Some((x - length, chunk, place..place + length as usize))
+        })
     }
 
     fn chunk_mut(&mut self, index: usize, [x, y]: Cell) -> &mut Vec<u32> {
@@ -176,13 +183,14 @@ impl Grid {
     }
 
     fn runs_where(&self, run: &Run, is_wanted: impl Fn(u32) -> bool) -> Vec<Range<i32>> {
-        let (row, mut runs, mut x) = (self.row(run), Vec::new(), run.xs.start);
-        for alike in row.chunk_by(|&one, &other| is_wanted(one) == is_wanted(other)) {
-            let xs = x..x + alike.len() as i32;
-            x = xs.end;
-            if is_wanted(alike[0]) {
-                runs.push(xs);
+        let (row, mut runs, mut at) = (self.row(run), Vec::<Range<i32>>::new(), 0);
+        while at < row.len() {
+            let (start, length) = (run.xs.start + at as i32, streak(&row[at..]));
+            if is_wanted(row[at]) {
+                let joined = runs.pop_if(|last| last.end == start).map_or(start, |last| last.start);
+                runs.push(joined..start + length as i32);
             }
+            at += length;
         }
         runs
     }
@@ -198,7 +206,7 @@ impl Grid {
         // Each row's runs are found when the flood first comes to it, and marked when they are reached.
         type Marked = (Range<i32>, bool);
         let mut rows: Vec<Option<Vec<Marked>>> = vec![None; self.size[1] as usize];
-        let (mut waiting, mut reached) = (vec![Run { y: start[1], xs: start[0]..start[0] + 1 }], Vec::new());
+        let mut waiting = vec![Run { y: start[1], xs: start[0]..start[0] + 1 }];
         while let Some(Run { y, xs }) = waiting.pop() {
             if !area.contains([xs.start, y]) {
                 continue;
@@ -211,11 +219,12 @@ impl Grid {
             for (run, is_reached) in row[first..].iter_mut().take_while(|(run, _)| run.start < xs.end) {
                 if !std::mem::replace(is_reached, true) {
                     waiting.extend([y - 1, y + 1].map(|y| Run { y, xs: run.clone() }));
-                    reached.push(Run { y, xs: run.clone() });
                 }
             }
         }
-        reached.into_iter().collect()
+        // They are in reading order here, which spares the region a sort.
+        let marked = (0..).zip(rows).flat_map(|(y, row)| row.into_iter().flatten().map(move |marked| (y, marked)));
+        marked.filter(|(_, (_, is_reached))| *is_reached).map(|(y, (xs, _))| Run { y, xs }).collect()
     }
 }
 

@@ -140,7 +140,8 @@ impl Scenery {
         for area in grid.chunks_in(seen) {
             let Some(chunk) = grid.chunk(area.min) else { continue };
             let draw = || overview(&mut self.miniatures, shelf, chunk, area.size(), fineness);
-            let mut mesh = Mesh::with_texture(self.textures.of(sight.painter.ctx(), &[(chunk, fineness as u32)], draw));
+            let texture = self.textures.of(sight.painter.ctx(), area.min, &[(chunk, fineness as u32)], draw);
+            let mut mesh = Mesh::with_texture(texture);
             let uv = corners_of(Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)));
             add_quad(&mut mesh, geometry.corners(area).map(|place| sight.point(place)), uv, tint);
             sight.painter.add(mesh);

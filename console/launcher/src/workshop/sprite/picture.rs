@@ -61,7 +61,7 @@ pub fn paint(painter: &Painter, textures: &mut Textures, coats: &[Coat], area: A
         }
         let manner = |coat: &Coat| u32::from(coat.mode) * 256 + u32::from(coat.opacity);
         let key: Vec<_> = layers.iter().map(|&(chunk, coat)| (chunk, manner(coat))).collect();
-        let texture = textures.of(painter.ctx(), &key, || flattened(whole.size(), &layers));
+        let texture = textures.of(painter.ctx(), whole.min, &key, || flattened(whole.size(), &layers));
         let part = places_of(whole.within(area));
         let unit = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
         let uv = RectTransform::from_to(places_of(whole), unit).transform_rect(part);
