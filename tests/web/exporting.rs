@@ -44,6 +44,7 @@ fn mods_are_carried_only_where_they_will_load() {
     console.run("export game -o out --mod kind --sealed").exits(2);
     console.run("export game -o out --mod game").exits(3).says(&["not a mod"]);
     console.run("export game -o out --mod kind --mod kind").exits(2).says(&["two mods called kind"]);
+    console.run("policy grant mod --name nosy $net").exits(0);
     console.run("export game -o out --mod nosy").exits(3).says(&["would not load", "nosy", "$net"]);
     assert!(!console.path("out").exists());
 

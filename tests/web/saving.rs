@@ -74,6 +74,23 @@ fn the_newest_tab_has_the_save_with_locks_or_without() {
 }
 
 #[test]
+fn a_tab_whose_files_were_refused_stays_open_for_them_to_be_downloaded() {
+    let console = game("", COUNTER);
+    let browser = browser_for(&console);
+    let first = browser.new_tab();
+    browser.prepare(KEEP_PRINTED);
+    opens_with(&browser, &console, "null");
+    browser.value("(IDBObjectStore.prototype.put = () => { throw Error('full') }, 0)");
+    count_to(&browser, 1);
+    browser.wait_until("standing.innerText.includes('full')");
+    browser.new_tab();
+    browser.open(&console.path("index.html"));
+    browser.go_to_tab(&first);
+    browser.wait_until("standing.innerText.includes('no storage')");
+    browser.picks("Your files").picks("Download them all").wait_for_download(&console.path("game-files.zip"));
+}
+
+#[test]
 fn a_tab_that_missed_the_handing_over_writes_over_nothing() {
     let console = game("", COUNTER);
     let browser = browser_for(&console);

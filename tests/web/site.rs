@@ -59,9 +59,10 @@ fn a_link_asks_before_it_installs_and_an_address_before_it_is_fetched() {
     browser.visit(&share(&server.address("files/big.cart")));
     browser.sees("Fetch this?");
     assert!(!server.was_asked_for("big.cart"));
-    browser.picks("Fetch").sees("$env").picks("Allow and install");
+    browser.picks("Fetch").sees("$env").picks("Allow and install").sees("Leave game?").picks("Leave");
     wait_for_line(&browser, "big");
     browser.visit(&server.address("#play=game"));
+    browser.picks("Leave").sees("Continue").picks("Play");
     wait_for_line(&browser, "loaded 1");
 }
 

@@ -1,14 +1,17 @@
 //! The mods that an export carries inside it. Each is a whole cart, which the player's console builds under its own policy.
 
+use crate::Shop;
 use crate::build::{Reach, Source};
 use crate::export::Export;
 use crate::failure::{Context, Failure, Result, fail};
 use crate::jobs::{Builds, Publishing};
 use crate::lineup::{ModChoice, Target};
+use crate::storage::MemoryStorage;
 use sandpit_cart::{Bytes, Cart, Hash, Key, Profile, Section};
 use sandpit_report::Diagnostic;
 use std::io::Cursor;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Among an export's sources, the package number of its mods.
 const CARRIED: u32 = u32::MAX - 1;
@@ -41,13 +44,16 @@ impl Publishing<'_> {
         self.try_out(export)
     }
 
-    /// Lines the export up as its player's console will.
+    /// Lines the export up as a new player's console will, under the default policy.
     fn try_out(&self, export: &Export) -> Result<()> {
         let cart = export.write_cart(Cursor::new(Vec::new())).cannot("export", &export.cart.plan()?.title)?;
         let target = Target::Exported { cart: cart.into_inner().into(), mods: PathBuf::new() };
         let choice = ModChoice { installed: true, only: Some(Vec::new()), ..ModChoice::default() };
-        let left_out = self.shop.builds().prepare(&target, &choice)?.mods.left_out;
+        let players =
+            Shop::kept_in(Arc::new(MemoryStorage::default()), self.shop.home.clone(), self.shop.stock.clone());
+        let left_out = players.builds().prepare(&target, &choice)?.mods.left_out;
         let errors = left_out.iter().map(|why| Diagnostic::error(format!("a mod would not load in the export: {why}")));
+        let errors = errors.map(|error| error.note("a carried mod gets only what the default policy gives every mod"));
         Failure::unless_clean(Failure::BAD_INPUT, errors.collect()).map(drop)
     }
 }

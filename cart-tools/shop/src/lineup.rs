@@ -322,9 +322,9 @@ impl Builds<'_> {
                 candidates.push(Candidate::built(self.shop, found.about.name, build(&found.source)));
             }
         }
-        // The player's own copy of a mod goes before the one that came with the game.
+        // The player's own copy of a mod stands in for the one that came with the game, also when it is off.
         for (name, source) in carried {
-            if candidates.iter().all(|other| other.name != name) {
+            if !library.packages.contains_key(&name) && candidates.iter().all(|other| other.name != name) {
                 candidates.push(Candidate::built(self.shop, name, source.and_then(|source| build(&source))));
             }
         }

@@ -4,7 +4,7 @@ use crate::Backstage;
 use sandpit_cart::Role;
 use sandpit_powers::{failure, lineup};
 use sandpit_session::{Failure, Progress, Replay, Verdict};
-use sandpit_shop::{ModChoice, Realization, Shop, Target};
+use sandpit_shop::{ModChoice, Realization, Target};
 use std::path::{Path, PathBuf};
 
 /// The packages to try in place of the recorded ones.
@@ -22,7 +22,7 @@ impl Backstage {
     pub fn find_guilty(&self, replay: &Path, suspects: &Suspects, progress: Progress) -> Result<Verdict, Failure> {
         let shop = &self.shop;
         let replay = sandpit_session::read_replay(replay)?;
-        let (game, mods) = suspects.find(shop, &replay).map_err(failure)?;
+        let (game, mods) = suspects.find(self, &replay).map_err(failure)?;
         let line_up = |mods| Ok(lineup(&game, shop.builds().mod_set(&game, mods).map_err(failure)?)?);
         let with_only = |names: &[&str]| {
             let is_kept = |built: &&Realization| name(built).is_some_and(|name| names.contains(&name));
@@ -35,9 +35,11 @@ impl Backstage {
 
 impl Suspects {
     /// Each package comes from the command line, else from the store just as it was, else from what is installed.
-    fn find(&self, shop: &Shop, replay: &Replay) -> sandpit_shop::Result<(Realization, Vec<Realization>)> {
+    fn find(&self, backstage: &Backstage, replay: &Replay) -> sandpit_shop::Result<(Realization, Vec<Realization>)> {
+        let shop = &backstage.shop;
         let play = |game: &str| {
-            shop.builds().prepare(&Target::Play(game.into()), &ModChoice::default()).map(|built| built.game)
+            let target = backstage.exported_as(game).unwrap_or_else(|| Target::Play(game.into()));
+            shop.builds().prepare(&target, &ModChoice::default()).map(|built| built.game)
         };
         let game = match &self.game {
             Some(game) => play(game)?,

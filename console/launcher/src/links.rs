@@ -1,33 +1,54 @@
 //! Where a link to the console in a browser leads. Whoever wrote the link is a stranger, so all but playing asks first.
 
 use crate::Launcher;
+use crate::detail::Detail;
 use crate::install::Install;
+use sandpit_session::Slot;
+use sandpit_shop::Installed;
 use sandpit_window::Stage;
 use sandpit_window::menus::{Confirm, Message};
 use std::path::Path;
 
 impl Launcher {
-    /// Starts an installed or bundled game.
+    /// Starts an installed or bundled game, or shows its page if there is a play to go on from.
     pub fn play(&self, stage: &mut Stage, name: &str) {
-        if stage.session().is_some_and(|session| crate::game_name(session) == name) {
-            return stage.resume();
-        }
-        // A name that is no package's would be taken for a path.
-        if crate::installed(&self.shop, stage).iter().all(|it| it.about.name != name) {
+        let Some(game) = crate::installed(&self.shop, stage).into_iter().find(|it| it.about.name == name) else {
             return stage.notices.say(format!("{name} is not installed"));
-        }
-        stage.put_game_away();
-        match self.games.start(name) {
-            Ok(session) => stage.play(session),
-            Err(reports) => {
-                stage.leave();
-                stage.open(Message { title: format!("{name} cannot start"), reports });
+        };
+        match stage.session() {
+            None => self.begin(stage, &game),
+            Some(session) if crate::game_name(session) == name => stage.resume(),
+            Some(session) => {
+                let (launcher, question) = (self.clone(), format!("Leave {}?", session.title()));
+                let leave = move |stage: &mut Stage| launcher.begin(stage, &game);
+                stage.open(Confirm::new(question, "The link leads to another game.", "Leave", leave));
             }
         }
     }
 
+    fn begin(&self, stage: &mut Stage, game: &Installed) {
+        stage.put_game_away();
+        if Slot::Continue.path(stage.home(), &game.about.identity()).exists() {
+            stage.leave();
+            return stage.open(Detail::new(self.clone(), game.clone()));
+        }
+        match self.games.start(&game.about.name) {
+            Ok(session) => stage.play(session),
+            Err(reports) => {
+                stage.leave();
+                stage.open(Message { title: format!("{} cannot start", game.about.title), reports });
+            }
+        }
+    }
+
+    /// Only a signed cart has an origin that no other link can claim.
     pub fn offer_cart(&self, stage: &mut Stage, cart: &Path) {
-        stage.open(Install::to_play(self, &cart.to_string_lossy()));
+        match self.shop.publishing().verify(cart) {
+            Ok(_) => stage.open(Install::to_play(self, &cart.to_string_lossy())),
+            Err(failure) => {
+                stage.open(Message { title: "This link cannot be opened".into(), reports: failure.diagnostics })
+            }
+        }
     }
 
     pub fn offer_download(&self, stage: &mut Stage, address: &str) {

@@ -12,6 +12,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 /// How long a game may keep its window from being drawn, and from hearing Escape.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// A few seconds' worth. No key can stop a test in a page, so one that never ends must fail soon.
+const STEPS_OF_TRIAL_IN_PAGE: u64 = 300_000_000;
 
 pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
     let transcript = (!launch.is_unseen && !launch.options.headless).then(|| launch.transcript.clone());
@@ -24,10 +26,11 @@ pub(crate) fn setup(launch: &Launch) -> Result<Setup, Failure> {
     if !launch.is_trial && launch.keeping_home().is_some() {
         setup.saves = Box::new(OnDisk(DiskSaves::new(launch.home.join("saves")), Vec::new()));
     }
+    let is_holding_page = sandpit_page::IN_BROWSER && launch.is_trial;
     let is_overseen = launch.overseer.is_some();
     let is_alone = matches!(launch.company, Company::Alone);
     Ok(Setup {
-        max_steps: options::max_steps().map_err(Failure::usage)?,
+        max_steps: options::max_steps().map_err(Failure::usage)?.or(is_holding_page.then_some(STEPS_OF_TRIAL_IN_PAGE)),
         gc_stress: options::gc_stress(),
         interprets: launch.options.form == Some(Form::Mach) || sandpit_page::IN_BROWSER,
         rewinds: !launch.options.headless,

@@ -19,7 +19,6 @@ use std::rc::Rc;
 
 /// The page reads its whole home at each start, and every save in the workshop leaves a build there.
 const LARGEST_STORE: u64 = 32 << 20;
-const LINKED_CART: &str = "/inbox/link.cart";
 
 #[derive(Default)]
 pub struct WholeConsole {
@@ -32,7 +31,7 @@ fn backstage() -> Result<Backstage, Failure> {
     struct Aligned<T: ?Sized>(T);
     static STOCK: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/stock.cart")));
     let shop = Stock::new(Bytes::new(&STOCK.0)).and_then(|stock| Shop::new(&sandpit_session::home(), stock));
-    Ok(Backstage { shop: shop.map_err(failure)?, platform: &Browser })
+    Ok(Backstage { shop: shop.map_err(failure)?, platform: &Browser, exported: sandpit_browser::exported_cart() })
 }
 
 /// Those that egui has by default on a desktop.
@@ -75,8 +74,9 @@ impl WholeConsole {
         let Some(launcher) = self.launcher.borrow().clone() else { return Ok(()) };
         match Link::read(fragment)? {
             Link::Cart(cart) => {
-                files::keep(Path::new(LINKED_CART), &cart)?;
-                launcher.offer_cart(stage, Path::new(LINKED_CART));
+                let file = Path::new(sandpit_page::INBOX).join("link.cart");
+                files::keep(&file, &cart)?;
+                launcher.offer_cart(stage, &file);
             }
             Link::Address(address) => launcher.offer_download(stage, &address),
             Link::Play(name) => launcher.play(stage, &name),

@@ -58,7 +58,8 @@ async function bringEarlierRecords(name) {
 async function openHome(name, trouble, lose) {
   const tab = crypto.getRandomValues(new Uint32Array(4)).join(), channel = new BroadcastChannel(`sandpit ${name}`);
   const heard = word => new Promise(resolve => channel.addEventListener("message", ({data}) => data === word && resolve(true)));
-  let database, isOwner = true, writing = null, retryAt = 0;
+  let database, isOwner = true, writing = null, retryAt = 0, isRefused = false;
+  addEventListener("beforeunload", event => isRefused && event.preventDefault());
   makeFolder(HOME);
 
   function giveUp() {
@@ -126,10 +127,12 @@ async function openHome(name, trouble, lose) {
     try {
       await own;
       if (writing === own) unconfirmed.clear();
+      isRefused = false;
       trouble(null);
     } catch (error) {
       retryAt = performance.now() + RETRY_MS;
-      if (isOwner) trouble("refused", error?.message);
+      isRefused = isOwner;
+      if (isRefused) trouble("refused", error?.message);
       // The browser may have closed the connection for good.
       if (error?.name === "InvalidStateError") database = await openDatabase().catch(() => database);
     }
@@ -139,9 +142,14 @@ async function openHome(name, trouble, lose) {
   heard("wanted").then(async () => {
     if (!isOwner) return;
     channel.postMessage("leaving");
-    lose();
-    await keep(true);
+    // What the browser has refused exists only here, so the console stays open for the player to download it.
+    if (isRefused) await keep(true);
+    if (!isRefused) {
+      lose();
+      await keep(true);
+    }
     isOwner = false;
+    if (isRefused) trouble("absent");
     letGo?.();
     channel.postMessage("left");
   });

@@ -12,10 +12,10 @@ async function copyIn(files, folder) {
   if (files.length === 0) throw new Error("There are no files in it.");
   const read = await Promise.all(files.map(async ([path, file]) => [path, new Uint8Array(await file.arrayBuffer())]));
   const name = namesIn(files[0][0])[0];
+  // An unsigned package is known by its path, and a file's name alone must not get it another's grants and saves.
+  if (folder === INBOX) folder += `/${crypto.getRandomValues(new Uint32Array(1))[0].toString(36)}`;
   let top = `${folder}/${name}`;
-  // A project is never written over. In the inbox, the same name is the same package again.
-  for (let number = 2; folder === PROJECTS && entryAt(top); number++) top = `${folder}/${name}-${number}`;
-  entryAt(top)?.remove();
+  for (let number = 2; entryAt(top); number++) top = `${folder}/${name}-${number}`;
   for (const [path, bytes] of read) putFile([top, ...namesIn(path).slice(1)].join("/"), bytes);
   return top;
 }
@@ -74,13 +74,13 @@ function followFiles() {
   return {picker: device(bytes => ask(decode(bytes)), takeChosen)};
 }
 
-/** The last stays until the next, since the console goes on to say how large it is. */
+/** These stay whole until the next, since the console goes on to say how large they are. Then only their names are taken. */
 let lastDownloads = [];
 
 function handOutDownloads() {
   const fresh = [...makeFolder(DOWNLOADS).children.values()].filter(file => !file.children && changedPaths.has(file.path));
   if (fresh.length === 0) return;
-  lastDownloads.filter(file => file.parent && !fresh.includes(file)).forEach(file => file.remove());
+  lastDownloads.filter(file => !fresh.includes(file)).forEach(file => Object.assign(file, {room: new Uint8Array(), size: 0}));
   for (const file of lastDownloads = fresh) {
     changedPaths.delete(file.path);
     const link = make("a", {href: URL.createObjectURL(new Blob([file.bytes])), download: file.name});

@@ -58,7 +58,10 @@ impl Drop for Captures {
 
 fn announce(saved: Saved, notices: &mut Notices) {
     match saved {
-        Ok(path) => notices.say(format!("Saved {}", path.display())),
+        Ok(path) => notices.say(format!(
+            "Saved {}",
+            path.strip_prefix(DOWNLOADS).ok().filter(|_| IN_BROWSER).unwrap_or(&path).display()
+        )),
         Err(report) => notices.fail(report),
     }
 }

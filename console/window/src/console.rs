@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 /// How often a console at rest looks for a saved file or a new pad.
 const IDLE: Duration = Duration::from_millis(100);
 
-/// The crash screen waits this long, or a player who is still pressing buttons would answer it unread.
+/// The crash screen waits until nothing has been pressed for this long, or a player who is still pressing buttons would answer it unread.
 const MOMENT_TO_NOTICE: Duration = Duration::from_millis(600);
 
 /// A game that is busy for this long says so, and Escape then stops it. Until then Escape waits for its frame to end.
@@ -43,7 +43,8 @@ pub struct Console {
     /// Where the picture was last drawn, in the window's pixels.
     pub(crate) picture_place: Rect,
     pub(crate) fingers: Fingers,
-    crashed_at: Option<Instant>,
+    /// Or when a key or button was last pressed since.
+    pub(crate) crashed_at: Option<Instant>,
     busy_since: Option<Instant>,
     wants_pause: bool,
     replaying_since: Option<Instant>,
@@ -388,6 +389,7 @@ impl Console {
 
     fn pad_button(&mut self, seat: usize, button: PadButton, down: bool, now: Instant) {
         look::note_pad_in_use(&self.screens.context, true);
+        self.crashed_at.take_if(|_| down);
         if button == PadButton::Select {
             self.pads[seat] = Some(down);
         }

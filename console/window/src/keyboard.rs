@@ -27,6 +27,7 @@ impl Console {
         let pressed = down && !repeat;
         if pressed {
             self.game_had_last_press = self.game_has_keyboard();
+            self.crashed_at = None;
         }
         if pressed && code != "Escape" && !is_function_key(code) && self.hear(Control::key(code)) {
             return false;

@@ -14,6 +14,9 @@ pub const IN_BROWSER: bool = cfg!(target_family = "wasm");
 /// The page hands each file that is put here to the player, as a download.
 pub const DOWNLOADS: &str = "/downloads";
 
+/// What the player drops or picks is copied beneath here, each time to a new folder. It is gone at the next visit.
+pub const INBOX: &str = "/inbox";
+
 pub fn open(device: &str) -> io::Result<File> {
     File::options().read(true).write(true).open(format!("/page/{device}"))
 }

@@ -13,6 +13,7 @@ use crate::mounts::{Listing, Supplier, Suppliers};
 use crate::packages::Held;
 use crate::ties::{Ties, fits};
 use sandpit_cart::Hash;
+use sandpit_page::{IN_BROWSER, INBOX};
 use sandpit_report::Diagnostic;
 use semver::VersionReq;
 use std::cell::RefCell;
@@ -123,6 +124,7 @@ impl<'a> Supply<'a> {
     fn read_source(&self, entry: &Entry) -> Result<Vec<Release>> {
         let About { name, origin, .. } = &entry.about;
         let found = match entry.provenance() {
+            Provenance::Place(_) if IN_BROWSER && entry.source.starts_with(INBOX) => return Ok(Vec::new()),
             Provenance::Place(place) => vec![take_in(self.shop, &place)?],
             Provenance::Index(location) => self.listed_by(&Supplier::at(&location), name)?,
             Provenance::Mounts => self.in_mounts(&entry.about)?,

@@ -143,7 +143,11 @@ impl Location {
 }
 
 fn built_without<T>(feature: &str, what: impl AsRef<Path>) -> Result<T> {
-    Err(format!("this console was built without its `{feature}` feature")).cannot("read", what)
+    let cause = match sandpit_page::IN_BROWSER {
+        true => format!("a browser has no {feature}"),
+        false => format!("this console was built without its `{feature}` feature"),
+    };
+    Err(cause).cannot("read", what)
 }
 
 pub fn open_archive(path: &Path, label: &str) -> Result<Files> {

@@ -8,7 +8,7 @@ use sandpit_devices::input::InputLatch;
 use sandpit_powers::{failure, lineup};
 use sandpit_report::Diagnostic;
 use sandpit_session::{Failure, Launch, Lineup, ModState, RunOptions, Session, State, Stop};
-use sandpit_shop::{About, Installed, ModChoice, Realization, Shop, Target};
+use sandpit_shop::{About, Installed, ModChoice, Realization, Target};
 use std::time::Duration;
 
 const PREFIX: &str = "test_";
@@ -52,7 +52,7 @@ impl Suite {
         sandpit_report::eprint(&built.warnings);
         let lineup = match &about.game {
             None => lineup(&built, ModSet::default())?,
-            Some(game) => beside_its_game(shop, test, &about, game, built)?,
+            Some(game) => beside_its_game(backstage, test, &about, game, built)?,
         };
         let options =
             RunOptions { headless: true, fresh: true, seed: Some(test.seed), form: test.form, ..RunOptions::default() };
@@ -159,11 +159,21 @@ impl Play {
 }
 
 /// Lines a mod up with its game and the mods that it requires, and no others.
-fn beside_its_game(shop: &Shop, test: &Test, about: &About, name: &str, built: Realization) -> Result<Lineup, Failure> {
+fn beside_its_game(
+    backstage: &Backstage,
+    test: &Test,
+    about: &About,
+    name: &str,
+    built: Realization,
+) -> Result<Lineup, Failure> {
+    let shop = &backstage.shop;
     let installed = shop.packages().list().map_err(failure)?;
     let game = match &test.game {
         Some(path) => {
             shop.builds().build(path, test.role.filter(|role| *role == Role::Developer).unwrap_or(Role::Cart), false)
+        }
+        None if let Some(target) = backstage.exported_as(name) => {
+            shop.builds().prepare(&target, &ModChoice::default()).map(|lineup| lineup.game)
         }
         None if installed.iter().any(|package| package.about.name == name) => {
             shop.builds().prepare(&Target::Play(name.to_owned()), &ModChoice::default()).map(|lineup| lineup.game)

@@ -18,14 +18,14 @@ impl Profiles {
         Self { shop: shop.clone(), game: game.into(), names: Vec::new() }
     }
 
-    /// Asks where to write a profile's file, and suggests a name that no file has.
-    fn sharing(&self, name: &str) -> TextPrompt {
+    /// Asks where to write a profile's file, and suggests a name that no file has. A browser asks that itself.
+    fn share(&self, name: &str, stage: &mut Stage) {
         let stem = format!("{}-{}", self.game, sandpit_cart::Identity::name_for(name));
         let stems = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
         let folder = picker::usual_folder();
         let free = stems.map(|stem| folder.join(stem + ".modset")).find(|path| !path.exists()).unwrap_or_default();
         let (shop, game, name) = (self.shop.clone(), self.game.clone(), name.to_owned());
-        TextPrompt::new("Write the set to", &free.to_string_lossy(), move |path, stage| {
+        let write = move |path: &str, stage: &mut Stage| {
             let path = std::path::Path::new(path.trim());
             if path.exists() {
                 return Err("There is a file of that name already.".into());
@@ -33,7 +33,12 @@ impl Profiles {
             let mods = shop.sets().export(&game, &name, path).map_err(|failure| failure.summary())?;
             stage.notices.say(format!("Wrote {} to {}", count(mods.len(), "mod"), path.display()));
             Ok(())
-        })
+        };
+        if !sandpit_page::IN_BROWSER {
+            stage.open(TextPrompt::new("Write the set to", &free.to_string_lossy(), write));
+        } else if let Err(why) = write(&free.to_string_lossy(), stage) {
+            stage.notices.fail(sandpit_report::Diagnostic::error(why));
+        }
     }
 
     fn line(&self, ui: &mut Ui, stage: &mut Stage, name: &str) {
@@ -47,7 +52,7 @@ impl Profiles {
         }
         let share = line.with_min_x(line.right() - 102.0).with_max_x(line.right() - 52.0);
         if Button::new("Share").show_at(ui, share, ui.make_persistent_id((name, "share"))).clicked() {
-            stage.open(self.sharing(name));
+            self.share(name, stage);
         }
         if Button::new("Forget")
             .show_at(ui, line.with_min_x(line.right() - 50.0), ui.make_persistent_id((name, 0)))

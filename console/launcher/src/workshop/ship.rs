@@ -110,9 +110,11 @@ impl Screen for Ship {
             (icon::MOD, "A program that takes mods", LARGER, Some(ExportForm::ModdableProgram)),
             (icon::FOLDER, "A zip", "Your own files, to keep or to work on elsewhere", Some(ExportForm::Zip)),
         ];
+        let is_site = IN_BROWSER && stage.has_library();
         let is_offered = |form| match form {
             None => true,
-            Some(ExportForm::Link | ExportForm::Zip) => IN_BROWSER,
+            Some(ExportForm::Link) => is_site,
+            Some(ExportForm::Zip) => IN_BROWSER,
             Some(ExportForm::Page | ExportForm::ModdablePage) => !self.is_mod,
             Some(ExportForm::Program | ExportForm::ModdableProgram) => !self.is_mod && !IN_BROWSER,
         };

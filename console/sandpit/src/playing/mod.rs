@@ -102,17 +102,22 @@ pub fn backstage() -> Result<Backstage, Failure> {
 }
 
 pub fn backstage_of(shop: sandpit_shop::Shop) -> Backstage {
-    Backstage { shop, platform: &powers::Desktop }
+    Backstage { shop, platform: &powers::Desktop, exported: None }
 }
 
 pub fn play(target: Target, mods: ModOptions, options: RunOptions) -> ExitCode {
-    play_what(|backstage| Session::start(launch_of(backstage, target, mods, options)))
+    play_what(|backstage| {
+        if let Target::Exported { cart, .. } = &target {
+            backstage.exported = Some(cart.clone());
+        }
+        Session::start(launch_of(backstage, target, mods, options))
+    })
 }
 
-fn play_what(start: impl FnOnce(&Backstage) -> Result<Session, Failure>) -> ExitCode {
+fn play_what(start: impl FnOnce(&mut Backstage) -> Result<Session, Failure>) -> ExitCode {
     let run = || {
-        let backstage = backstage()?;
-        let session = start(&backstage)?;
+        let mut backstage = backstage()?;
+        let session = start(&mut backstage)?;
         Ok(session.run(|session| sandpit_launcher::show(session, backstage.shop.clone(), backstage)))
     };
     run().unwrap_or_else(Failure::report)
