@@ -91,3 +91,15 @@ fn two_consoles_each_fly_their_own_moth() {
         assert_eq!(play_together("moth", report, [host, guest], 190), "true\n");
     });
 }
+
+#[test]
+fn a_heap_that_is_copied_in_every_frame_is_still_collected() {
+    let console = crate::party::with_game(
+        "var kept = null
+        for (var i = 0; i < 2000; i++) kept = array(500, i)
+        $frame({update() { kept = array(8, at => array(500, at)) }})",
+    );
+    console.run("play game --headless --sync-test --frames 400 --stats stats.json").exits(0);
+    let stats: serde_json::Value = serde_json::from_slice(&console.read("stats.json")).unwrap();
+    assert!(stats["heap_bytes"].as_u64().unwrap() < 6_000_000, "{stats}");
+}

@@ -79,6 +79,11 @@ impl Snapshot {
 }
 
 impl Heap {
+    /// The old generation is seen to when the nursery fills, which it never does if a snapshot empties it in each turn.
+    fn keep_up_with_old_generation(&mut self) {
+        self.wants_collection |= self.used_words() > self.major_at_words || self.phase() != super::cycle::Phase::Idle;
+    }
+
     fn progress(&self) -> Progress {
         Progress {
             roots: self.roots.clone(),
@@ -112,6 +117,7 @@ impl Vm {
         self.result = Word::NULL;
         // With the nursery empty, nothing is remembered and every object lies in a chunk that can be reserved.
         self.collect_nursery();
+        self.heap.keep_up_with_old_generation();
         let stack_words = self.trim_stack();
         let heap = &self.heap;
         let needed = heap.old_words() + self.globals.words + stack_words;
@@ -175,6 +181,7 @@ impl Vm {
         }
 
         self.heap.take_up(snapshot.collector.clone());
+        self.heap.keep_up_with_old_generation();
         self.meter = snapshot.meter.clone();
         self.hot.fuel = snapshot.fuel;
         self.mark = snapshot.mark;
