@@ -53,6 +53,15 @@ fn every_encoding_gives_the_samples_that_sox_gives() {
     }
 }
 
+#[test]
+fn adpcm_whose_steps_grow_without_end_is_only_noise() {
+    let (console, file) = (playing(PLAY), "game/assets/it.wav");
+    record(&console, "-e ms-adpcm", file, 0.25);
+    let mut bytes = console.read(file);
+    bytes[200..300].fill(0x88);
+    run(console.write(file, bytes), "--frames 1").exits(0);
+}
+
 /// `lame` notes how much silence it adds at each end, which must go for a loop to have no gap.
 #[test]
 fn an_mp3_is_as_long_as_what_was_encoded_and_a_copy_of_the_mixer_finds_its_place() {

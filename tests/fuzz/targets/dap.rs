@@ -13,7 +13,7 @@ var child = null
 $start(event => { child = event.actor }, "worker")
 $frame({update() {
   world.n += speed(1)
-  if (child) send(child, {n: world.n}, reply => { world.list[] = reply?.n })
+  if (child) send(child, {n: world.n}, reply => { world.list[] = reply.n })
 }})"#;
 const WORKER: &str = r#"def world = {n: 0, list: []}
 $receiver(message => {
