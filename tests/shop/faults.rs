@@ -144,7 +144,9 @@ fn a_state_that_does_not_fit_or_is_cut_off_leaves_the_last_one() {
 fn a_mending_that_runs_out_of_room_or_is_killed_changes_nothing_and_then_works() {
     let console = console!();
     arena(&console, 3).modification("base", "").modification("hud", "requires = { base = '1' }");
-    for line in ["install arena", "pack base -o out/base.cart", "mount add out out --allow locators", "install hud --alone"] {
+    for line in
+        ["install arena", "pack base -o out/base.cart", "mount add out out --allow locators", "install hud --alone"]
+    {
         console.ok(line);
     }
     let before = contents(&console);

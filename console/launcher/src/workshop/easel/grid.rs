@@ -168,9 +168,16 @@ impl Grid {
     }
 
     /// Changes every cell that is not empty.
-    pub fn map(&mut self, mut change: impl FnMut(u32) -> u32) {
+    pub fn map(&mut self, change: impl FnMut(u32) -> u32) {
+        self.map_since(&Grid::default(), change);
+    }
+
+    /// The same, but not in the chunks that it still shares with an earlier copy.
+    pub fn map_since(&mut self, earlier: &Grid, mut change: impl FnMut(u32) -> u32) {
         for index in 0..self.chunks.len() {
-            let Some(old) = &self.chunks[index] else { continue };
+            let then = earlier.chunks.get(index).and_then(Option::as_ref);
+            let is_written = |chunk: &&Chunk| then.is_none_or(|then| !Arc::ptr_eq(chunk, then));
+            let Some(old) = self.chunks[index].as_ref().filter(is_written) else { continue };
             let new: Vec<u32> = old.iter().map(|&cell| if cell == 0 { 0 } else { change(cell) }).collect();
             if new != **old {
                 Arc::make_mut(&mut self.chunks)[index] = Some(Arc::new(new));
@@ -256,6 +263,8 @@ mod tests {
         assert_eq!(before.cells(before.area()), cells);
         assert_eq!(after.cells(Area::sized([126, 199], [4, 2])), [59827, 7, 7, 59830, 0, 0, 0, 0]);
         assert_eq!(after.storage().zip(before.storage()).filter(|(new, old)| new != old).count(), 2);
+        after.map_since(&before, |_| 1);
+        assert_eq!([[0, 0], [0, 199], [299, 199]].map(|cell| after.get(cell) == before.get(cell)), [true, false, true]);
     }
 
     #[test]

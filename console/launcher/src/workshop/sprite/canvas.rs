@@ -65,6 +65,9 @@ impl SpriteEditor {
     }
 
     fn edit(&mut self, keys: &Keys, sight: &Sight, turn: Option<Turn>) {
+        let settled = self.undo.settled();
+        let is_there = self.frame < settled.frames.len() && self.layer < settled.layers.len();
+        let before_stroke = if is_there { settled.canvas(self.frame, self.layer) } else { Grid::default() };
         let sprite = &mut self.undo.work;
         let (mut canvas, whole) = (sprite.canvas(self.frame, self.layer), sprite.area_of(self.frame));
         let before = canvas.clone();
@@ -86,7 +89,7 @@ impl SpriteEditor {
             None => {}
         }
         if self.easel.tools.reach().is_none() && (was_at_work || canvas != before) {
-            aseprite::conform(sprite, &sprite.layers[self.layer], &mut canvas);
+            aseprite::conform(sprite, &sprite.layers[self.layer], &mut canvas, &before_stroke);
         }
         sprite.set_canvas(self.frame, self.layer, canvas);
     }

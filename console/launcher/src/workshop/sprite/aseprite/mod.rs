@@ -134,7 +134,7 @@ pub fn resized(cel: &Cel, size: Cell) -> Grid {
 }
 
 /// Makes a canvas what the file can hold: grey or of the palette's colours, and on the background never clear.
-pub fn conform(sprite: &Sprite, layer: &Layer, canvas: &mut Grid) {
+pub fn conform(sprite: &Sprite, layer: &Layer, canvas: &mut Grid, before: &Grid) {
     let Form::Aseprite(kept) = &sprite.form else { return };
     let colour_at = |index: u8| sprite.palette.get(usize::from(index)).copied().unwrap_or(0);
     if layer.is_background {
@@ -143,10 +143,12 @@ pub fn conform(sprite: &Sprite, layer: &Layer, canvas: &mut Grid) {
     }
     let mut nearest = HashMap::new();
     match kept.pixel_bytes() {
-        1 => {
-            canvas.map(|it| *nearest.entry(it).or_insert_with(|| colour_at(kept.index_of(&sprite.palette, it, layer))))
-        }
-        2 => canvas.map(|it| u32::from_le_bytes([brightness(it), brightness(it), brightness(it), it.to_le_bytes()[3]])),
+        1 => canvas.map_since(before, |it| {
+            *nearest.entry(it).or_insert_with(|| colour_at(kept.index_of(&sprite.palette, it, layer)))
+        }),
+        2 => canvas.map_since(before, |it| {
+            u32::from_le_bytes([brightness(it), brightness(it), brightness(it), it.to_le_bytes()[3]])
+        }),
         _ => {}
     }
 }
