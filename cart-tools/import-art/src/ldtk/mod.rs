@@ -173,7 +173,7 @@ impl Reader<'_, '_> {
             Some(tileset) => {
                 let scale = if is_scaled { (1.0 - definition.parallax_factor_x).max(0.01) } else { 1.0 };
                 let style = tiles::Style { scale, pivot: [definition.tile_pivot_x, definition.tile_pivot_y] };
-                let mask = Some([level.px_wid, level.px_hei].map(|side| (f64::from(side) * scale).round() as u32));
+                let mask = Some([level.px_wid, level.px_hei].map(|side| libm::round(f64::from(side) * scale) as u32));
                 layers.extend(self.stack(&source, &tileset, &style, &Layer { mask, ..celled })?);
             }
             None if has_tiles => self.builder.job.warn(format!(

@@ -19,7 +19,7 @@ pub struct Pictures {
 impl Pictures {
     /// `area` is left, top, width and height.
     fn number(&mut self, whole: &Tileset, area: [f64; 4]) -> u32 {
-        let area @ [left, top, tile_width, tile_height] = area.map(|measure| measure.round() as u32);
+        let area @ [left, top, tile_width, tile_height] = area.map(|measure| libm::round(measure) as u32);
         *self.numbers.entry((whole.image.clone(), area)).or_insert_with(|| {
             let first_tile = FIRST_PICTURE + self.tilesets.len() as u32;
             self.tilesets.push(Tileset { first_tile, corner: [left, top], tile_width, tile_height, ..whole.clone() });
@@ -86,8 +86,8 @@ fn strips(definition: &document::EntityDefinition, own: [f64; 2], place: &Place,
 }
 
 fn stamp(tile: u32, corner: [f64; 2], size: [f64; 2], opacity: f32, role: StampRole) -> Stamp {
-    let size = [0, 1].map(|axis| ((corner[axis] + size[axis]).round() - corner[axis].round()) as f32);
-    Stamp { tile, corner: corner.map(|at| at.round() as i32), size, angle: 0.0, opacity, role }
+    let size = [0, 1].map(|axis| (libm::round(corner[axis] + size[axis]) - libm::round(corner[axis])) as f32);
+    Stamp { tile, corner: corner.map(|at| libm::round(at) as i32), size, angle: 0.0, opacity, role }
 }
 
 impl Reader<'_, '_> {

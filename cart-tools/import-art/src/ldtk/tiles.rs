@@ -58,7 +58,7 @@ impl Reader<'_, '_> {
                 // LDtk's rules move a tile by the pivot but do not hold it there, and a flip mirrors it about that point.
                 let held = if is_by_hand { style.pivot[axis] * side as f64 } else { 0.0 };
                 let point = px[axis] as f64 + style.pivot[axis] * grid as f64;
-                (if cell & flip == 0 { point - held } else { point + held + (grid - side) as f64 }).round() as i32
+                libm::round(if cell & flip == 0 { point - held } else { point + held + (grid - side) as f64 }) as i32
             });
             let corner = corner.map(i64::from);
             let opacity = tile.opacity.unwrap_or(1.0);
@@ -80,7 +80,7 @@ impl Reader<'_, '_> {
                 cover.add(blank, corner, side);
                 // Each edge is rounded by itself, so that scaled tiles still meet.
                 let scaled = |axis: usize, at: i64| {
-                    let moved = ((at + i64::from(blank.offset[axis])) as f64 * style.scale).round();
+                    let moved = libm::round((at + i64::from(blank.offset[axis])) as f64 * style.scale);
                     moved - f64::from(storeys[0].offset[axis])
                 };
                 let size = [0, 1].map(|axis| (scaled(axis, corner[axis] + side) - scaled(axis, corner[axis])) as f32);

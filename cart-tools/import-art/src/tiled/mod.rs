@@ -182,7 +182,7 @@ impl<'j, 'a> Reader<'j, 'a> {
             overhang += (overhang + cell[0].max(cell[1])) / 2;
         }
         let order = map.renderorder.as_deref().filter(|_| matches!(grid, Grid::Square | Grid::Oblique { .. }));
-        let origin = [map.parallaxoriginx, map.parallaxoriginy].map(|at| at.round() as i32);
+        let origin = [map.parallaxoriginx, map.parallaxoriginy].map(|at| libm::round(at) as i32);
         Layer {
             cell_width: cell[0],
             cell_height: cell[1],

@@ -19,7 +19,7 @@ fn point([x, y]: [f64; 2]) -> Value {
 
 /// Drops the dust that a sine leaves on a whole number.
 fn tidy(coordinate: f64) -> f64 {
-    (coordinate * 1e6).round() / 1e6 + 0.0
+    libm::round(coordinate * 1e6) / 1e6 + 0.0
 }
 
 impl Reader<'_, '_> {

@@ -36,7 +36,7 @@ pub fn compile(path: &str, text: &str) -> Result<Score, Diagnostic> {
 pub fn uneven_track(path: &str, text: &str) -> Option<Diagnostic> {
     let song = parser::parse(text).ok()?;
     let beats: Vec<f64> =
-        performer::follow(&song).ok()?.lengths.iter().map(|length| (length * 4e3).round() / 1e3).collect();
+        performer::follow(&song).ok()?.lengths.iter().map(|length| libm::round(length * 4e3) / 1e3).collect();
     let longest = beats.iter().copied().fold(0.0, f64::max);
     let short = beats.iter().position(|&own| own > 0.0 && own < longest)?;
     let message = format!("this track lasts {} quarter notes, and the longest {longest}", beats[short]);

@@ -235,6 +235,6 @@ impl Clock {
 
     pub fn sample_at(&self, time: f64) -> u32 {
         let (start, sample, pace) = self.stretches[self.stretches.partition_point(|stretch| stretch.0 <= time) - 1];
-        (sample + (time - start) * pace).round() as u32
+        libm::round(sample + (time - start) * pace) as u32
     }
 }

@@ -19,7 +19,7 @@ pub fn transcribe(text: &str) -> Result<Tune, Fault> {
     let mut performance = performer::follow(&song)?;
     performance.tempos.sort_by(|one, other| one.0.total_cmp(&other.0));
     let beat = rows_to_a_beat(&performance).ok_or_else(|| refusal("its notes fall on no grid of rows"))?;
-    let row_at = |time: f64| (time * (4 * beat) as f64).round() as usize;
+    let row_at = |time: f64| libm::round(time * (4 * beat) as f64) as usize;
     let length = row_at(performance.length());
     if length > LONGEST_ORDER * USUAL_ROWS {
         return Err(refusal("it is too long"));
@@ -72,7 +72,7 @@ fn rows_to_a_beat(performance: &Performance) -> Option<usize> {
 }
 
 fn is_whole(number: f64) -> bool {
-    (number - number.round()).abs() < 1e-4
+    (number - libm::round(number)).abs() < 1e-4
 }
 
 /// Three or four: whichever puts more of the long notes at the start of a bar.
