@@ -85,8 +85,7 @@ async def pass_on(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) ->
             )
     except (asyncio.IncompleteReadError, ConnectionError):
         # So a peer's last packets come before the news that it has left.
-        await asyncio.sleep(2 * ROUND_TRIP)
-        writer.close()
+        asyncio.get_running_loop().call_later(2 * ROUND_TRIP, writer.close)
 
 
 async def serve(

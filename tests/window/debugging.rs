@@ -75,6 +75,8 @@ fn a_crash_leads_to_its_line_and_to_the_write_and_a_mended_game_goes_on() {
     let console = console!();
     let desktop = editing(&console);
     desktop.keys("ctrl+Return").keys("z").hears("spoilt").keys("x").finds("stderr", "main.ce:6");
+    let playing_edge = u32::from_be_bytes(sandpit_raster::PALETTE[10].channels()) >> 8;
+    desktop.wait("the editor has the keyboard", || !desktop.pixels()[PICTURE.1][..PICTURE.0].contains(&playing_edge));
     let failed = desktop.keys("ctrl+g").halts(|_| true);
     desktop.click(280, 347).write("foe.hp\n").act("mousemove 600 282").click(590, 282).halts(|row| row < failed);
     console.write("game/main.ce", GAME.replace("print(foe.hp + frame)", "sky = '#00ff00'"));

@@ -174,6 +174,7 @@ impl Workshop {
         let above_pane = panels.pane.show(ui, stage, project, desk);
         if let Some(has_keyboard) = panels.pane.debugging.hands_over_keyboard.take() {
             self.preview.has_keyboard = has_keyboard && panels.side != Side::Hidden;
+            ui.ctx().request_repaint();
         }
         let room = problems::show(ui, stage, project, above_pane);
         let is_asking = panels.jump.is_some() || panels.names.is_prompting();
