@@ -54,7 +54,7 @@ fn a_game_goes_from_new_to_an_export() {
         .wait("there is a cover", || has(&console, &format!("{GAME}/cover.png")));
 
     desktop.keys("ctrl+e").sees("Ship").act("mousemove 0 0").keys("Return").sees("Packed").keys("Return").sees("Ship");
-    desktop.keys("Down Down Return").sees("Exported");
+    desktop.keys("Down Down Down Return").sees("Exported");
     drop(desktop);
 
     let look = "--headless --frames 1 --screenshot shot.png";
