@@ -30,3 +30,19 @@ agreeing() {
 
 # least NUMBER…
 least() { printf '%s\n' "$@" | sort -g | sed -n 1p; }
+
+# Times each program in the native form, beside its twin in JavaScript.
+beside_v8() {
+  need_node
+  echo "V8 $("$NODE" --print process.versions.v8)"
+  row seconds V8 native "V8/native"
+  local name v8 native against_v8=()
+  for name in $(workloads); do
+    v8=$(reference "$NODE" "$name.js")
+    native=$(agreeing cold "$name.ce" --form native)
+    against_v8+=("$(ratio "$v8" "$native")")
+    row "$name" "$v8" "$native" "${against_v8[-1]}"
+  done
+  row "geometric mean, times as fast" "" "" "$(geometric_mean "${against_v8[@]}")"
+  row "worst" "" "" "$(least "${against_v8[@]}")"
+}
