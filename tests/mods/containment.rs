@@ -264,3 +264,18 @@ $frame({update() { for (var i = 0; i < 4; i++) { if (i == 3) poke(); print(damag
         outcome.exits(0).prints("2\n2\n2\n2\n").says(&["rogue", "steps"]);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hoard_is_counted_without_being_copied() {
+    use std::{io::Read, process::Stdio};
+    let hoarder = "def hoard = []; $game.hook(\"update\", next => { while (true) hoard[] = array(200, 0) })";
+    let scene = Scene::new("$frame({update() { print(\"on\") }})").with("rogue", hoarder);
+    let mut game = scene.command("--frames 1000000000").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    // The game is heard from only once the mod has gone.
+    game.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let status = std::fs::read_to_string(format!("/proc/{}/status", game.id())).unwrap();
+    game.kill().and_then(|()| game.wait()).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
+    assert!(peak.trim().parse::<u64>().unwrap() < 2 * (128 << 10), "{peak} KiB");
+}

@@ -116,3 +116,33 @@ fn mods_load_after_the_first_turn_and_before_the_first_frame() {
         .with("m", r#"print("mod")"#)
         .prints(1, "game [\"m\"]\nmod\nframe [\"m\"]\n");
 }
+
+#[test]
+fn thousands_of_listeners_come_and_go_in_order_within_one_frames_steps() {
+    let game = r#"def ping = $mods.event("ping"); $frame({update() { ping() }})"#;
+    let many = r#"var heard = 0
+        def undos = array(20000, i => $game.on("ping", () => { heard = (heard * 3 + i) % 1000003 }))
+        $game.hook("update", next => {
+          next()
+          print(heard)
+          heard = 0
+          while (length(undos) > 3) undos[]()
+          undos[1]()
+        })"#;
+    let all = (0..20000).fold(0, |heard, i| (heard * 3 + i) % 1_000_003);
+    let scene = Scene::new(game).with("many", many).with("last", r#"$game.on("ping", () => print("last"))"#);
+    scene
+        .console
+        .write("home/policy.toml", "[developer]\ngrant = ['*']\n[mod]\ngrant = ['$game']\nmax_steps = 10000000");
+    scene.run("--frames 2").exits(0).prints(&format!("last\n{all}\nlast\n2\n"));
+}
+
+#[test]
+fn a_long_chain_of_wrappers_that_is_edited_under_a_call_changes_for_the_next_one() {
+    let source = r#"def undos = array(100, () => $game.hook("damage", next => next() + 1))
+        $game.hook("damage", next => {
+          for (var i = 0; i < 10; i++) undos[]()
+          return next()
+        })"#;
+    Scene::new(DAMAGE).with("m", source).prints(3, "104\n94\n84\n");
+}

@@ -195,3 +195,20 @@ fn two_mods_that_spoil_one_value_both_go() {
     let bad = "$delay(() => { state.total = null }, 1)";
     only_the_bad_go(&[("bad-1", bad), ("bad-2", bad)]);
 }
+
+#[test]
+fn the_mod_that_gave_what_the_complaint_names_goes_and_not_one_that_it_leans_on() {
+    let game = r#"def state = {frame: 0, lamp: true, tolls: [1, 1, 1]}, toll = $mods.hook("toll", () => 1)
+def sweep = $mods.hook("sweep", foes => { state.lamp = length(foes) == 0 })
+$mods.expose({state})
+$frame({update() {
+  sweep([1])
+  def due = state.tolls[++state.frame % 3] * 2
+  state.tolls[state.frame % 3] = toll()
+}})"#;
+    let bad = r#"def state = $game.api.state
+$game.hook("toll", () => state.frame == 8 && state.lamp ? {due: 1} : 1)"#;
+    let scene = Scene::new(game).with("gentle", r#"$game.hook("sweep", next => next([]))"#).with("bad", bad);
+    scene.run("--frames 20 --stats stats").exits(0).says(&["made a hook return a record", "bad/main.ce:2"]);
+    assert_eq!(states(&stats(&scene.console)), [("bad", "failed"), ("gentle", "loaded")]);
+}

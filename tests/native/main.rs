@@ -147,3 +147,16 @@ fn a_heap_that_is_marked_while_it_changes_loses_nothing() {
     in_both_forms(&juggle(40_000, 600_000), &[]).exits(0).prints("true true true\n");
     in_both_forms(&juggle(60, 1500), &[("SANDPIT_GC_STRESS", "1")]).exits(0).prints("true true true\n");
 }
+
+#[test]
+fn inlined_built_ins_give_what_their_bindings_do_and_cost_as_much() {
+    let outcome = in_both_forms(&script("formulas"), &[]).exits(0);
+    assert!(outcome.stdout.ends_with("\n319.5 0 5559060566555523 16677181699666568 -9007199254740992 1\n"));
+    in_both_forms(&script("formulas"), &[("SANDPIT_MAX_STEPS", "1500001")]).exits(1).says(&["ran out of steps"]);
+}
+
+#[test]
+fn fields_are_found_among_many_layouts_and_parents_and_in_grown_records() {
+    let kept = r#"{"n":2999,"a":1,"b":2,"c":3,"d":4,"e":[2999],"f":6,"g":7,"h":8,"i":9}"#;
+    in_both_forms(&script("crowds"), &[]).exits(0).prints(&format!("1947900 6000\n4540500 {kept}\n"));
+}

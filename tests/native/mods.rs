@@ -3,6 +3,7 @@
 use sandpit_test_support::{Console, Outcome, console};
 
 const GAME: &str = "def foes = array(900, i => ({hp: i, kind: 'bat', home: {x: 1}}))
+    var gold = 0
     def hurt = $mods.hook('hurt', (foe, by) => foe.hp - by), visit = $mods.hook('visit', foes => 0)
     $frame({update() {
       var total = visit(foes)
@@ -17,7 +18,7 @@ fn play(source: &str, form: &str) -> (Outcome, Vec<String>) {
     console
         .write("mod/pit.toml", "package = 'mod'\nversion = '1.0.0'\n[mod]\ngame = 'game'")
         .write("mod/main.ce", source);
-    console.write("listing", "");
+    console.write("listing", "").run("policy grant mod $inside").exits(0);
     let mut command = console.command();
     command.args(["run", "game", "--mod", "mod", "--headless", "--frames", "3", "--form", form]);
     let outcome = Outcome::of(command.envs([("SANDPIT_NATIVE", "waiting"), ("SANDPIT_NATIVE_LISTING", "listing")]));
@@ -61,4 +62,17 @@ fn a_wrapper_that_fails_where_it_is_inlined_is_unloaded_there() {
     let (outcome, regions) = play(source, "native");
     outcome.exits(0).prints("404550\n404249\n403650\n").says(&["main.ce:2"]);
     assert!(regions.iter().any(|region| region.contains("Settle")));
+}
+
+#[test]
+fn a_viewed_var_is_read_and_written_with_no_call_and_a_def_is_still_refused() {
+    let source = "def main = $inside.view('main')
+        $game.hook('visit', () => {
+          for (var i = 0; i < 1000; i++) main.gold += 1
+          var refused = 0
+          for (var i = 0; i < 1000; i++) try { main.foes = main.foes } disruption { refused++ }
+          return main.gold + refused
+        })";
+    let regions = compiled(source, "405650\n406650\n407650\n");
+    assert!(regions.iter().any(|region| region.contains("FindPlace") && is_self_contained(region)), "{regions:#?}");
 }

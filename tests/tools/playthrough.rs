@@ -124,7 +124,11 @@ struct Compiling {
 impl Extension for Compiling {
     fn boot(&self, vm: &mut Vm, _: &Hosted, _: &Lineup) {
         let generator = Generator::new(Target::host().expect("a processor that has a native form"));
-        vm.world().set_native_form(NativeForm { generator: Some(Box::new(generator)), pace: self.pace, image: None });
+        vm.world().set_native_form(NativeForm {
+            generator: Some(Box::new(generator)),
+            pace: self.pace,
+            ..NativeForm::default()
+        });
         *self.world.lock().unwrap() = Some(vm.world().clone());
     }
 }

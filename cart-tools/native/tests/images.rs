@@ -79,7 +79,7 @@ impl Generate for Watched {
 fn watched() -> (NativeForm, Arc<Mutex<Vec<RegionId>>>) {
     let asked = Arc::default();
     let generator = Box::new(Watched(Generator::new(host()), Arc::clone(&asked)));
-    (NativeForm { generator: Some(generator), pace: Pace::Waiting, image: None }, asked)
+    (NativeForm { generator: Some(generator), pace: Pace::Waiting, ..NativeForm::default() }, asked)
 }
 
 fn image_for(target: Target) -> Vec<u8> {

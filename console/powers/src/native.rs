@@ -59,6 +59,10 @@ fn generator(target: Target) -> Generator {
     }))
 }
 
+fn spawn(work: Box<dyn FnOnce() + Send>) -> bool {
+    sandpit_vm::spawn_aside(std::thread::Builder::new().name("native".into()).stack_size(16 << 20), work)
+}
+
 /// Names the code for this lineup from this very executable, whose helpers and layouts the code depends on.
 fn image_key(program: &Path, lineup: &Lineup, target: Target) -> Option<Hash> {
     let executable = program.metadata().ok()?;
@@ -75,7 +79,8 @@ impl Extension for Native {
         let key =
             self.program.as_ref().filter(|_| pace == Pace::Background).and_then(|it| image_key(it, lineup, target));
         let image = key.and_then(|key| self.shop.upkeep().derived(key)).and_then(|kept| undamaged(&kept));
-        vm.world().set_native_form(NativeForm { generator: Some(Box::new(generator(target))), pace, image });
+        let generator = Box::new(generator(target));
+        vm.world().set_native_form(NativeForm { generator: Some(generator), pace, spawn: Some(spawn), image });
         if let Some(key) = key {
             vm.set_host(Keeper {
                 shop: self.shop.clone(),

@@ -15,6 +15,7 @@ pub const FOREIGN: u16 = sort_of_view(view::FOREIGN);
 /// Leaves out what tells a view of an exposed record from any other across the boundary.
 pub const FOREIGN_MASK: u16 = !(FOREIGN ^ sort_of_view(view::EXPOSED));
 pub const HOOK: u16 = sort_of_view(view::HOOK);
+pub const VARIABLES: u16 = sort_of_view(view::VARIABLES);
 
 /// The header of a view that lies over no other.
 pub const fn view_header(role: u8, owner: u32) -> u64 {
@@ -70,6 +71,8 @@ pub mod crossed {
     pub const FLOAT: u8 = 64;
     /// It has also met a subject that was no such view or, at a call, a callee that was no view at all.
     pub const NOTHING: u8 = 128;
+    /// Above those, at a field: the view has been of a file's top-level names.
+    pub const VARIABLES: u64 = 1 << 63;
 
     /// For a value as the game holds it. The first bits are in the order of the tags.
     #[inline(always)]
@@ -79,7 +82,7 @@ pub mod crossed {
 }
 
 /// The words of the buffer that describes one call of one wrapper.
-pub mod passage {
+pub mod wrapper_call {
     pub const LINKS: usize = 1;
     /// The place of the wrapper's link.
     pub const PLACE: usize = 2;

@@ -5,6 +5,9 @@
 
 use crate::declarations::BuiltinId;
 
+/// What rounding to decimals, or dividing fractions, costs beyond doing the same with whole numbers.
+pub const FRACTION_STEPS: usize = 12;
+
 macro_rules! intrinsics {
     ($($intrinsic:ident $owner:literal $name:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -66,26 +66,25 @@ impl Kind {
 
 pub const BUILTIN_BIT: u32 = 1 << 31;
 
-/// Flags in a header.
+/// Flags in a header. Each means the same on every kind of object.
 pub mod flag {
-    /// Of a container.
+    /// A write to the container takes the slow path, which refuses it unless the container [`HAS_CROSSED`].
     pub const STONE: u64 = 1 << 32;
-    /// Of a text or an opaque value, which cannot be changed anyway: it has crossed a mod's boundary, or is static.
-    pub const HAS_CROSSED: u64 = STONE;
-    /// The object has left the nursery, so a value stored in it must be remembered unless that is `REACHED`.
+    /// The object has survived a collection, so a value stored in it must be remembered unless that is `REACHED`.
     pub const OLD: u64 = 1 << 33;
     /// The object belongs to no heap, and never moves or changes. Such a text is the only one with its contents.
     pub const STATIC: u64 = 1 << 34;
-    /// The object is old and, while the old generation is being marked, has been found to be live.
+    /// The object is old, and the last walk of the heap to have begun has found it.
     pub const REACHED: u64 = 1 << 35;
-    pub const MARKED: u64 = 1 << 36;
+    /// The membrane has noted that the object crossed a mod's boundary. A static text is born with it.
+    pub const HAS_CROSSED: u64 = 1 << 36;
     /// The object's address has been used as its hash.
     pub const HASHED: u64 = 1 << 37;
     /// It has moved since, and carries that hash in one more word.
     pub const HASH_KEPT: u64 = 1 << 38;
     /// The whole object is in the remembered set.
     pub const REMEMBERED: u64 = 1 << 39;
-    /// The object has an allocation to itself, and is marked in place of being moved. No kind's `extra` needs this bit.
+    /// The object has an allocation to itself, and never moves. No kind's `extra` needs this bit.
     pub const LARGE: u64 = 1 << 63;
     /// All that a static object has.
     pub const IMMORTAL: u64 = STATIC | OLD | REACHED;
@@ -116,9 +115,22 @@ pub fn to_bits32(number: f64) -> i32 {
 
 /// `base ** exponent`; `None` outside its domain.
 pub fn power(base: f64, exponent: f64) -> Option<f64> {
-    // Adding zero turns a minus zero, which `pow` could tell apart, into zero.
-    let result = if exponent == 2.0 { base * base } else { libm::pow(base + 0.0, exponent) };
+    let result = match exponent {
+        2.0 => base * base,
+        // Adding zero turns a minus zero, which `pow` could tell apart, into zero.
+        _ => whole_power(base, exponent).unwrap_or_else(|| libm::pow(base + 0.0, exponent)),
+    };
     (!result.is_nan()).then_some(result)
+}
+
+/// A power of whole numbers that a double holds exactly. `pow` gives the same, many times more slowly.
+fn whole_power(base: f64, exponent: f64) -> Option<f64> {
+    let (whole_base, whole_exponent) = (base as i32, exponent as u8);
+    if f64::from(whole_base) != base || f64::from(whole_exponent) != exponent {
+        return None;
+    }
+    let power = i64::from(whole_base).checked_pow(whole_exponent.into())?;
+    (power.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS).then_some(power as f64)
 }
 
 /// Writes a number as `print` does: a whole one in full with no point, any other in its shortest exact form.
@@ -184,8 +196,10 @@ pub mod view {
     pub const EXPOSED: u8 = 1;
     /// The role of a hook. Its target is the original, and its detail an array that is empty while no mod wraps it.
     pub const HOOK: u8 = 6;
-    /// The role of a wrapper's `next`. Its target is the original, and its detail a [`crate::boundary::passage`].
+    /// The role of a wrapper's `next`. Its target is the original, and its detail a [`crate::boundary::wrapper_call`].
     pub const NEXT: u8 = 8;
+    /// The role of a file's top-level names. Its detail is an array, which holds a record of the `var`s once there are any.
+    pub const VARIABLES: u8 = 10;
 }
 
 /// The cache of where shapes keep their fields, which every actor and native code share.

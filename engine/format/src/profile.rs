@@ -4,7 +4,7 @@
 /// integers for arithmetic, an index within an array for indexing.
 pub mod seen {
     pub const RAN: u8 = 1;
-    /// A number that is not held as a small integer.
+    /// A number that is not held as a small integer. In arithmetic, it was the first operand.
     pub const FLOAT: u8 = 2;
     /// At a call, which has no use for `FLOAT`: a hook that a mod wraps.
     pub const WRAPPED: u8 = FLOAT;
@@ -23,6 +23,9 @@ pub mod seen {
     pub const NEXT: u8 = ABSENT;
     /// More callees than a site keeps.
     pub const MANY_CALLEES: u8 = 64;
+    /// In arithmetic, which has no use for `MANY_CALLEES`: as `FLOAT`, for the second operand.
+    pub const SECOND_FLOAT: u8 = MANY_CALLEES;
+    pub const ANY_FLOAT: u8 = FLOAT | SECOND_FLOAT;
     /// Native code has had to leave here too often, so it must assume nothing beyond the other bits.
     pub const FAILED: u8 = 128;
 }
@@ -31,7 +34,7 @@ pub mod seen {
 pub const MAX_WAYS: usize = 6;
 
 /// The most records on the way from a receiver to the parent that has the field.
-pub const MAX_PATH: usize = 4;
+pub const MAX_PATH: usize = 6;
 
 /// How a field was found: the shapes of the receiver and of the parents passed, and the place in the last of them.
 ///
@@ -57,7 +60,12 @@ pub enum Place {
     Member(u32),
 }
 
-/// Whether a record's buffer is full when this element is to be added. It starts with four and doubles.
+/// How many fields a record's next buffer has room for, when this many fill the one that it has.
+pub fn grown_buffer(spilled: usize) -> usize {
+    (2 * spilled).max(4)
+}
+
+/// Whether a record's buffer is full when this element is to be added.
 pub fn buffer_grows_at(element: u16) -> bool {
     element == 0 || (element >= 4 && element.is_power_of_two())
 }

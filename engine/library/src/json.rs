@@ -40,18 +40,18 @@ pub fn parse_stone<'v>(cx: &mut Cx<'v>, source: &str) -> Result<Value<'v>> {
 fn parse<'v>(cx: &mut Cx<'v>, source: &str) -> Result<Value<'v>> {
     cx.charge(source.len().saturating_mul(STEPS_PER_BYTE))?;
     let mut parser = serde_json::Deserializer::from_str(source.trim_start_matches('\u{feff}'));
-    let mut builder = Builder { cx, values: Vec::new(), keys: Vec::new(), shapes: [None; 32], depth: 0, raised: None };
-    let parsed = builder.deserialize(&mut parser).and_then(|value| parser.end().map(|()| value));
-    parsed.map_err(|error| match builder.raised {
+    let mut decoder = Decoder { cx, values: Vec::new(), keys: Vec::new(), shapes: [None; 32], depth: 0, raised: None };
+    let parsed = decoder.deserialize(&mut parser).and_then(|value| parser.end().map(|()| value));
+    parsed.map_err(|error| match decoder.raised {
         Some(raised) => raised,
-        None if builder.depth > MAX_DEPTH => {
-            builder.cx.raise(ErrorKind::Range, format!("this JSON is nested more than {MAX_DEPTH} deep"))
+        None if decoder.depth > MAX_DEPTH => {
+            decoder.cx.raise(ErrorKind::Range, format!("this JSON is nested more than {MAX_DEPTH} deep"))
         }
-        None => builder.cx.raise(ErrorKind::Type, format!("this is not JSON: {error}")),
+        None => decoder.cx.raise(ErrorKind::Type, format!("this is not JSON: {error}")),
     })
 }
 
-struct Builder<'c, 'v, 'de> {
+struct Decoder<'c, 'v, 'de> {
     cx: &'c mut Cx<'v>,
     /// The members of every container that is still open, so that each can be made at its final size.
     values: Vec<Value<'v>>,
@@ -62,7 +62,7 @@ struct Builder<'c, 'v, 'de> {
     raised: Option<Raised>,
 }
 
-impl<'v> Builder<'_, 'v, '_> {
+impl<'v> Decoder<'_, 'v, '_> {
     /// Carries a halt out through the parser.
     fn settle<T, E: Error>(&mut self, outcome: Result<T>) -> std::result::Result<T, E> {
         outcome.map_err(|raised| {
@@ -94,7 +94,7 @@ impl<'v> Builder<'_, 'v, '_> {
     }
 }
 
-impl<'de, 'v> DeserializeSeed<'de> for &mut Builder<'_, 'v, 'de> {
+impl<'de, 'v> DeserializeSeed<'de> for &mut Decoder<'_, 'v, 'de> {
     type Value = Value<'v>;
 
     #[inline]
@@ -106,7 +106,7 @@ impl<'de, 'v> DeserializeSeed<'de> for &mut Builder<'_, 'v, 'de> {
     }
 }
 
-impl<'de, 'v> Visitor<'de> for &mut Builder<'_, 'v, 'de> {
+impl<'de, 'v> Visitor<'de> for &mut Decoder<'_, 'v, 'de> {
     type Value = Value<'v>;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {

@@ -1,13 +1,11 @@
 //! Rounding, comparing and dividing numbers.
 
 use crate::arguments::Argument;
+use sandpit_format::intrinsic::FRACTION_STEPS;
 use sandpit_vm::{Cx, Rest, Result};
 
 /// From here up, every double is a whole number.
 pub const ALL_WHOLE: f64 = (1u64 << 52) as f64;
-
-/// What rounding to decimals, or dividing fractions, costs beyond doing the same with whole numbers.
-const SLOW_PATH_STEPS: usize = 12;
 
 /// The step to which a number is rounded: a power of ten.
 ///
@@ -59,7 +57,7 @@ fn rounded(
 
 #[inline(never)]
 fn to_decimals(cx: &mut Cx, n: f64, decimals: i64, steps: fn(Decimals, f64) -> f64) -> Result<f64> {
-    cx.charge(SLOW_PATH_STEPS)?;
+    cx.charge(FRACTION_STEPS)?;
     let step = Decimals::new(decimals);
     Ok(if step.to_steps(n).abs() < ALL_WHOLE { step.to_number(steps(step, n)) } else { n })
 }
@@ -132,7 +130,7 @@ pub fn remainder(cx: &mut Cx, n: f64, divisor: f64) -> Result<Option<f64>> {
     Ok(if are_whole {
         whole.checked_rem(whole_divisor).map(|left| left as f64)
     } else {
-        cx.charge(SLOW_PATH_STEPS)?;
+        cx.charge(FRACTION_STEPS)?;
         (divisor != 0.0).then(|| n % divisor)
     })
 }

@@ -190,20 +190,15 @@ impl Machine {
             (&self.recording.replay.realms, self.now.slot::<Stage>().seats.get(&0).map(|seat| seat.exposed));
         self.now.vm.enter(|cx| {
             let [hooks, functions, events] = ["hooks", "functions", "events"].map(|part| Stage::part(cx, part));
-            let wrappers = |chain: Value| {
-                let links = chain.as_array().and_then(|chain| chain.get(0)?.as_array());
-                let mut owners: Vec<_> =
-                    links.iter().flat_map(|it| it.iter()).filter_map(|it| Some(it.as_view()?.owner())).collect();
+            let mut wrappers = |(name, chain): (String, _)| {
+                let chain = Value::as_array(chain);
+                let mut owners = chain.map(|chain| membrane::realms_in_chain(cx, chain)).unwrap_or_default();
                 owners.dedup();
-                owners
-                    .into_iter()
-                    .filter(|&realm| cx.rank(realm).is_some())
-                    .map(|it| realms[it as usize - 1].clone())
-                    .collect()
+                (name, owners.into_iter().filter_map(|it| realms.get(it.checked_sub(1)? as usize).cloned()).collect())
             };
             Openings {
-                hooks: fields(hooks).map(|(name, chain)| (name, wrappers(chain))).collect(),
-                functions: fields(functions).map(|(name, chain)| (name, wrappers(chain))).collect(),
+                hooks: fields(hooks).map(&mut wrappers).collect(),
+                functions: fields(functions).map(&mut wrappers).collect(),
                 events: fields(events).map(|(name, _)| name).collect(),
                 exposed: exposed.into_iter().flat_map(|root| fields(cx.rooted(root))).map(|(name, _)| name).collect(),
             }

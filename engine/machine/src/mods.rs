@@ -11,7 +11,7 @@ use sandpit_devices::Devices;
 use sandpit_devices::save::Save;
 use sandpit_kernel::Kind;
 use sandpit_report::{Diagnostic, Severity};
-use sandpit_vm::membrane::{Departure, Farewell, RealmTerms};
+use sandpit_vm::membrane::{Departure, RealmTerms, WhyGone};
 use sandpit_vm::{Cx, Halt, Spender, UnitId, Value};
 use std::sync::Arc;
 
@@ -298,16 +298,16 @@ impl Machine {
         if self.now.vm.has_overrun() {
             crate::Terminal::doubt(&*self.outlet.surroundings.voice);
         }
-        for Departure { realm, farewell, dependents } in self.now.vm.take_departures() {
-            if matches!(farewell, Farewell::Failed(..)) {
+        for Departure { realm, why, dependents } in self.now.vm.take_departures() {
+            if matches!(why, WhyGone::Failed(..)) {
                 self.now.devices().abort_turn(Some(realm));
             }
             let name = self.strip(realm, ModState::Off);
             let orphaned =
                 || ModState::Failed(Box::new(Diagnostic::error(format!("it requires {name}, which is unloaded"))));
             let dependents: Vec<_> = dependents.into_iter().map(|realm| self.strip(realm, orphaned())).collect();
-            match farewell {
-                Farewell::Failed(cause, halt, at) => {
+            match why {
+                WhyGone::Failed(cause, halt, at) => {
                     let fault = self.blame(&name, (*cause).clone(), halt.is_some(), &dependents);
                     let memory = self.now.vm.realm_memory(realm);
                     self.troubles.push(match halt {
@@ -315,12 +315,12 @@ impl Machine {
                         None => Trouble::Failure { fault, at, victim: Some(realm) },
                     });
                 }
-                Farewell::Stopped(place) => {
+                WhyGone::Stopped(place) => {
                     let message = format!("the mod {name} has stopped itself{}", with_it(&dependents));
                     let report = Diagnostic { place: place.map(Box::new), ..Diagnostic::new(Severity::Note, message) };
                     self.outlet.notices.push(Notice::new(Some(name), report));
                 }
-                Farewell::Dismissed => {}
+                WhyGone::Dismissed => {}
             }
             all_dependents.extend(dependents);
         }

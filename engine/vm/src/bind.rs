@@ -60,18 +60,18 @@ macro_rules! bind {
     };
 }
 
-pub(crate) type Entry = for<'v> extern "C" fn(&mut Cx<'v>, Arguments<'v>) -> Outcome<'v>;
+pub(crate) type BuiltinBody = for<'v> extern "C" fn(&mut Cx<'v>, Arguments<'v>) -> Outcome<'v>;
 
 /// One built-in's Rust side, made by [`bind!`].
 #[derive(Clone, Copy)]
 pub struct Binding {
     pub(crate) name: &'static str,
-    pub(crate) entry: Entry,
+    pub(crate) entry: BuiltinBody,
 }
 
 impl Binding {
     #[doc(hidden)]
-    pub const fn new(name: &'static str, entry: Entry) -> Binding {
+    pub const fn new(name: &'static str, entry: BuiltinBody) -> Binding {
         Binding { name, entry }
     }
 

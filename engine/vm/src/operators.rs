@@ -355,10 +355,13 @@ impl<'v> Cx<'v> {
         let (mut next, mut pending, mut steps) = (Some(value.word()), Vec::new(), 0);
         // It never stops half way, so that stone always holds only stone.
         while let Some(word) = next.take().or_else(|| pending.pop()) {
-            word.as_object().filter(|it| membrane::is_watched(*it)).inspect(|it| it.clear_flag(membrane::WATCHED));
-            let Some(object) = word.as_object().filter(|object| !object.is(flag::STONE | flag::STATIC)) else {
+            let Some(object) = word.as_object() else { continue };
+            if membrane::is_watched(object) {
+                object.clear_flag(membrane::WATCHED);
+            }
+            if object.is(flag::STONE | flag::STATIC) {
                 continue;
-            };
+            }
             let inner = |word: &Word| word.0 >= layout::ARRAY;
             match object.kind() {
                 Kind::Record if Shape::is_dictionary(object.aux()) => {

@@ -30,7 +30,7 @@ impl Vm {
                 found.push((word, link));
             }
         };
-        for (at, &word) in (0..).zip(self.globals.start.words(self.globals.words)).skip(DEBUGGERS_GLOBAL + 1) {
+        for (at, &word) in (0..).zip(self.globals.all()).skip(DEBUGGERS_GLOBAL + 1) {
             meet(&mut found, word, Link::Global(at));
         }
         (0..).zip(self.heap.roots()).for_each(|(at, &word)| meet(&mut found, word, Link::Root(at)));

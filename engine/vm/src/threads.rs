@@ -1,4 +1,4 @@
-//! Starts threads that must not take time from the one that starts them.
+//! For hosts: starts threads that must not take time from the one that starts them.
 
 use std::thread::Builder;
 

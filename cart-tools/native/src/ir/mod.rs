@@ -363,7 +363,7 @@ impl Graph {
     fn type_of(&self, op: Op, arguments: &[Value]) -> Type {
         use Op::*;
         match op {
-            Special(_) | Slot(_) | Unallocated(_) | Parameter | Call(_) => Type::Word,
+            Special(_) | Slot(_) | Unallocated(_) | Parameter | Call(_) | FindField => Type::Word,
             Whole(_) | Integer(_) | Header { .. } | FindEntry | FindPlace => Type::Whole,
             ExpectIndex | AtLeast(_) | Truncate | Rounded => Type::Whole,
             Float(_) | Real(_) | ToFloat => Type::Float,

@@ -238,6 +238,8 @@ pub enum Op {
     FindEntry,
     /// `record, text`: the place that the VM's cache has for that field, or -1.
     FindPlace,
+    /// `record, text`: that field, its own or inherited, if the VM's cache settles each step. Otherwise a hole.
+    FindField,
     /// `record, place`: the record or its buffer, whichever has that place.
     HolderOf,
     /// `address, arguments…`

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, StackSlot, StackSlotData, StackSlotKind};
 use rustc_hash::FxHashMap;
 use sandpit_format::layout::HOLE;
-use sandpit_format::native::{Ending, Exit, Helper, Source, Symbol, excuse};
+use sandpit_format::native::{Ending, Exit, Helper, Source, Symbol, exit_reason};
 
 #[derive(Clone, Copy)]
 pub struct Way {
@@ -50,7 +50,7 @@ impl Lowering<'_> {
     pub(super) fn exit_for(&mut self, state: Value, ending: Ending, reason: Reason) -> clif::Block {
         let way = self.shared_exit(state, ending);
         match reason {
-            Reason::Routine if ending == Ending::Guard => return self.excused_exit(state, excuse::ROUTINE),
+            Reason::Routine if ending == Ending::Guard => return self.explained_exit(state, exit_reason::ROUTINE),
             Reason::Routine => {}
             Reason::Guess(function, instruction) => {
                 let guards = &mut self.exits.made[way.index].guards;
@@ -60,11 +60,11 @@ impl Lowering<'_> {
         way.block
     }
 
-    pub(super) fn excused_exit(&mut self, state: Value, excuse: u32) -> clif::Block {
+    pub(super) fn explained_exit(&mut self, state: Value, why: u32) -> clif::Block {
         let exit = self.shared_exit(state, Ending::Guard).block;
         self.aside(true, |it| {
-            let excuse = it.ins().iconst(I32, i64::from(excuse));
-            it.store(excuse, it.vm, hot!(excuse));
+            let why = it.ins().iconst(I32, i64::from(why));
+            it.store(why, it.vm, hot!(exit_reason));
             it.jump(exit, &[]);
         })
     }

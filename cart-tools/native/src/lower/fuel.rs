@@ -7,7 +7,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 use sandpit_format::boundary::account;
-use sandpit_format::native::{Ending, LIMIT_AT, excuse};
+use sandpit_format::native::{Ending, LIMIT_AT, exit_reason};
 
 #[derive(Clone, Copy)]
 pub struct Fuel {
@@ -72,7 +72,7 @@ impl Lowering<'_> {
         self.leave_if(is_dry, exit);
     }
 
-    /// At the start of the region or of a pass. The VM can see for itself why it has left, so there is no excuse.
+    /// At the start of the region or of a pass. The VM can see for itself why it has left, so it is given no reason.
     pub(super) fn poll(&mut self, block: BlockId, state: Value) {
         let exit = self.shared_exit(state, Ending::Guard).block;
         self.leave_if_dry(exit);
@@ -107,18 +107,20 @@ impl Lowering<'_> {
     }
 
     pub(super) fn enter_region(&mut self, state: Value) {
-        let (frame, words) = (self.frame, self.graph.extent.max(excuse::FEWEST_WORDS));
+        let (frame, words) = (self.frame, self.graph.extent.max(exit_reason::FEWEST_WORDS));
         let (end, limit) =
             (self.ins().iadd_imm_s(frame, 8 * i64::from(words)), self.load(I64, self.vm, hot!(stack_end)));
         let (overflows, exit) =
-            (self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit), self.excused_exit(state, words));
+            (self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit), self.explained_exit(state, words));
         self.leave_if(overflows, exit);
         let mut nodes = self.flow.order.iter().flat_map(|block| &self.graph[*block].body);
         if nodes.any(|node| matches!(self.graph[*node].op, Op::Call(call) if call.goes_deeper)) {
             let (pointer, floor) =
                 (self.ins().get_stack_pointer(I64), self.load(I64, self.vm, hot!(machine_stack_floor)));
-            let (is_deep, exit) =
-                (self.ins().icmp(IntCC::UnsignedLessThan, pointer, floor), self.excused_exit(state, excuse::DEPTH));
+            let (is_deep, exit) = (
+                self.ins().icmp(IntCC::UnsignedLessThan, pointer, floor),
+                self.explained_exit(state, exit_reason::DEPTH),
+            );
             self.leave_if(is_deep, exit);
         }
     }

@@ -200,6 +200,7 @@ impl Lowering<'_> {
             (Op::Load(access), &[object, index, _]) => self.load_node(node, access, object, index),
             (Op::FindEntry, &[map, key]) => self.find_entry(map, key),
             (Op::FindPlace, &[record, key]) => self.find_place(record, key),
+            (Op::FindField, &[record, key]) => self.find_field(record, key),
             (Op::HolderOf, &[record, place]) => self.holder_of(record, place),
             (Op::Call(call), _) => self.call(call, arguments, self.graph[block].is_cold),
             (Op::Guard(wanted), &[test, state]) => {

@@ -6,8 +6,9 @@ use crate::ir::{Range, Tag, Type, Value, at};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use sandpit_format::layout::{SHORT_TEXT, map, places};
+use sandpit_format::layout::{HOLE, NULL, RECORD_SLOTS, SHORT_TEXT, map, places};
 use sandpit_format::native::Symbol;
+use sandpit_format::profile::MAX_PATH;
 
 impl Lowering<'_> {
     fn load_object(&mut self, holder: clif::Value, word: usize) -> clif::Value {
@@ -15,8 +16,9 @@ impl Lowering<'_> {
         self.untag(word)
     }
 
-    pub(super) fn find_place(&mut self, record: Value, key: Value) -> clif::Value {
-        let (record, key) = (self.address(record), self.address(key));
+    /// Whether the cache knows where a record keeps a field, and the place if it does.
+    fn cached_place(&mut self, record: clif::Value, key: Value) -> (clif::Value, clif::Value) {
+        let key = self.address(key);
         let (number, shape) = (self.ins().uload16(I64, TRUSTED, key, 6), self.ins().uload32(TRUSTED, record, 0));
         let number = self.ins().ishl_imm_u(number, 32);
         let tag = self.ins().bor(number, shape);
@@ -26,18 +28,62 @@ impl Lowering<'_> {
         let address = self.ins().iadd(cache, offset);
         let entry = self.load(I64, address, 0);
         let (found, place) = (self.ins().ushr_imm_u(entry, 16), self.ins().band_imm_u(entry, 0xffff));
-        let is_known = self.ins().icmp(IntCC::Equal, found, tag);
+        (self.ins().icmp(IntCC::Equal, found, tag), place)
+    }
+
+    pub(super) fn find_place(&mut self, record: Value, key: Value) -> clif::Value {
+        let record = self.address(record);
+        let (is_known, place) = self.cached_place(record, key);
         let is_own = self.ins().icmp_imm_u(IntCC::NotEqual, place, i64::from(places::INHERITED));
         let unsettled = self.ins().iconst(I64, -1);
         let if_known = self.ins().select(is_own, place, unsettled);
         self.ins().select(is_known, if_known, unsettled)
     }
 
-    /// It takes no branch, which would seldom be foreseen.
+    pub(super) fn find_field(&mut self, record: Value, key: Value) -> clif::Value {
+        let (search, done) = (self.new_block(), self.new_block());
+        let [unsettled, missing] = [HOLE, NULL].map(|answer| self.answering(done, I64, answer as i64));
+        self.cursor.func.layout.set_cold(unsettled);
+        // A longer line of parents is charged for.
+        let start = [self.address(record), self.bits(MAX_PATH as u64)];
+        self.jump(search, &start);
+
+        self.enter(search);
+        let [record, records_left] = [(); 2].map(|()| self.parameter(search, I64));
+        let (is_known, place) = self.cached_place(record, key);
+        self.leave_unless(is_known, unsettled);
+        let upward = self.aside(false, |it| {
+            let records_left = it.ins().iadd_imm_s(records_left, -1);
+            it.leave_unless(records_left, unsettled);
+            let parent = it.load(I64, record, at(RECORD_SLOTS));
+            let is_record = it.compare_word_tag(parent, IntCC::Equal, Tag::RECORD);
+            it.leave_unless(is_record, unsettled);
+            let parent = it.untag(parent);
+            it.jump(search, &[parent, records_left]);
+        });
+        let is_inherited = self.is(place, places::INHERITED.into());
+        self.leave_if(is_inherited, upward);
+        let is_missing = self.is(place, places::MISSING.into());
+        self.leave_if(is_missing, missing);
+        let holder = self.holder_at(record, place);
+        let word = self.ins().band_imm_u(place, i64::from(places::SPILLED - 1));
+        let offset = self.ins().ishl_imm_u(word, 3);
+        let address = self.ins().iadd(holder, offset);
+        let value = self.load(I64, address, 0);
+        self.jump(done, &[value]);
+        self.enter(done);
+        self.parameter(done, I64)
+    }
+
     pub(super) fn holder_of(&mut self, record: Value, place: Value) -> clif::Value {
         let (record, place) = (self.address(record), self.plain(place));
-        let (is_spilled, buffer) =
-            (self.ins().band_imm_u(place, i64::from(places::SPILLED)), self.load_object(record, 1));
+        self.holder_at(record, place)
+    }
+
+    /// It takes no branch, which would seldom be foreseen.
+    fn holder_at(&mut self, record: clif::Value, place: clif::Value) -> clif::Value {
+        let is_spilled = self.ins().band_imm_u(place, i64::from(places::SPILLED));
+        let buffer = self.load_object(record, 1);
         self.ins().select(is_spilled, buffer, record)
     }
 

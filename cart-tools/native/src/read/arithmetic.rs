@@ -61,12 +61,22 @@ impl Reader<'_, '_> {
                 return if is_exact(self, a, b) { Ok(self.mark_wide(result, is_wide)) } else { self.narrow(result) };
             }
         }
-        let (a, b) = (self.float(left)?, self.float(right)?);
+        let (a, b) = self.float_operands(left, right)?;
         Ok(if real == Real::Negate { self.real(real, b, b) } else { self.real(real, a, b) })
     }
 
+    /// Two doubles. One that has only ever been held as a small integer is taken to be one, which spares it a detour.
+    fn float_operands(&mut self, left: Value, right: Value) -> Flow<(Value, Value)> {
+        let mut as_float = |value: Value, has_been_float: u8| {
+            let is_small = self.is_unknown(value) && !self.has_seen(has_been_float | seen::FAILED);
+            let number = if is_small { self.whole(value)? } else { value };
+            self.float(number)
+        };
+        Ok((as_float(left, seen::FLOAT)?, as_float(right, seen::SECOND_FLOAT)?))
+    }
+
     fn quotient(&mut self, left: Value, right: Value) -> Flow<Value> {
-        let (dividend, divisor) = (self.expected_float(left)?, self.expected_float(right)?);
+        let (dividend, divisor) = self.float_operands(left, right)?;
         if self.graph.as_number(divisor).is_none_or(|constant| constant == 0.0) {
             let zero = self.graph.float(0.0);
             let is_zero = self.add(Ir::CompareFloats(Comparison::Equal), &[divisor, zero]);

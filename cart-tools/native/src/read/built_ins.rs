@@ -96,6 +96,9 @@ impl Reader<'_, '_> {
             }
             // It takes all the frames with it, and they have to be written first.
             ("coroutine.yield", ..) => return self.hand_over(),
+            (name, None, _) if is_direct && name.starts_with("math|") => {
+                self.formula(declaration.member(), &arguments, cost)?;
+            }
             (name, Some(blob), _)
                 if self.may_guess()
                     && let Some(member) = name.strip_prefix("blob.") =>

@@ -23,6 +23,9 @@ const BUDGET: usize = 700;
 /// Past this many times the budget, not even those are.
 const OVERDRAFT: usize = 3;
 const MAX_DEPTH: usize = 8;
+/// A recursion is found if it goes through no more functions than this, by way of the first few callees of each.
+const RECURSION_SOUGHT: usize = 4;
+const MOST_CALLEES_FOLLOWED: usize = 8;
 /// A callee that is not known is called directly if it is short of no more arguments than this, and has no more registers.
 const SPARE_ARGUMENTS: usize = 2;
 const USUAL_REGISTERS: usize = 64;
@@ -97,7 +100,7 @@ impl<'p> Reader<'_, 'p> {
                 });
             }
             self.join(arms)?;
-        } else {
+        } else if self.only_callees().is_none() {
             callee = self.object(callee, Tag::FUNCTION)?;
         }
         let receiver = self.b();
@@ -117,13 +120,11 @@ impl<'p> Reader<'_, 'p> {
             }
             _ => {}
         }
+        if let Some(functions) = self.only_callees() {
+            return self.call_among(callee, &functions, true, invocation);
+        }
         let callees = self.site().callees.clone();
         let mut functions: Vec<u32> = callees.iter().copied().filter(|callee| callee & BUILTIN_BIT == 0).collect();
-        if !self.has_seen(seen::MANY_CALLEES | seen::FAILED) && functions.len() == callees.len() && !callees.is_empty()
-        {
-            let closure = self.object(callee, Tag::FUNCTION)?;
-            return self.call_among(closure, &functions, true, invocation);
-        }
         // With too many callees, those that came first are no likelier than the rest.
         functions.retain(|_| !self.has_seen(seen::MANY_CALLEES) || callees.len() < sandpit_format::profile::MAX_WAYS);
         self.shortcut(|reader, others| {
@@ -142,12 +143,28 @@ impl<'p> Reader<'_, 'p> {
         self.give(result)
     }
 
-    /// Goes on only where the closure is none of these functions.
-    fn call_among(&mut self, closure: Value, functions: &[u32], is_closed: bool, invocation: &Invocation) -> Flow {
-        let number = self.aux(closure);
+    /// The functions that have been called here, if nothing else has.
+    fn only_callees(&self) -> Option<Vec<FunctionId>> {
+        let callees = &self.site().callees;
+        let are_functions = !callees.is_empty() && callees.iter().all(|callee| callee & BUILTIN_BIT == 0);
+        (are_functions && !self.has_seen(seen::MANY_CALLEES | seen::FAILED)).then(|| callees.clone())
+    }
+
+    /// Goes on only where the callee is none of these functions.
+    fn call_among(&mut self, callee: Value, functions: &[u32], is_closed: bool, invocation: &Invocation) -> Flow {
+        // A function that captures nothing has just one closure, so there is no need to look inside that.
+        let is_static = |function: &u32| self.program.outline(*function).is_some_and(|it| it.captures == 0);
+        let are_static = self.is_unknown(callee) && functions.iter().all(is_static);
+        let callee = if are_static { callee } else { self.object(callee, Tag::FUNCTION)? };
         for (index, &function) in functions.iter().enumerate() {
-            let (matches, is_last) =
-                (self.is_among(number, &[function.into()]), is_closed && index + 1 == functions.len());
+            let (closure, matches) = if are_static {
+                let closure = self.symbol(Symbol::Closure(function));
+                (closure, self.add(Ir::Same, &[callee, closure]))
+            } else {
+                let number = self.aux(callee);
+                (callee, self.is_among(number, &[function.into()]))
+            };
+            let is_last = is_closed && index + 1 == functions.len();
             self.shortcut(|reader, others| {
                 let proof = reader.require(matches, &mut (!is_last).then_some(others))?;
                 reader.call_function(function, closure, proof, invocation)
@@ -180,23 +197,50 @@ impl<'p> Reader<'_, 'p> {
         self.call_native(routine, &frame)
     }
 
-    pub(super) fn is_worth_inlining(&self, callee: &Subject, arguments: &[Value]) -> bool {
+    pub(super) fn is_worth_inlining(&mut self, callee: &Subject, arguments: &[Value]) -> bool {
+        let spent = self.graph.value_count() / if self.open_loops > 0 { BUDGET_IN_LOOP } else { BUDGET };
+        if spent >= OVERDRAFT
+            || self.frames.len() > MAX_DEPTH
+            || !callee.has_run(0)
+            || callee.code.len() > 8 * INLINABLE
+        {
+            return false;
+        }
         let recursion = self.frames.iter().filter(|frame| frame.subject.id == callee.id).count();
         let has_callback = arguments.iter().any(|argument| self.known_function(*argument).is_some());
-        let spent = self.graph.value_count() / if self.open_loops > 0 { BUDGET_IN_LOOP } else { BUDGET };
-        let most = match () {
-            () if spent >= OVERDRAFT => return false,
-            () if self.frames.len() > MAX_DEPTH || !callee.has_run(0) || callee.code.len() > 8 * INLINABLE => {
-                return false;
-            }
-            () if spent > 0 && recursion == 0 && !has_callback => TINY,
-            () if recursion > 0 && !callee.profiled.is_engine => {
-                if spent == 0 && recursion <= 2 && callee.loops.is_empty() { INLINABLE_RECURSION } else { 0 }
-            }
-            () if callee.loops.is_empty() || has_callback => INLINABLE,
-            () => INLINABLE_LOOP,
+        let most = if recursion > 0 && !callee.profiled.is_engine {
+            let is_unrolled = spent == 0 && recursion <= 2 && callee.loops.is_empty();
+            if is_unrolled && recursion == self.frames.len() { INLINABLE_RECURSION } else { 0 }
+        } else if has_callback {
+            INLINABLE
+        } else if spent > 0 {
+            TINY
+        } else if callee.loops.is_empty() {
+            INLINABLE
+        } else {
+            INLINABLE_LOOP
         };
-        callee.size() <= most
+        // Inlining the first few calls of a recursion spares none of the rest, and can make a region vast.
+        callee.size() <= most && (recursion > 0 || !self.leads_to(callee, callee.id, RECURSION_SOUGHT))
+    }
+
+    /// Whether `caller` has called `function` by way of fewer than `depth` others. The engine's own call whatever they
+    /// are given, so they lead nowhere.
+    fn leads_to(&mut self, caller: &Subject, function: FunctionId, depth: usize) -> bool {
+        if depth == 0 || caller.profiled.is_engine {
+            return false;
+        }
+        let question = (caller.id, function, depth);
+        if let Some(&known) = self.plans.leads_to.get(&question) {
+            return known;
+        }
+        let callees = caller.callees();
+        let leads = callees.contains(&function)
+            || callees.into_iter().take(MOST_CALLEES_FOLLOWED).any(|callee| {
+                let callee = (depth > 1).then(|| self.plans.subject(self.program, callee)).flatten();
+                callee.is_some_and(|callee| self.leads_to(&callee, function, depth - 1))
+            });
+        *self.plans.leads_to.entry(question).or_insert(leads)
     }
 
     /// Forgets the registers that the call in hand is the last to need.

@@ -92,12 +92,17 @@ impl Reader<'_, '_> {
         self.add(Ir::Load(TEXT_BYTE), &[holder, index, proof])
     }
 
-    fn get_character(&mut self, fallback: &mut Fallback) -> Flow {
+    /// Goes on where operand `b` is a text with one byte to each character, with the text and its length.
+    fn ascii_subject(&mut self, fallback: &mut Fallback) -> Flow<(Value, Value)> {
         let subject = self.b();
         let text = self.require_tag(subject, Tag::TEXT, fallback)?;
         let (length, bytes) = (self.load(TEXT_LENGTH, text), self.load(TEXT_BYTES, text));
         let is_ascii = self.compare(Comparison::Equal, length, bytes);
-        self.require(is_ascii, fallback)?;
+        self.require(is_ascii, fallback).map(|_| (text, length))
+    }
+
+    fn get_character(&mut self, fallback: &mut Fallback) -> Flow {
+        let (text, length) = self.ascii_subject(fallback)?;
         let index = self.index(fallback)?;
         let proof = self.readable(index, length, fallback)?;
         let code = self.text_byte(text, index, proof);
@@ -210,7 +215,11 @@ impl Reader<'_, '_> {
         self.through_view(subject, Tag::ARRAY, |reader, array, fallback| {
             reader.each_element(array, |reader, element| reader.lend(element, fallback))
         })?;
-        let is_closed = !self.has_seen(seen::OTHER) || self.kind(subject) == Type::Object(Tag::ARRAY);
+        if self.has_seen(seen::TEXT) && self.may_be(subject, Tag::TEXT) {
+            let is_closed = !self.has_seen(seen::OTHER | seen::FAILED);
+            self.shortcut(|reader, others| reader.each_character(&mut (!is_closed).then_some(others)))?;
+        }
+        let is_closed = !self.has_seen(seen::OTHER | seen::TEXT) || self.kind(subject) == Type::Object(Tag::ARRAY);
         self.shortcut(|reader, others| {
             let array = reader.require_tag(subject, Tag::ARRAY, &mut (!is_closed).then_some(others))?;
             reader.each_element(array, |_, element| Ok(element))
@@ -233,18 +242,34 @@ impl Reader<'_, '_> {
     }
 
     fn each_element(&mut self, array: Value, pass: impl FnOnce(&mut Self, Value) -> Flow<Value>) -> Flow {
-        let [index, _] = self.cursor();
-        let (index, length) = (self.whole(index)?, self.load(Access::LENGTH, array));
+        let length = self.load(Access::LENGTH, array);
         // The buffer is loaded on both ways, so that a loop which does not change it can keep it.
         self.load(Access::BUFFER, array);
+        self.each_index(length, |reader, index, proof| {
+            let element = reader.element(array, index, proof);
+            pass(reader, element)
+        })
+    }
+
+    fn each_character(&mut self, fallback: &mut Fallback) -> Flow {
+        let (text, length) = self.ascii_subject(fallback)?;
+        self.each_index(length, |reader, index, proof| {
+            let code = reader.text_byte(text, index, proof);
+            Ok(reader.add(Ir::Character, &[code]))
+        })
+    }
+
+    /// `read` is given an index and the proof that it is below the length.
+    fn each_index(&mut self, length: Value, read: impl FnOnce(&mut Self, Value, Value) -> Flow<Value>) -> Flow {
+        let [index, _] = self.cursor();
+        let index = self.whole(index)?;
         let more = self.compare(Comparison::Below, index, length);
         self.go_round(more, false, |reader| {
             let proof = reader.proof();
-            let element = reader.element(array, index, proof);
-            let element = pass(reader, element)?;
+            let value = read(reader, index, proof)?;
             let next = reader.plus(index, 1);
             let cursor = [reader.narrow(next)?, reader.graph.whole(0)];
-            reader.take(cursor, index, element);
+            reader.take(cursor, index, value);
             Ok(())
         })
     }

@@ -109,7 +109,7 @@ impl Reader<'_, '_> {
     /// Whether an operand is, or by the profile will be, a whole number.
     pub(super) fn expects_whole(&self, value: Value) -> bool {
         self.kind(value) == Type::Whole
-            || (self.is_unknown(value) && !self.has_seen(seen::FLOAT | seen::TEXT | seen::OTHER))
+            || (self.is_unknown(value) && !self.has_seen(seen::ANY_FLOAT | seen::TEXT | seen::OTHER))
     }
 
     pub(super) fn expects_number(&self, value: Value) -> bool {

@@ -2,10 +2,14 @@
 
 use super::Reader;
 use super::paths::{Others, Path};
+use super::tables::{ANY_FIELD, Use};
 use super::views::Fallback;
 use crate::ir::{Access, Class, Ended, Flow, NameId, Op, Tag, Value};
-use sandpit_format::layout::{NULL, RECORD_SLOTS, has_parent};
-use sandpit_format::profile::{self, MAX_PATH, MAX_WAYS, Place, buffer_grows_at, seen};
+use sandpit_format::layout::{self, Kind, NULL, RECORD_SLOTS, has_parent};
+use sandpit_format::profile::{self, MAX_PATH, MAX_WAYS, Place, buffer_grows_at, grown_buffer, seen};
+
+/// The VM grows a record's buffer that holds more.
+const MOST_FIELDS_COPIED: u16 = 8;
 
 /// The search for one field, along all the paths that the profile has.
 struct Search<'p> {
@@ -148,13 +152,17 @@ impl<'p> Reader<'_, 'p> {
     /// The arms on which the profile finds a field.
     fn find_field(&mut self, subject: Value, name: u32, fallback: &mut Fallback) -> Vec<Path> {
         let mut search = Search { name: self.pool().name(name), paths: self.record_paths(), found: Vec::new() };
-        let is_crowded = search.paths.len() == MAX_WAYS && search.paths.iter().all(|it| it.depth == 0);
+        let is_crowded = search.paths.len() == MAX_WAYS;
+        let is_own = search.paths.iter().all(|it| it.depth == 0);
         match fallback {
             Some(others) if is_crowded && self.graph.known_header(subject).is_none() => {
                 let key = self.constant(name);
                 self.gather(&mut search.found, |reader| {
                     let record = reader.only_tagged(subject, Tag::RECORD, others)?;
-                    reader.cached_field(record, key, others)
+                    match is_own {
+                        true => reader.cached_field(record, key, others),
+                        false => reader.cached_inherited_field(record, key, others),
+                    }
                 });
             }
             _ => self.search(&mut search, subject, 0, fallback),
@@ -205,6 +213,17 @@ impl<'p> Reader<'_, 'p> {
             return self.operate();
         }
         let (is_open, mut missed) = (self.has_seen(seen::OTHER | seen::FAILED), Others::new());
+        let paths = self.record_paths();
+        if is_open && self.may_guess() && paths.len() == MAX_WAYS && paths.iter().all(|path| path.becomes == 0) {
+            self.shortcut(|reader, others| {
+                let record = reader.only_tagged(subject, Tag::RECORD, others)?;
+                let key = reader.constant(reader.instruction().d);
+                reader.require_writable(record)?;
+                reader.use_shaped(record, key, Use::Set(value), others)
+            })?;
+            self.go_cold();
+            return self.operate();
+        }
         let fallback = &mut is_open.then_some(&mut missed);
         if let Ok(record) = self.require_tag(subject, Tag::RECORD, fallback) {
             _ = self.write_field(record, fallback, true, |reader, _, _| reader.storable(value));
@@ -238,8 +257,14 @@ impl<'p> Reader<'_, 'p> {
         }
         self.for_shapes(record, &groups, fallback, |reader, (place, becomes), proof, fallback| {
             reader.arm(|reader| {
-                if becomes != 0 && matches!(place, Place::Spilled(element) if buffer_grows_at(element)) {
-                    return reader.operate();
+                if let Place::Spilled(element) = place
+                    && becomes != 0
+                    && buffer_grows_at(element)
+                {
+                    if element > MOST_FIELDS_COPIED {
+                        return reader.operate();
+                    }
+                    reader.grow_buffer(record, element, proof);
                 }
                 let spot = reader.spot(record, name, place, proof);
                 write(reader, spot, fallback)?;
@@ -251,6 +276,17 @@ impl<'p> Reader<'_, 'p> {
             });
         });
         Err(Ended)
+    }
+
+    /// Gives a record a larger buffer for its `spilled` fields. No harm is done if the interpreter then does so again.
+    fn grow_buffer(&mut self, record: Value, spilled: u16, proof: Value) {
+        let mut words = vec![self.raw(0u8); grown_buffer(spilled.into())];
+        for (at, word) in (1..).zip(&mut words[..spilled.into()]) {
+            let (full, index) = (self.load_proven(Access::SPILL, record, proof), self.graph.whole(at));
+            *word = self.add(Op::Load(ANY_FIELD), &[full, index, proof]);
+        }
+        let buffer = self.add(Op::New(layout::header(Kind::Buffer, words.len() as u32, 0)), &words);
+        self.store(Access::SPILL, record, buffer);
     }
 }
 

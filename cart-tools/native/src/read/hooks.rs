@@ -8,8 +8,8 @@ use super::calls::Invocation;
 use super::subject::Subject;
 use super::views::Fallback;
 use super::{Frame, Reader};
-use crate::ir::{Access, Class, Comparison, Ended, Flow, Op, Tag, Type, Value, Width, at};
-use sandpit_format::boundary::{self, account, crossed, passage};
+use crate::ir::{Access, Class, Comparison, Ended, Flow, Op, Tag, Value, Width, at};
+use sandpit_format::boundary::{self, account, crossed, wrapper_call};
 use sandpit_format::layout::{self, CONTINUATION_WORDS, FRAME_LINK, Kind, NULL, view};
 use sandpit_format::native::{FUEL_MARGIN, Hot, Through};
 use sandpit_format::profile::seen;
@@ -18,14 +18,15 @@ use std::rc::Rc;
 
 /// What a value is guessed to be where there is no profile of it.
 const IMMEDIATE: u8 = crossed::INT | crossed::FLOAT | crossed::SPECIAL;
-const PASSAGE: Access = Access::word(Class::Element, 0);
+const CALL_WORD: Access = Access::word(Class::Element, 0);
 
 /// One call of one wrapper.
 pub struct Wrapping {
     /// Stands for the call of the hook.
     site: u64,
     next: Value,
-    passage: Value,
+    /// The buffer that `next` keeps this call in.
+    kept: Value,
     original: Value,
     links: Value,
     place: Value,
@@ -131,7 +132,8 @@ impl<'p> Reader<'_, 'p> {
             let is_wrapped = reader.compare(Comparison::Below, zero, length);
             let proof = reader.require(is_wrapped, fallback)?;
             let links = reader.element(hook.chain, zero, proof);
-            let links = reader.add(Op::Assume(Type::Object(Tag::ARRAY)), &[links]);
+            // A check can leave a loop, as an assumption cannot.
+            let links = reader.object(links, Tag::ARRAY)?;
             let (above, original) =
                 (reader.load(Access::LENGTH, links), reader.fixed_word(hook.view, view::TARGET, hook.proof));
             let incoming = reader.all_storable(&[&[invocation.this], &invocation.arguments[..]].concat())?;
@@ -153,7 +155,7 @@ impl<'p> Reader<'_, 'p> {
         let (place, has_link) = (self.narrow(place)?, self.compare(Comparison::Below, place, above));
         let proof = self.require(has_link, fallback)?;
         let link = self.element(links, place, proof);
-        let link = self.add(Op::Assume(Type::Object(Tag::OTHER)), &[link]);
+        let link = self.object(link, Tag::OTHER)?;
         let (owner, closure) = (self.aux(link), self.fixed_word(link, view::TARGET, proof));
         let (closure, proof) = self.require_function(closure, wrapper.id, fallback)?;
         let account = self.open_account(owner)?;
@@ -165,10 +167,10 @@ impl<'p> Reader<'_, 'p> {
             let sorts = if outer.is_some() { IMMEDIATE } else { self.argument_crossings(index) };
             lent.push(as_before.map_or_else(|| self.lend_sorts(value, sorts, fallback), Ok)?);
         }
-        let (null, not_called) = (self.graph.null(), self.graph.whole(passage::NOT_CALLED.into()));
+        let (null, not_called) = (self.graph.null(), self.graph.whole(wrapper_call::NOT_CALLED.into()));
         let words = [&[links, place, not_called, null], &incoming[..]].concat();
-        let passage = self.new_object(layout::header(Kind::Buffer, words.len() as u32, 0), &words)?;
-        let next = self.new_object(boundary::view_header(view::NEXT, 0), &[original, passage])?;
+        let kept = self.new_object(layout::header(Kind::Buffer, words.len() as u32, 0), &words)?;
+        let next = self.new_object(boundary::view_header(view::NEXT, 0), &[original, kept])?;
 
         self.leave_caller();
         let onward_from = outer.map(|outer| self.lay_next(outer));
@@ -176,7 +178,7 @@ impl<'p> Reader<'_, 'p> {
         let clock_slot = self.lay_continuation([next, closure, null, null, clock]);
         let frame = [&[closure, lent[0], next], &lent[1..]].concat();
         let wrapping =
-            Wrapping { site, next, passage, original, links, place, account, owner, incoming, lent, clock_slot };
+            Wrapping { site, next, kept, original, links, place, account, owner, incoming, lent, clock_slot };
         self.enter_by(Route { onward_from, wrapping: Some(Rc::new(wrapping)) }, wrapper, proof, &frame, site)
     }
 
@@ -254,17 +256,17 @@ impl<'p> Reader<'_, 'p> {
         }
     }
 
-    fn passage_word(&mut self, wrapping: &Wrapping, word: usize) -> Value {
+    fn call_word(&mut self, wrapping: &Wrapping, word: usize) -> Value {
         let (index, proof) = (self.graph.whole(word as i64), self.graph.constant(Op::Anywhere));
-        self.add(Op::Load(PASSAGE), &[wrapping.passage, index, proof])
+        self.add(Op::Load(CALL_WORD), &[wrapping.kept, index, proof])
     }
 
     fn call_next(&mut self, wrapping: &Rc<Wrapping>, invocation: &Invocation) -> Flow {
         let is_plain = invocation.arguments.len() < wrapping.incoming.len() && invocation.cost == 0 && self.may_guess();
         let Some(callee) = self.foreseen().filter(|_| is_plain) else { return Ok(()) };
-        let state = self.passage_word(wrapping, passage::STATE);
+        let state = self.call_word(wrapping, wrapper_call::STATE);
         let state = self.whole(state)?;
-        let is_first = self.compare_to(Comparison::Equal, state, passage::NOT_CALLED.into());
+        let is_first = self.compare_to(Comparison::Equal, state, wrapper_call::NOT_CALLED.into());
         self.guard(is_first)?;
         let mut incoming = wrapping.incoming.clone();
         for (index, &given) in (1..).zip(&invocation.arguments) {
@@ -294,7 +296,7 @@ impl<'p> Reader<'_, 'p> {
         let Route { onward_from, wrapping } = self.here().route.clone();
         if let Some(wrapping) = &wrapping {
             // A wrapper that gives null gives what `next` did, which is null if it was not called.
-            let (outcome, is_null) = (self.passage_word(wrapping, passage::OUTCOME), self.is_special(result, NULL));
+            let (outcome, is_null) = (self.call_word(wrapping, wrapper_call::OUTCOME), self.is_special(result, NULL));
             let (mut arms, mut others) = (Vec::new(), Vec::new());
             if self.may_guess() && self.is_unknown(result) {
                 result = self.answer_to_game(outcome, result)?;
@@ -310,11 +312,12 @@ impl<'p> Reader<'_, 'p> {
         let lent = if onward_from.is_some() { self.lend_sorts(stored, IMMEDIATE, &mut None)? } else { stored };
         wrapping.inspect(|wrapping| self.settle(wrapping));
         if let Some(outer) = onward_from {
-            for (word, value) in
-                [(passage::STATE, self.graph.whole(passage::RETURNED.into())), (passage::OUTCOME, stored)]
-            {
+            for (word, value) in [
+                (wrapper_call::STATE, self.graph.whole(wrapper_call::RETURNED.into())),
+                (wrapper_call::OUTCOME, stored),
+            ] {
                 let index = self.graph.whole(word as i64);
-                self.store_at(PASSAGE, outer.passage, index, value);
+                self.store_at(CALL_WORD, outer.kept, index, value);
             }
             self.path.slots[outer.clock_slot] = Some(self.add(Op::Clock, &[]));
         }

@@ -3,9 +3,10 @@
 use super::Reader;
 use super::comparing::TEXT_BYTES;
 use super::elements::TEXT_LENGTH;
+use super::paths::Others;
 use crate::ir::{Access, Class, Comparison, Ended, Flow, Integer, Op, Real, Sort, Tag, Type, Value, Width};
 use sandpit_format::declarations::BuiltinId;
-use sandpit_format::intrinsic::Intrinsic;
+use sandpit_format::intrinsic::{FRACTION_STEPS, Intrinsic};
 use sandpit_format::layout::{BUILTIN_BIT, Kind, NULL};
 use sandpit_format::profile::seen;
 
@@ -30,6 +31,7 @@ impl Reader<'_, '_> {
             }
             (Intrinsic::Codepoint, &[text]) if self.may_guess() => self.ascii_code(text)?,
             _ if !self.may_guess() || !arguments.iter().all(|argument| self.expects_number(*argument)) => return Ok(()),
+            (Intrinsic::Modulo, &[n, divisor]) if !self.expects_whole(n) => return self.wrap_fraction(n, divisor),
             _ => match self.numeric(intrinsic, &arguments)? {
                 Some(result) => result,
                 None => return Ok(()),
@@ -56,8 +58,12 @@ impl Reader<'_, '_> {
             }
             (Intrinsic::Abs, &[n]) => self.float(n).map(|float| self.real(Real::Abs, float, float))?,
             (Intrinsic::Sign, &[n]) => self.sign(n)?,
-            (Intrinsic::Min | Intrinsic::Max, &[first, second]) => {
-                self.extreme(intrinsic == Intrinsic::Min, first, second, are_whole)?
+            (Intrinsic::Min | Intrinsic::Max, &[first, ref others @ ..]) if !others.is_empty() => {
+                let is_least = intrinsic == Intrinsic::Min;
+                let best =
+                    others.iter().try_fold(first, |best, other| self.extreme(is_least, best, *other, are_whole))?;
+                self.charge(others.len() as i64 - 1);
+                best
             }
             (Intrinsic::Clamp, &[n, low, high]) => {
                 let capped = self.extreme(true, n, high, are_whole)?;
@@ -77,6 +83,72 @@ impl Reader<'_, '_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// `modulo` of a fraction that is less than one divisor outside its range, as a position is that has passed an edge.
+    fn wrap_fraction(&mut self, n: Value, divisor: Value) -> Flow {
+        let (n, divisor, zero) = (self.float(n)?, self.float(divisor)?, self.graph.float(0.0));
+        self.shortcut(|reader, others| {
+            let whole_part = reader.real(Real::Trunc, n, n);
+            let is_whole = reader.add(Op::CompareFloats(Comparison::Equal), &[whole_part, n]);
+            reader.only_where(is_whole, false, others)?;
+            for shift in [None, Some(Real::Subtract), Some(Real::Add)] {
+                let wrapped = shift.map_or(n, |real| reader.real(real, n, divisor));
+                reader.shortcut(|reader, outside| {
+                    for (comparison, pair) in
+                        [(Comparison::LessOrEqual, [zero, wrapped]), (Comparison::Less, [wrapped, divisor])]
+                    {
+                        let holds = reader.add(Op::CompareFloats(comparison), &pair);
+                        reader.only_if(holds, outside)?;
+                    }
+                    reader.charge(FRACTION_STEPS as i64);
+                    reader.give(wrapped)
+                })?;
+            }
+            others.push(reader.suspend());
+            Err(Ended)
+        })
+    }
+
+    /// Ends a call of `math.hypot` or `math.lerp` where the plain formula holds, and goes on where it does not.
+    pub(super) fn formula(&mut self, member: &str, arguments: &[Value], cost: i64) -> Flow {
+        let is_known = matches!((member, arguments.len()), ("hypot", 2) | ("lerp", 3));
+        if !is_known || !self.may_guess() {
+            return Ok(());
+        }
+        let numbers = arguments.iter().map(|argument| self.float(*argument)).collect::<Flow<Vec<_>>>()?;
+        self.shortcut(|reader, others| {
+            let result = match numbers[..] {
+                [from, to, t] => reader.lerp(from, to, t, others)?,
+                _ => reader.hypot(numbers[0], numbers[1], others)?,
+            };
+            reader.charge(cost);
+            reader.give(result)
+        })?;
+        self.go_cold();
+        Ok(())
+    }
+
+    fn hypot(&mut self, x: Value, y: Value, others: &mut Others) -> Flow<Value> {
+        let [across, down] = [x, y].map(|side| self.real(Real::Multiply, side, side));
+        let squared = self.real(Real::Add, across, down);
+        let [least, most] = [f64::MIN_POSITIVE, f64::MAX].map(|bound| self.graph.float(bound));
+        for pair in [[least, squared], [squared, most]] {
+            let is_normal = self.add(Op::CompareFloats(Comparison::LessOrEqual), &pair);
+            self.only_if(is_normal, others)?;
+        }
+        Ok(self.real(Real::Sqrt, squared, squared))
+    }
+
+    fn lerp(&mut self, from: Value, to: Value, t: Value, others: &mut Others) -> Flow<Value> {
+        let one = self.graph.float(1.0);
+        let is_end = self.add(Op::CompareFloats(Comparison::Equal), &[t, one]);
+        self.only_where(is_end, false, others)?;
+        let whole_way = self.real(Real::Subtract, to, from);
+        let way = self.real(Real::Multiply, whole_way, t);
+        let result = self.real(Real::Add, from, way);
+        let is_number = self.add(Op::CompareFloats(Comparison::Equal), &[result, result]);
+        self.only_if(is_number, others).map(|()| result)
     }
 
     fn length(&mut self, of: Value) -> Flow {

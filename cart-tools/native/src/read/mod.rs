@@ -45,6 +45,8 @@ struct Plans<'p> {
     subjects: FxHashMap<FunctionId, Option<Rc<Subject<'p>>>>,
     /// Whether each call is inlined, so that all readings and both copies of a peeled loop agree.
     inlined: FxHashMap<u64, bool>,
+    /// Whether one function calls another, within so many calls.
+    leads_to: FxHashMap<(FunctionId, FunctionId, usize), bool>,
     /// The loops whose first pass is to be read on its own.
     peeled: FxHashSet<u64>,
     /// The calls of hooks whose wrappers cannot be inlined, and whether this reading has found that out too late.

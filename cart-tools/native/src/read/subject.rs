@@ -1,5 +1,6 @@
 //! A function as the generator reads it: its instructions, profile, loops and live registers.
 
+use sandpit_format::layout::BUILTIN_BIT;
 use sandpit_format::native::{FunctionId, Profiled, SiteProfile};
 use sandpit_format::opcode::{self, Instruction, Op, Operand};
 use sandpit_format::pool::Handler;
@@ -96,6 +97,14 @@ impl<'p> Subject<'p> {
     /// How many of the instructions have ever run.
     pub fn size(&self) -> usize {
         (0..self.code.len() as u32).filter(|pc| self.has_run(*pc)).count()
+    }
+
+    /// The functions that it has called.
+    pub fn callees(&self) -> BTreeSet<FunctionId> {
+        let named = (0..).zip(&self.code).filter(|(pc, it)| it.op() == Op::CallFunction && self.has_run(*pc));
+        let named = named.map(|(_, it)| self.profiled.first_function.wrapping_add(it.k));
+        let met = self.profiled.sites.iter().flat_map(|site| &site.callees).copied();
+        named.chain(met.filter(|callee| callee & BUILTIN_BIT == 0)).collect()
     }
 
     pub fn site(&self, pc: u32) -> &SiteProfile {

@@ -21,7 +21,7 @@ const fn untracked(width: Width, offset: i32) -> Access {
     Access::new(Class::Untracked, width, offset)
 }
 
-const ANY_FIELD: Access = Access::word(Class::AnyField, 0);
+pub const ANY_FIELD: Access = Access::word(Class::AnyField, 0);
 const ENTRIES: Access = untracked(Width::Object, at(map::ENTRIES));
 /// A key, a value, and a serial number above the key's hash.
 const ENTRY_WORDS: i64 = 3;
@@ -49,7 +49,14 @@ impl Reader<'_, '_> {
         Ok(self.add(Ir::Select, &[is_missing, null, value]))
     }
 
-    fn use_shaped(&mut self, record: Value, key: Value, purpose: Use, others: &mut Others) -> Flow {
+    /// The same for a field that is likely to be a parent's.
+    pub(super) fn cached_inherited_field(&mut self, record: Value, key: Value, others: &mut Others) -> Flow<Value> {
+        let value = self.add(Ir::FindField, &[record, key]);
+        let is_unsettled = self.is_special(value, HOLE);
+        self.only_where(is_unsettled, false, others).map(|()| value)
+    }
+
+    pub(super) fn use_shaped(&mut self, record: Value, key: Value, purpose: Use, others: &mut Others) -> Flow {
         if let Use::Get = purpose {
             return self.cached_field(record, key, others).and_then(|value| self.give(value));
         }

@@ -5,9 +5,10 @@
 
 use super::Reader;
 use super::paths::Others;
-use crate::ir::{Access, Class, Ended, Flow, Op, Sort, Tag, Type, Value};
+use crate::ir::{Access, Class, Comparison, Ended, Flow, Op, Sort, Tag, Type, Value};
 use sandpit_format::boundary::{self, crossed};
-use sandpit_format::layout::{NULL, flag, view};
+use sandpit_format::layout::{NULL, flag, places, view};
+use sandpit_format::opcode;
 
 /// Where a path goes when a shortcut does not apply. With nowhere, that is a failed guard.
 pub type Fallback<'o> = Option<&'o mut Others>;
@@ -44,6 +45,7 @@ impl Reader<'_, '_> {
         }
         let attempt = |reader: &mut Self, fallback: &mut Fallback| {
             let target = reader.target_of(subject, fallback)?;
+            let target = reader.under_variables(target, fallback)?;
             let target = reader.require_tag(target, tag, fallback)?;
             finish(reader, target, fallback)
         };
@@ -53,6 +55,43 @@ impl Reader<'_, '_> {
             return Err(Ended);
         }
         self.shortcut(|reader, others| attempt(reader, &mut Some(others)))
+    }
+
+    /// The record of a file's names in place of the view of them, if the instruction has met one. Anything else stays.
+    fn under_variables(&mut self, target: Value, fallback: &mut Fallback) -> Flow<Value> {
+        if self.here().subject.profiled.crossings[self.here().pc as usize] & crossed::VARIABLES == 0 {
+            return Ok(target);
+        }
+        let (mut arms, mut others) = (Vec::new(), Vec::new());
+        self.gather(&mut arms, |reader| {
+            let variables = reader.only_tagged(target, Tag::OTHER, &mut others)?;
+            let sort = reader.add(Op::Header { shift: boundary::SORT_SHIFT, mask: u16::MAX.into() }, &[variables]);
+            let are_variables = reader.is_among(sort, &[boundary::VARIABLES.into()]);
+            let proof = reader.require(are_variables, fallback)?;
+            if reader.instruction().op() == opcode::Op::SetField {
+                reader.require_var(variables, proof, fallback)?;
+            }
+            Ok(reader.fixed_word(variables, view::TARGET, proof))
+        });
+        if self.merge(others).is_ok() {
+            self.gather(&mut arms, |_| Ok(target));
+        }
+        self.join(arms)
+    }
+
+    /// Goes on where the field that is being set is one of the file's `var`s.
+    fn require_var(&mut self, variables: Value, proof: Value, fallback: &mut Fallback) -> Flow {
+        let claims = self.fixed_word(variables, view::DETAIL, proof);
+        let claims = self.require_tag(claims, Tag::ARRAY, fallback)?;
+        let (first, count) = (self.graph.whole(0), self.load(Access::LENGTH, claims));
+        let has_begun = self.compare(Comparison::Below, first, count);
+        let proof = self.require(has_begun, fallback)?;
+        let vars = self.element(claims, first, proof);
+        let (vars, name) = (self.require_tag(vars, Tag::RECORD, fallback)?, self.constant(self.instruction().d));
+        let place = self.add(Op::FindPlace, &[vars, name]);
+        let missing = self.graph.whole(places::MISSING.into());
+        let is_var = self.compare(Comparison::Less, missing, place);
+        self.require(is_var, fallback).map(drop)
     }
 
     fn target_of(&mut self, subject: Value, fallback: &mut Fallback) -> Flow<Value> {

@@ -120,20 +120,20 @@ macro_rules! mod_calls {
             function "engine.exposed" = realms::exposed(), cost 2;
             /// Replaces that.
             function "engine.expose" = realms::expose(members: Value), cost 2;
-            /// A function that runs the wrappers in `chain[0]` around `original`.
+            /// A function that runs the wrappers in `chain` around `original`.
             function "engine.hook" = views::hook(original: Function, chain: Array), cost 4;
             /// What stands for a function of the game that some mod names with `$inside.hook`.
             function "engine.open_function" = inside::open_function(name: Text, original: Function), cost 20;
             /// The record for the top-level names of a file that some mod views. Spaces part the names of its `var`s.
             function "engine.open_file" = inside::open_file(file: Text, vars: Text), cost 200;
-            /// A function that calls each listener in `chain[0]`.
+            /// A function that calls each listener in `chain`.
             function "engine.event" = views::event(chain: Array), cost 4;
             /// A function of a mod, the running one unless told, as the game holds it.
             function "engine.link" = views::link(callee: Function, realm: Option<Whole>), cost 4;
-            /// Where a link's mod stands in the load order, or null if it has been unloaded.
-            function "engine.rank" = views::rank(link: Value), cost 2;
-            /// Gives a chain a new list of links.
-            function "engine.relink" = views::relink(chain: Array, links: Array), cost 4;
+            /// Puts a link into a chain, in its mod's place in the load order, or takes one out.
+            function "engine.edit_chain" = views::edit_chain(chain: Array, link: Value, is_added: Logical), cost 40;
+            /// Drops the links of the mods that have been unloaded.
+            function "engine.tidy_chain" = views::tidy_chain(chain: Array), cost 4;
             /// What `subject[key] = value` yields, or with a null key `subject[] = value`.
             function "engine.assigned" = views::assigned(subject: Value, key: Value, value: Value), cost 1;
             /// A new membrane, for the two calls below.

@@ -147,7 +147,7 @@ pub struct Through {
 /// two, and otherwise the result of a call, with the fuel back in the VM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ending {
-    /// It runs it, because a guard has failed or for the reason in `excuse`.
+    /// It runs it, because a guard has failed or for the `exit_reason`.
     Guard,
     /// It runs it, as was always the plan.
     Planned,

@@ -33,8 +33,8 @@ pub struct Hot {
     pub remembered_end: usize,
     /// Native code makes no call while the processor's stack pointer is below this.
     pub machine_stack_floor: usize,
-    /// Why native code is leaving, if that is no fault of its guesses: one of [`excuse`], or the words of stack it needs.
-    pub excuse: u32,
+    /// Why native code is leaving, if that is no fault of its guesses: one of [`exit_reason`], or the words of stack it needs.
+    pub exit_reason: u32,
     /// Decides which guards fail on purpose, under [`Options::failing`].
     pub dice: u32,
     /// The innermost instruction in progress that is not the engine's, as a [`site_word`], for a helper that has to say
@@ -53,12 +53,12 @@ pub struct Hot {
 /// The offset in the VM of the count of steps at which the running code halts.
 pub const LIMIT_AT: usize = size_of::<Hot>() + 2 * size_of::<usize>();
 
-pub mod excuse {
+pub mod exit_reason {
     pub const NONE: u32 = 0;
     /// The thread's own stack is nearly full.
     pub const DEPTH: u32 = 1;
     pub const ROUTINE: u32 = 2;
-    /// From here on, an excuse is a number of words.
+    /// From here on, a reason is a number of words.
     pub const FEWEST_WORDS: u32 = 3;
 }
 

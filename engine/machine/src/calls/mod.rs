@@ -7,6 +7,6 @@ mod views;
 
 pub(crate) use stage::{Seat, Stage};
 
-use sandpit_vm::{Array, Binding, Function, Handle, Record, Text, Value, Whole, bind};
+use sandpit_vm::{Array, Binding, Function, Handle, Logical, Record, Text, Value, Whole, bind};
 
 pub(crate) const BINDINGS: &[Binding] = sandpit_format::mod_calls!(bind);

@@ -2,7 +2,7 @@
 
 use sandpit_vm::{Cx, Function, Handle, Result, Value, View, Whole, membrane};
 
-pub(super) use membrane::{assigned, event, hook, new_membrane, relink, revoke, view};
+pub(super) use membrane::{assigned, edit_chain, event, hook, new_membrane, revoke, tidy_chain, view};
 
 pub(super) fn read_only<'v>(cx: &mut Cx<'v>, _: Handle, value: Value<'v>) -> Result<Value<'v>> {
     membrane::read_only(cx, value)
@@ -19,8 +19,4 @@ pub(super) fn guard<'v>(
 
 pub(super) fn link<'v>(cx: &mut Cx<'v>, callee: Function<'v>, realm: Option<Whole>) -> Result<View<'v>> {
     Ok(membrane::link(cx, realm.map_or(cx.realm(), |realm| realm as u32), callee))
-}
-
-pub(super) fn rank<'v>(cx: &mut Cx<'v>, link: Value<'v>) -> Result<Option<u32>> {
-    Ok(link.as_view().and_then(|link| cx.rank(link.owner())))
 }

@@ -69,14 +69,14 @@ pub(crate) enum Change {
 
 #[derive(Default, Serialize, Deserialize)]
 struct Record {
-    entries: Vec<Entry>,
+    entries: Vec<TapeItem>,
     pace: Pace,
     /// How many moments follow in which nothing changed or came in.
     repeats: u16,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Entry {
+enum TapeItem {
     Seat(u8, Seat),
     Mouse(Mouse),
     Typed(String),
@@ -116,15 +116,15 @@ impl Recorder {
     pub fn record(&mut self, moment: Moment) {
         let Moment { changes, input, pace, events, readings } = moment;
         let seats = (0..).zip(input.seats).filter(|&(at, seat)| seat != self.input.seats[usize::from(at)]);
-        let entries: Vec<_> = (seats.map(|(at, seat)| Entry::Seat(at, seat)))
-            .chain((input.mouse != self.input.mouse).then_some(Entry::Mouse(input.mouse)))
-            .chain((input.typed != self.input.typed).then(|| Entry::Typed(input.typed.clone())))
-            .chain((input.composing != self.input.composing).then(|| Entry::Composing(input.composing.clone())))
-            .chain((input.rig != self.input.rig).then(|| Entry::Rig(input.rig.clone())))
-            .chain((input.chosen != self.input.chosen).then(|| Entry::Chosen(input.chosen.clone())))
-            .chain(changes.into_iter().map(Entry::Change))
-            .chain(events.into_iter().map(Entry::Event))
-            .chain(readings.into_iter().map(Entry::Reading))
+        let entries: Vec<_> = (seats.map(|(at, seat)| TapeItem::Seat(at, seat)))
+            .chain((input.mouse != self.input.mouse).then_some(TapeItem::Mouse(input.mouse)))
+            .chain((input.typed != self.input.typed).then(|| TapeItem::Typed(input.typed.clone())))
+            .chain((input.composing != self.input.composing).then(|| TapeItem::Composing(input.composing.clone())))
+            .chain((input.rig != self.input.rig).then(|| TapeItem::Rig(input.rig.clone())))
+            .chain((input.chosen != self.input.chosen).then(|| TapeItem::Chosen(input.chosen.clone())))
+            .chain(changes.into_iter().map(TapeItem::Change))
+            .chain(events.into_iter().map(TapeItem::Event))
+            .chain(readings.into_iter().map(TapeItem::Reading))
             .collect();
         self.input = input;
         match &mut self.open {
@@ -232,15 +232,15 @@ impl Iterator for Player {
             (self.pace, self.repeats) = (record.pace, record.repeats);
             for entry in record.entries {
                 match entry {
-                    Entry::Seat(at, seat) => *self.input.seats.get_mut(usize::from(at))? = seat,
-                    Entry::Mouse(mouse) => self.input.mouse = mouse,
-                    Entry::Typed(typed) => self.input.typed = typed,
-                    Entry::Composing(composing) => self.input.composing = composing,
-                    Entry::Rig(rig) => self.input.rig = rig,
-                    Entry::Chosen(chosen) => self.input.chosen = chosen,
-                    Entry::Change(change) => moment.changes.push(change),
-                    Entry::Event(event) => moment.events.push(event),
-                    Entry::Reading(reading) => moment.readings.push(reading),
+                    TapeItem::Seat(at, seat) => *self.input.seats.get_mut(usize::from(at))? = seat,
+                    TapeItem::Mouse(mouse) => self.input.mouse = mouse,
+                    TapeItem::Typed(typed) => self.input.typed = typed,
+                    TapeItem::Composing(composing) => self.input.composing = composing,
+                    TapeItem::Rig(rig) => self.input.rig = rig,
+                    TapeItem::Chosen(chosen) => self.input.chosen = chosen,
+                    TapeItem::Change(change) => moment.changes.push(change),
+                    TapeItem::Event(event) => moment.events.push(event),
+                    TapeItem::Reading(reading) => moment.readings.push(reading),
                 }
             }
         }

@@ -7,7 +7,6 @@
 use super::holes::Holes;
 use super::{Heap, Object, Slot};
 use crate::Vm;
-use crate::word::Word;
 use sandpit_format::layout::flag;
 
 /// The work of one step, in units of about a nanosecond. It outruns a whole nursery being promoted each time.
@@ -36,6 +35,8 @@ pub(super) struct Cycle {
     /// Objects that are reached, and the word from which each is still to be scanned.
     gray: Vec<(Object, usize)>,
     pub holes: Holes,
+    /// The size of the small objects that sweeping has found to be live.
+    live_words: usize,
 }
 
 impl Cycle {
@@ -57,14 +58,20 @@ impl Cycle {
     #[inline(always)]
     fn mark_next(&mut self) -> Option<usize> {
         let (object, from) = self.gray.pop()?;
-        let all = object.layout().0;
+        let all = object.value_words();
         let slice = all.start.max(from)..all.end.min(from + SLICE);
-        self.gray.extend((slice.end < all.end).then_some((object, slice.end)));
+        if slice.end < all.end {
+            self.gray.push((object, slice.end));
+        }
         for at in slice.clone() {
-            if let Some(ahead) = (at + LOOKAHEAD < all.end).then(|| object.get(at + LOOKAHEAD).as_object()).flatten() {
+            if at + LOOKAHEAD < all.end
+                && let Some(ahead) = object.get(at + LOOKAHEAD).as_object()
+            {
                 ahead.slot(0).prefetch();
             }
-            if let Some(held) = object.get(at).as_object().filter(|held| !held.is(flag::REACHED)) {
+            if let Some(held) = object.get(at).as_object()
+                && !held.is(flag::REACHED)
+            {
                 self.shade(held);
             }
         }
@@ -77,61 +84,84 @@ impl Heap {
         self.cycle.as_ref().map_or(Phase::Idle, |cycle| cycle.phase)
     }
 
+    /// Any cycle that was under way is given up.
     pub(super) fn begin_cycle(&mut self) {
-        self.cycle.get_or_insert_default().phase = Phase::Clearing(0);
-    }
-
-    fn large_objects(&self) -> impl Iterator<Item = Object> {
-        self.large.iter().map(|chunk| Object::at(chunk.start.0))
+        let cycle = self.cycle.get_or_insert_default();
+        cycle.phase = Phase::Clearing(0);
+        cycle.gray.clear();
     }
 
     /// Gives the work done.
-    fn sweep(&mut self, chunk: usize, holes: &mut Holes) -> usize {
-        let (start, end) = (self.old.chunks[chunk].0.start, self.old.end_of(chunk));
-        let (mut dead_from, mut last_hole, mut count) = (None, None, 0);
+    fn clear(&self, chunk: usize) -> usize {
+        let cleared = self.old.objects_in(chunk).inspect(|object| object.clear_flag(flag::REACHED)).count();
+        cleared * WORK_TO_PASS
+    }
+
+    /// Gives the work done.
+    fn sweep(&mut self, chunk: usize, cycle: &mut Cycle) -> usize {
+        let start = self.old.chunks[chunk].0.start;
+        let end = self.old.end_of(chunk);
+        let mut last_hole = None;
+        let mut dead_words = 0;
         let mut bury = |from: Slot, to: Slot| {
             if self.stress {
                 from.fill(to.words_from(from), super::POISON);
             }
-            holes.add(from, to, &mut last_hole);
+            dead_words += to.words_from(from);
+            cycle.holes.add(from, to, &mut last_hole);
         };
+        let mut dead_from = None;
+        let mut passed = 0;
         for object in self.old.objects_in(chunk) {
-            count += 1;
+            passed += 1;
             if !object.is(flag::REACHED) {
-                dead_from = dead_from.or(Some(object.slot(0)));
+                dead_from.get_or_insert(object.slot(0));
             } else if let Some(from) = dead_from.take() {
                 bury(from, object.slot(0));
             }
         }
-        match dead_from {
-            Some(from) if from == start && chunk + 1 < self.old.chunks.len() => self.old.release(chunk),
-            Some(from) => bury(from, end),
-            None => {}
+        let is_last = chunk + 1 == self.old.chunks.len();
+        if dead_from == Some(start) && !is_last {
+            self.old.release(chunk);
+        } else {
+            dead_from.inspect(|from| bury(*from, end));
+            cycle.live_words += end.words_from(start) - dead_words;
         }
-        count * WORK_TO_PASS
+        passed * WORK_TO_PASS
     }
 }
 
 impl Vm {
+    /// Runs a whole cycle, and gives the words that are live.
+    pub(super) fn collect_in_place(&mut self) -> usize {
+        self.collect_nursery();
+        self.heap.begin_cycle();
+        while !self.advance_cycle(usize::MAX) {
+            self.collect_nursery();
+        }
+        self.heap.cycle.as_ref().map_or(0, |cycle| cycle.live_words) + self.heap.large.words()
+    }
+
     /// Goes on with the cycle, straight after a minor collection. Says whether that has ended it.
     pub(super) fn step_cycle(&mut self) -> bool {
-        let Some(mut cycle) = self.heap.cycle.take() else { return false };
-        let budget = if self.heap.stress {
-            16 + self.heap.old_words() / 2
-        } else {
-            STEP * (self.heap.nursery.words / super::LARGEST_NURSERY).max(1)
-        };
-        let (mut work, mut is_over) = (0, false);
+        let heap = &self.heap;
+        let nurseries = (heap.nursery.words / super::USUAL_NURSERY).max(1);
+        self.advance_cycle(if heap.stress { 16 + heap.old_words() / 2 } else { STEP * nurseries })
+    }
+
+    fn advance_cycle(&mut self, budget: usize) -> bool {
+        let Some(mut cycle) = self.heap.cycle.take() else { return true };
+        let mut work = 0;
         while work < budget {
             let heap = &mut self.heap;
             match cycle.phase {
                 Phase::Idle => break,
                 Phase::Clearing(chunk) if chunk < heap.old.chunks.len() => {
-                    let cleared = heap.old.objects_in(chunk).inspect(|object| object.clear_flag(flag::REACHED)).count();
-                    (work, cycle.phase) = (work + cleared * WORK_TO_PASS, Phase::Clearing(chunk + 1));
+                    work += heap.clear(chunk);
+                    cycle.phase = Phase::Clearing(chunk + 1);
                 }
                 Phase::Clearing(_) => {
-                    heap.large_objects().for_each(|object| object.clear_flag(flag::REACHED));
+                    heap.large.objects().for_each(|object| object.clear_flag(flag::REACHED));
                     // The next minor collection marks the roots.
                     cycle.phase = Phase::Marking;
                     break;
@@ -144,24 +174,24 @@ impl Vm {
                         *cycle = Cycle { phase: Phase::Sweeping(self.heap.old.chunks.len()), ..Cycle::default() };
                     }
                 },
-                Phase::Sweeping(0) => (cycle.phase, is_over) = (Phase::Idle, true),
+                Phase::Sweeping(0) => cycle.phase = Phase::Idle,
                 Phase::Sweeping(left) => {
-                    work += heap.sweep(left - 1, &mut cycle.holes);
+                    work += heap.sweep(left - 1, &mut cycle);
                     cycle.phase = Phase::Sweeping(left - 1);
                 }
             }
         }
-        self.heap.cycle = Some(cycle);
-        is_over
+        self.heap.cycle.insert(cycle).phase == Phase::Idle
     }
 
     /// Frees the large objects that marking did not reach, and whatever points at others without keeping them alive.
     fn forget_unreached(&mut self) {
-        let (heap, is_live) = (&mut self.heap, |object: &Object| object.is(flag::REACHED));
-        heap.watched.retain(|(word, _): &(Word, u64)| is_live(&word.object()));
+        let heap = &mut self.heap;
+        heap.watched.retain(|(word, _)| word.object().is(flag::REACHED));
         heap.old_watched = heap.watched.len() as u32;
-        self.text_cursors.iter_mut().for_each(|cursor| cursor.text = cursor.text.filter(is_live));
-        heap.large.retain(|chunk| is_live(&Object::at(chunk.start.0)));
-        heap.large_words = heap.large.iter().map(|chunk| chunk.words).sum();
+        for cursor in &mut self.text_cursors {
+            cursor.text = cursor.text.filter(|text| text.is(flag::REACHED));
+        }
+        heap.large.free_unreached();
     }
 }

@@ -58,7 +58,10 @@ impl Holes {
         let mut tries = 0;
         while self.top.plus(words) > self.end {
             tries += 1;
-            (tries <= TRIES && self.waiting_words > 0).then(|| self.open_next())??;
+            if tries > TRIES || self.waiting_words == 0 {
+                return None;
+            }
+            self.open_next()?;
         }
         let object = Object::at(self.top.0);
         self.top = self.top.plus(words);
@@ -70,7 +73,9 @@ impl Holes {
         self.close();
         let hole = Object::at(if self.next.0 == 0 { self.firsts.pop()? } else { self.next }.0);
         let words = 2 + hole.aux() as usize / 8;
-        (self.top, self.end, self.next) = (hole.slot(0), hole.slot(words), Slot(hole.get(1).0 as usize));
+        self.top = hole.slot(0);
+        self.end = hole.slot(words);
+        self.next = Slot(hole.get(1).0 as usize);
         self.waiting_words -= words;
         self.next.prefetch();
         Some(())

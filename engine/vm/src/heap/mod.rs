@@ -2,37 +2,36 @@
 //!
 //! Objects are born in the nursery, and a minor collection copies the survivors to the old space. A major one copies
 //! the old space too; where that would be a long pause, a [`cycle`] marks and sweeps it a little at a time instead. A
-//! large object has a chunk to itself, is old from birth and never moves. Allocating never collects: when the nursery is
-//! full it takes another chunk and asks for the VM's attention.
+//! [`large`] object never moves. Allocating never collects: when the nursery is full it takes another chunk and asks for
+//! the VM's attention, and [`pacing`] then decides what to do.
 
+mod buffer;
+mod closure;
 mod collect;
 mod cycle;
 mod holes;
+mod large;
 mod object;
+mod pacing;
 mod reserved;
 mod reuse;
 mod snapshot;
 mod space;
 mod verify;
 
+pub(crate) use buffer::Buffer;
 pub(crate) use object::{Chunk, Object, Slot};
 pub use snapshot::{Snapshot, SnapshotRoom};
 
 use crate::word::Word;
 use crate::{Cx, Halt, Result, Value, Vm};
-use reserved::OldChunk;
+use large::LargeObjects;
+use pacing::{SMALLEST_NURSERY, USUAL_NURSERY};
 use sandpit_format::layout::{self, Kind, flag};
 use space::Space;
 
 /// From this many words on, an object is large. Only buffers, bytes and texts can be.
 pub(crate) const LARGE_WORDS: usize = 8 * 1024;
-const SMALLEST_NURSERY: usize = 48;
-/// Half a typical second-level cache.
-const LARGEST_NURSERY: usize = 64 * 1024;
-/// A turn that goes on and on is no frame, so it can afford longer pauses. Where much survives each of its collections,
-/// it gets up to this much, in which more has time to die.
-const LARGEST_NURSERY_IN_LONG_TURN: usize = 16 * LARGEST_NURSERY;
-const COLLECTIONS_IN_LONG_TURN: u8 = 16;
 /// Past this many remembered slots, a collection is cheaper than remembering more.
 const MAX_REMEMBERED: usize = 32 * 1024;
 /// What memory that has been freed is filled with, under stress.
@@ -45,10 +44,8 @@ pub(crate) struct Heap {
     filled: Vec<Chunk>,
     filled_words: usize,
     old: Space,
-    large: Vec<OldChunk>,
-    large_words: usize,
-    /// Slots of old objects that were given a young value. An address with its low bit set is a whole object.
-    remembered: Vec<Slot>,
+    large: LargeObjects,
+    remembered: Vec<Remembered>,
     /// Live roots, and for each free one the index of the next, as a small integer.
     roots: Vec<Word>,
     free_root: i32,
@@ -60,13 +57,41 @@ pub(crate) struct Heap {
     cycle: Option<Box<cycle::Cycle>>,
     /// Words allocated before the present nursery chunk.
     allocated_words: u64,
+    /// What that count was as the turn began, plus the turn's large objects, which take nothing from the nursery.
+    allocated_before_turn: u64,
+    /// The most that a turn has lately taken from the nursery.
+    words_per_turn: u32,
     minor_collections: u32,
     major_collections: u32,
-    pub collections_this_turn: u8,
+    collections_this_turn: u8,
     has_outgrown_copying: bool,
     pub wants_collection: bool,
     pub stress: bool,
     pub limit_bytes: u64,
+}
+
+/// A slot of an old object that was given a young value or, with the low bit set, the whole of such an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Remembered(usize);
+
+impl Remembered {
+    const WHOLE: usize = 1;
+
+    fn of_slot(slot: Slot) -> Remembered {
+        Remembered(slot.address())
+    }
+
+    fn of_object(object: Object) -> Remembered {
+        Remembered(object.address() | Self::WHOLE)
+    }
+
+    fn whole_object(self) -> Option<Object> {
+        (self.0 & Self::WHOLE != 0).then(|| Object::at(self.0 - Self::WHOLE))
+    }
+
+    fn slot(self) -> Slot {
+        Slot(self.0)
+    }
 }
 
 /// Keeps a value alive, and findable, from one call to the next. It belongs to one VM, and lasts until it is released.
@@ -80,8 +105,7 @@ impl Heap {
             filled: Vec::new(),
             filled_words: 0,
             old: Space::default(),
-            large: Vec::new(),
-            large_words: 0,
+            large: LargeObjects::default(),
             remembered: Vec::new(),
             roots: Vec::new(),
             free_root: -1,
@@ -90,6 +114,8 @@ impl Heap {
             major_at_words: 0,
             cycle: None,
             allocated_words: 0,
+            allocated_before_turn: 0,
+            words_per_turn: 0,
             minor_collections: 0,
             major_collections: 0,
             collections_this_turn: 0,
@@ -98,13 +124,6 @@ impl Heap {
             stress: false,
             limit_bytes: u64::MAX,
         }
-    }
-
-    #[inline(always)]
-    pub fn begin_turn(&mut self) {
-        self.collections_this_turn = 0;
-        // What a long turn has grown is given up at the next collection, which had better come before it has filled.
-        self.wants_collection |= self.nursery.words > LARGEST_NURSERY;
     }
 
     pub fn roots(&self) -> &[Word] {
@@ -121,7 +140,7 @@ impl Heap {
 
     #[inline]
     fn old_words(&self) -> usize {
-        self.old.words() + self.large_words
+        self.old.words() + self.large.words()
     }
 
     /// The old generation, less the room that sweeping has made in it.
@@ -129,16 +148,18 @@ impl Heap {
         self.old_words() - self.cycle.as_ref().map_or(0, |cycle| cycle.holes.words())
     }
 
-    /// What a major collection would cost if all were live, in words copied. A large object is at most read.
-    fn copying_work(&self) -> usize {
-        self.used_words() - self.large_words + self.filled_words + self.large_words / 16
+    /// Begins or ends a walk of a heap that has just been collected whole, which counts objects by reaching them.
+    pub fn set_all_reached(&self, is_reached: bool) {
+        for object in self.old.objects().chain(self.large.objects()) {
+            if is_reached { object.set_flag(flag::REACHED) } else { object.clear_flag(flag::REACHED) }
+        }
     }
 
     /// A hash that stays with an object when it moves. The count of collections tells apart the objects that are
     /// given the same address in turn.
     #[inline]
     pub fn identity(&self, object: Object) -> u64 {
-        if object.is(flag::STATIC) {
+        if object.is(flag::STATIC | flag::LARGE) {
             return object.address() as u64;
         }
         if object.is(flag::HASH_KEPT) {
@@ -180,7 +201,7 @@ impl Vm {
     fn allocate_in_new_chunk(&mut self, header: u64, words: usize) -> Object {
         self.end_loan_span();
         let heap = &mut self.heap;
-        let size = (heap.nursery.words + heap.filled_words).clamp(SMALLEST_NURSERY, LARGEST_NURSERY).max(words);
+        let size = (heap.nursery.words + heap.filled_words).clamp(SMALLEST_NURSERY, USUAL_NURSERY).max(words);
         let used = self.nursery_words();
         let full = std::mem::replace(&mut self.heap.nursery, Chunk::new(size));
         if full.words > 0 {
@@ -193,11 +214,6 @@ impl Vm {
         self.allocate(header, words)
     }
 
-    /// Native code needs more than the nursery has left. It is hot, so it gets a nursery that lasts.
-    pub(crate) fn note_hot_allocation(&mut self) {
-        self.heap.collections_this_turn = self.heap.collections_this_turn.max(2);
-    }
-
     fn empty_nursery(&mut self) {
         (self.hot.top, self.hot.end) = (self.heap.nursery.start.0, self.heap.nursery.end().0);
         self.begin_loan_span();
@@ -208,7 +224,7 @@ impl Vm {
         self.hot.top.saturating_sub(self.heap.nursery.start.0) / size_of::<Word>()
     }
 
-    /// A buffer, bytes or text of any size. A large one comes zeroed, and needs no barrier until the next collection.
+    /// A buffer, bytes or text of any size. A large one comes zeroed.
     #[inline(always)]
     pub(crate) fn allocate_any(&mut self, kind: Kind, aux: usize, words: usize) -> Result<Object> {
         if words < LARGE_WORDS && self.heap.filled.is_empty() {
@@ -228,17 +244,11 @@ impl Vm {
         if words < LARGE_WORDS {
             return Ok(self.allocate(header, words));
         }
-        let chunk = Chunk::zeroed(words);
-        let object = Object::at(chunk.start.0);
-        object.set_header(header | flag::OLD | flag::REACHED | flag::LARGE);
-        self.heap.large.push(OldChunk::new(chunk));
+        let object = self.heap.large.allocate(header, words);
         self.note_large_object(object.word_with(kind.tag()));
-        self.heap.large_words += words;
         self.heap.allocated_words += words as u64;
-        if kind == Kind::Buffer {
-            self.remember_all(object);
-        }
-        if self.heap.used_words() > self.heap.major_at_words {
+        self.heap.allocated_before_turn += words as u64;
+        if self.heap.has_too_many_large_objects() {
             self.request_collection();
         }
         Ok(object)
@@ -266,12 +276,12 @@ impl Vm {
 
     #[inline(never)]
     pub(crate) fn remember(&mut self, slot: Slot) {
-        if self.heap.remembered.last() != Some(&slot) {
-            self.heap.remembered.push(slot);
-        }
-        if self.heap.remembered.len() > MAX_REMEMBERED {
-            self.request_collection();
-        }
+        self.remember_each([Remembered::of_slot(slot)]);
+    }
+
+    /// For the slots that native code's barrier has noted, each as a word.
+    pub(crate) fn remember_noted(&mut self, noted: &[Word]) {
+        self.remember_each(noted.iter().map(|slot| Remembered(slot.0 as usize)));
     }
 
     /// The barrier for words that were moved or copied in bulk.
@@ -279,7 +289,17 @@ impl Vm {
     pub(crate) fn remember_all(&mut self, holder: Object) {
         if holder.header() & (flag::OLD | flag::REMEMBERED | flag::STATIC) == flag::OLD {
             holder.set_flag(flag::REMEMBERED);
-            self.remember(Slot(holder.address() | 1));
+            self.remember_each([Remembered::of_object(holder)]);
+        }
+    }
+
+    #[inline(always)]
+    fn remember_each(&mut self, entries: impl IntoIterator<Item = Remembered>) {
+        let remembered = &mut self.heap.remembered;
+        let mut last = remembered.last().copied();
+        remembered.extend(entries.into_iter().filter(|entry| last.replace(*entry) != Some(*entry)));
+        if remembered.len() > MAX_REMEMBERED {
+            self.request_collection();
         }
     }
 

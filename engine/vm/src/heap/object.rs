@@ -109,6 +109,12 @@ impl Object {
         }
     }
 
+    /// The words that may hold addresses.
+    #[inline(always)]
+    pub fn value_words(self) -> Range<usize> {
+        self.layout().0
+    }
+
     #[inline(always)]
     pub fn size(self) -> usize {
         self.layout().1 + usize::from(self.is(flag::HASH_KEPT))
@@ -116,10 +122,16 @@ impl Object {
 
     /// The values that this object holds.
     pub fn references(self) -> impl Iterator<Item = Word> {
-        self.layout().0.map(move |at| self.get(at))
+        self.value_words().map(move |at| self.get(at))
     }
 
-    /// Where the collector has moved this object, if it has. It leaves the new address in place of the header.
+    /// Leaves an object's new address in place of its header.
+    #[inline(always)]
+    pub fn forward_to(self, copy: Object) {
+        self.init(0, copy.word_with(layout::OTHER));
+    }
+
+    /// Where the collector has moved this object, if it has.
     #[inline(always)]
     pub fn forwarded(self) -> Option<Object> {
         self.get(0).tagged(layout::OTHER)
@@ -213,6 +225,22 @@ impl Object {
 pub(crate) struct Slot(pub usize);
 
 impl Slot {
+    /// The first of some words that Rust owns, for reading.
+    #[inline(always)]
+    pub fn of(words: &[Word]) -> Slot {
+        Slot(words.as_ptr() as usize)
+    }
+
+    #[inline(always)]
+    pub fn of_mut(words: &mut [Word]) -> Slot {
+        Slot(words.as_mut_ptr() as usize)
+    }
+
+    #[inline(always)]
+    pub const fn address(self) -> usize {
+        self.0
+    }
+
     #[inline(always)]
     pub fn get(self) -> Word {
         // SAFETY: the module's invariant.
@@ -262,11 +290,23 @@ impl Slot {
             self.plus(count - words).copy_from(from.plus(count - words), words);
         };
         match count {
+            0 => {}
+            1 => both_ends(1),
             2..=4 => both_ends(2),
             5..=8 => both_ends(4),
             9..=16 => both_ends(8),
             17..=32 => both_ends(16),
             _ => self.copy_from(from, count),
+        }
+    }
+
+    /// As [`Self::copy_few_from`], for words that have only just been written one by one. A wider read would have to
+    /// wait for them to reach the cache.
+    #[inline(always)]
+    pub fn copy_fresh_from(self, from: Slot, count: usize) {
+        for at in 0..count {
+            // SAFETY: the module's invariant. Being volatile keeps the reads from being joined.
+            self.plus(at).set(unsafe { (from.plus(at).0 as *const Word).read_volatile() });
         }
     }
 
@@ -303,6 +343,23 @@ impl Chunk {
 
     pub fn zeroed(words: usize) -> Chunk {
         Chunk { start: Slot(Box::into_raw(vec![0u64; words].into_boxed_slice()).cast::<u64>() as usize), words }
+    }
+
+    /// For a chunk that starts with an object.
+    pub fn first_object(&self) -> Object {
+        Object(self.start.0)
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, index: usize) -> Slot {
+        debug_assert!(index <= self.words);
+        self.start.plus(index)
+    }
+
+    /// Every word, for a chunk in which each has been written.
+    #[inline(always)]
+    pub fn all<'a>(&self) -> &'a [Word] {
+        self.start.words(self.words)
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ impl Vm {
         if heap.minor_collections > 0
             || !heap.filled.is_empty()
             || !heap.old.chunks.is_empty()
-            || !heap.large.is_empty()
+            || heap.large.words() > 0
         {
             let nursery = std::mem::replace(&mut heap.nursery, super::Chunk::EMPTY);
             *heap = super::Heap { nursery, stress: heap.stress, ..super::Heap::new() };

@@ -5,7 +5,7 @@
 
 use super::cycle::Cycle;
 use super::reserved::{OldChunk, Reservation};
-use super::{Heap, Slot, Space};
+use super::{Heap, LargeObjects, Slot, Space};
 use crate::interpreter::Ip;
 use crate::membrane::Membranes;
 use crate::meter::Meter;
@@ -101,6 +101,7 @@ impl Heap {
         self.cycle = progress.cycle;
         self.major_at_words = progress.major_at_words;
         self.allocated_words = progress.allocated_words;
+        self.allocated_before_turn = progress.allocated_words;
         self.major_collections = progress.major_collections;
         self.has_outgrown_copying = progress.has_outgrown_copying;
         self.limit_bytes = progress.limit_bytes;
@@ -125,14 +126,14 @@ impl Vm {
             words.extend_from_slice(chunk.start.words(used));
             small.push((chunk.reserve(), used));
         }
-        heap.large.iter().for_each(|chunk| words.extend_from_slice(chunk.start.words(chunk.words)));
-        words.extend_from_slice(self.globals.start.words(self.globals.words));
+        heap.large.chunks().iter().for_each(|chunk| words.extend_from_slice(chunk.start.words(chunk.words)));
+        words.extend_from_slice(self.globals.all());
         words.extend_from_slice(self.stack.start.words(stack_words));
         Snapshot {
             world: self.world.clone(),
             words,
             small,
-            large: heap.large.iter().map(OldChunk::reserve).collect(),
+            large: heap.large.chunks().iter().map(OldChunk::reserve).collect(),
             global_words: self.globals.words,
             paused: (self.state == Run::Paused).then(|| (self.ip, self.frame.words_from(self.stack.start))),
             collector: heap.progress(),
@@ -158,7 +159,7 @@ impl Vm {
         let mut unread = &snapshot.words[..];
         let mut copy_next = |to: Slot, count: usize| {
             let (next, rest) = unread.split_at(count);
-            to.copy_from(Slot(next.as_ptr() as usize), count);
+            to.copy_from(Slot::of(next), count);
             unread = rest;
         };
         for (chunk, used) in small {
@@ -166,8 +167,7 @@ impl Vm {
             self.heap.old.push(chunk, used);
         }
         large.iter().for_each(|chunk| copy_next(chunk.start, chunk.words));
-        self.heap.large_words = large.iter().map(|chunk| chunk.words).sum();
-        self.heap.large = large;
+        self.heap.large = LargeObjects::of_old(large);
         self.ensure_globals(snapshot.global_words);
         copy_next(self.globals.start, snapshot.global_words);
         if let Some((ip, frame)) = snapshot.paused {

@@ -1,7 +1,7 @@
 //! The heap verifier, which runs before each collection under stress. A failure here is a fault in the VM.
 
 use super::cycle::Phase;
-use super::{Object, Slot};
+use super::{Object, Remembered};
 use crate::Vm;
 use crate::word::Word;
 use rustc_hash::FxHashSet;
@@ -12,16 +12,16 @@ impl Vm {
     /// of a young object in an old one is remembered, and that marking has missed nothing.
     pub(super) fn verify_heap(&self) {
         let heap = &self.heap;
-        let large = heap.large.iter().map(|chunk| Object::at(chunk.start.0));
-        let old: FxHashSet<usize> = heap.old.objects().chain(large).map(Object::address).collect();
-        let remembered: FxHashSet<usize> = heap.remembered.iter().map(|slot| slot.0).collect();
+        let (old_large, young_large): (Vec<_>, Vec<_>) = heap.large.objects().partition(|object| object.is(flag::OLD));
+        let old: FxHashSet<usize> = heap.old.objects().chain(old_large).map(Object::address).collect();
+        let remembered: FxHashSet<Remembered> = heap.remembered.iter().copied().collect();
         let is_young = |object: Object| {
             (heap.nursery.start.0..self.hot.top).contains(&object.address())
-                || heap.filled.iter().any(|chunk| (chunk.start..chunk.end()).contains(&Slot(object.address())))
+                || heap.filled.iter().any(|chunk| (chunk.start..chunk.end()).contains(&object.slot(0)))
+                || young_large.contains(&object)
         };
 
-        let roots =
-            [self.stack.start.words(self.stack.words), self.globals.start.words(self.globals.words), &heap.roots];
+        let roots = [self.stack.all(), self.globals.all(), &heap.roots];
         let mut pending: Vec<Word> = roots.concat();
         let is_placed = |object: Object| old.contains(&object.address()) || is_young(object);
         assert!(heap.watched.iter().all(|(word, _)| is_placed(word.object())), "an object that has gone is watched");
@@ -37,8 +37,8 @@ impl Vm {
             assert!(placed, "{word:x?} is not where its header says");
             let is_marked = matches!(heap.phase(), Phase::Idle | Phase::Sweeping(_));
             assert!(!is_marked || object.is(flag::OLD) == object.is(flag::REACHED), "marking missed {word:x?}");
-            for at in object.layout().0 {
-                let known = object.is(flag::REMEMBERED) || remembered.contains(&object.slot(at).0);
+            for at in object.value_words() {
+                let known = object.is(flag::REMEMBERED) || remembered.contains(&Remembered::of_slot(object.slot(at)));
                 let is_young = object.get(at).as_object().is_some_and(|held| !held.is(flag::OLD));
                 assert!(known || !(is_young && object.is(flag::OLD)), "a {:?} missed a barrier", object.kind());
             }

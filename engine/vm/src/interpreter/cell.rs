@@ -49,7 +49,7 @@ pub(crate) struct Cell {
 const _: () = assert!(size_of::<Cell>() == 32);
 
 pub(crate) use sandpit_format::layout::CONTINUATION_WORDS;
-pub(crate) const CONTINUATION_RESULT: usize = CONTINUATION_WORDS - 1;
+pub(super) const CONTINUATION_RESULT: usize = CONTINUATION_WORDS - 1;
 
 /// Which code a continuation's frame runs. The commonest calls through a membrane have shortcuts for their endings.
 #[derive(Clone, Copy)]
@@ -221,7 +221,7 @@ impl Ip {
     /// Where `frame` returns to, and the frame there.
     #[inline(always)]
     pub fn caller(frame: Slot) -> (Ip, Slot) {
-        let link = Ip(frame.minus(FRAME_LINK).get().0 as usize);
+        let link = frame.return_cell();
         (link, frame.minus(link.c.into()))
     }
 
@@ -234,17 +234,17 @@ impl Ip {
     #[inline(always)]
     pub fn routine(self, frame: Slot) -> Option<&'static Routine> {
         let is_continuation = self.0.wrapping_sub(Ip::continuation(Ending::Any).0) < size_of_val(&CONTINUATIONS);
-        (!is_continuation).then(|| Routine::of(frame.minus(1).get().object()))
+        (!is_continuation).then(|| frame.routine())
     }
 }
 
 /// The cell at which calls of a function start.
 #[repr(transparent)]
-pub(crate) struct Entry(AtomicPtr<Cell>);
+pub(crate) struct FirstCell(AtomicPtr<Cell>);
 
-impl Entry {
-    pub fn untranslated() -> Entry {
-        Entry(AtomicPtr::new((&raw const UNTRANSLATED).cast_mut()))
+impl FirstCell {
+    pub fn untranslated() -> FirstCell {
+        FirstCell(AtomicPtr::new((&raw const UNTRANSLATED).cast_mut()))
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Calls of every kind, continuations and unwinding: all that moves between frames off the fast paths.
 
 use super::Code;
-use super::cell::{CONTINUATION_RESULT, CONTINUATION_WORDS, Ip};
+use super::cell::{CONTINUATION_WORDS, Ip};
 use crate::debugging::Cue;
 use crate::failure::Pending;
 use crate::heap::{Object, Slot};
@@ -70,7 +70,7 @@ impl Vm {
     /// Ends the instruction in hand with its result.
     #[inline(always)]
     pub(super) fn give(&mut self, value: Word) {
-        self.frame.plus(self.ip.a.into()).set(value);
+        self.frame.register(self.ip.a).set(value);
         self.ip = self.ip.next();
     }
 
@@ -79,8 +79,7 @@ impl Vm {
     fn link_frame(&mut self, callee: Word, registers: usize) -> Result<Slot> {
         self.ensure_stack(usize::from(self.ip.c) + registers)?;
         let frame = self.frame.plus(self.ip.c.into());
-        frame.minus(FRAME_LINK).set(self.ip.word());
-        frame.minus(1).set(callee);
+        frame.link(self.ip, callee);
         Ok(frame)
     }
 
@@ -88,7 +87,7 @@ impl Vm {
     pub(crate) fn push_continuation(&mut self, then: &'static Continuation, saved: [Word; 4]) -> Result<()> {
         let frame = self.link_frame(Word::NULL, CONTINUATION_WORDS)?;
         frame.set(Word::raw(then));
-        (0..4).for_each(|at| frame.plus(1 + at).set(saved[at]));
+        (0..4).for_each(|at| frame.saved(at).set(saved[at]));
         (self.ip, self.frame) = (Ip::continuation(membrane::quick::ending_of(then)), frame);
         Ok(())
     }
@@ -96,13 +95,13 @@ impl Vm {
     /// The continuation in a frame that has one, and its saved values.
     #[inline]
     pub(crate) fn continuation<'v>(frame: Slot) -> (&'static Continuation, [Value<'v>; 4]) {
-        (Object::at(frame.0).referent(0), [1, 2, 3, 4].map(|at| Value::of(frame.plus(at).get())))
+        (Object::at(frame.0).referent(0), [0, 1, 2, 3].map(|at| Value::of(frame.saved(at).get())))
     }
 
     /// The call of the continuation in hand has returned.
     #[inline(never)]
     pub(super) fn resume(&mut self) {
-        let (frame, value) = (self.frame, self.frame.plus(CONTINUATION_RESULT).get());
+        let (frame, value) = (self.frame, self.frame.result().get());
         let (then, saved) = Self::continuation(frame);
         (self.ip, self.frame) = Ip::caller(frame);
         let outcome = (then.returned)(self.cx(), saved, Value::of(value));
@@ -140,24 +139,31 @@ impl Vm {
         for at in 0..=routine.parameters as usize {
             frame.plus(at).set(self.outgoing.get(at).copied().unwrap_or(Word::NULL));
         }
+        self.enter_frame(routine, frame);
+        Ok(None)
+    }
+
+    /// Goes on in a frame that has been laid out for this function.
+    #[inline(always)]
+    pub(crate) fn enter_frame(&mut self, routine: &Routine, frame: Slot) {
         self.hot.fuel -= i64::from(routine.cost);
         (self.ip, self.frame) = (routine.entry.get(), frame);
-        Ok(None)
     }
 
     /// Enters a pit function from the first frame, if there is room and nothing more to do for it than that.
     #[inline(always)]
     pub(crate) fn enter_first(&mut self, callee: Word, arguments: &[Word]) -> Option<()> {
-        let routine = Routine::of(callee.tagged(layout::FUNCTION).filter(|it| it.aux() & BUILTIN_BIT == 0)?);
+        let routine = callee.as_closure()?.routine();
         let frame = self.frame.plus(CONTINUATION_WORDS + FRAME_LINK);
-        (frame.plus(routine.registers as usize).0 <= self.hot.stack_end).then_some(())?;
-        frame.minus(FRAME_LINK).set(self.ip.word());
-        frame.minus(1).set(callee);
+        if !self.has_room_for(frame, routine) {
+            return None;
+        }
+        frame.link(self.ip, callee);
         frame.set(Word::NULL);
-        (0..routine.parameters as usize)
-            .for_each(|at| frame.plus(1 + at).set(*arguments.get(at).unwrap_or(&Word::NULL)));
-        self.hot.fuel -= i64::from(routine.cost);
-        (self.ip, self.frame) = (routine.entry.get(), frame);
+        for at in 0..routine.parameters as usize {
+            frame.register(1 + at).set(arguments.get(at).copied().unwrap_or(Word::NULL));
+        }
+        self.enter_frame(routine, frame);
         Some(())
     }
 
@@ -222,7 +228,7 @@ impl Vm {
     /// Makes the code of the function that has just been entered for the first time.
     #[inline(never)]
     pub(super) fn translate(&mut self) {
-        let routine = Routine::of(self.frame.minus(1).get().object());
+        let routine = self.frame.routine();
         match routine.code(&self.world) {
             Ok(_) => self.ip = routine.entry.get(),
             Err(fault) => self.stop(Halt::Other(format!("{}: {fault}", routine.unit.source.path).into())),
@@ -255,7 +261,7 @@ impl<'v> Cx<'v> {
         }
         words[0] = Word(count as u64);
         self.vm().hot.fuel -= builtin.cost;
-        (builtin.entry)(self, Arguments::at(Slot(words.as_ptr() as usize))).into_result().map(Value::of)
+        (builtin.entry)(self, Arguments::at(Slot::of(&words))).into_result().map(Value::of)
     }
 
     #[inline(never)]

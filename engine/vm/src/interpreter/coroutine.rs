@@ -172,7 +172,7 @@ impl Vm {
                 frames.object()
             }
         };
-        frames.slot(1).copy_few_from(base.plus(CONTINUATION_WORDS), words);
+        frames.slot(1).copy_fresh_from(base.plus(CONTINUATION_WORDS), words);
         self.remember_all(frames);
         state.init(STATUS, SUSPENDED);
         state.init(IP, self.ip.word());

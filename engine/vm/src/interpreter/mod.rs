@@ -12,6 +12,7 @@
 mod cell;
 mod control;
 mod coroutine;
+mod frame;
 mod handlers;
 mod select;
 mod site;
@@ -21,7 +22,7 @@ mod translate;
 
 pub use coroutine::Coroutine;
 
-pub(crate) use cell::{CONTINUATION_RESULT, CONTINUATION_WORDS, Ending, Entry, Handler, Ip};
+pub(crate) use cell::{CONTINUATION_WORDS, Ending, FirstCell, Handler, Ip};
 pub(crate) use coroutine::{RESUMED, Stage};
 pub(crate) use handlers::trap;
 pub(crate) use select::usual_handler;

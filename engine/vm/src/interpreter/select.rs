@@ -66,10 +66,10 @@ pub(super) fn handler(ip: Ip) -> Handler {
         Op::SetCell | Op::SetCapturedCell => by_flag!(ip.op == Op::SetCapturedCell, access::set_cell),
 
         Op::Add if ip.seen() & seen::TEXT != 0 => by_constant!(ip, arithmetic::join),
-        Op::Add => counting(ip).filter(|_| plain).unwrap_or_else(|| operator::<arithmetic::Add>(ip)),
-        Op::Subtract => operator::<arithmetic::Subtract>(ip),
-        Op::Multiply => operator::<arithmetic::Multiply>(ip),
-        Op::Divide => operator::<arithmetic::Divide>(ip),
+        Op::Add => counting(ip).filter(|_| plain).unwrap_or_else(|| common_operator::<arithmetic::Add>(ip)),
+        Op::Subtract => common_operator::<arithmetic::Subtract>(ip),
+        Op::Multiply => common_operator::<arithmetic::Multiply>(ip),
+        Op::Divide => common_operator::<arithmetic::Divide>(ip),
         Op::Remainder if ip.seen() & seen::WIDE != 0 => operator::<arithmetic::Remainder>(ip),
         Op::Remainder => operator::<arithmetic::WholeRemainder>(ip),
         Op::Power => operator::<arithmetic::Power>(ip),
@@ -145,11 +145,22 @@ fn constant_is_number(ip: Ip) -> bool {
 }
 
 fn operator<O: arithmetic::Operator>(ip: Ip) -> Handler {
-    match ip.seen() & (seen::FLOAT | seen::TEXT | seen::OTHER | seen::WIDE) {
+    match ip.seen() & (seen::ANY_FLOAT | seen::TEXT | seen::OTHER | seen::WIDE) {
         _ if !constant_is_number(ip) => slow,
         0 => by_constant!(ip, arithmetic::ints, O),
         seen::WIDE => by_constant!(ip, arithmetic::widening, O),
         _ => by_constant!(ip, arithmetic::numbers, O),
+    }
+}
+
+/// As [`operator`], for one that notes which of its operands has been a double.
+fn common_operator<O: arithmetic::Operator>(ip: Ip) -> Handler {
+    match (ip.seen() & seen::ANY_FLOAT, ip.b == CONSTANT, ip.c == CONSTANT) {
+        (seen::FLOAT, false, false) => arithmetic::mixed::<O, false, false>,
+        (seen::FLOAT, true, false) => arithmetic::mixed::<O, false, true>,
+        (seen::SECOND_FLOAT, false, false) => arithmetic::mixed::<O, true, false>,
+        (seen::SECOND_FLOAT, false, true) => arithmetic::mixed::<O, true, true>,
+        _ => operator::<O>(ip),
     }
 }
 
@@ -226,6 +237,7 @@ fn builtin(ip: Ip) -> Handler {
         (Some(Intrinsic::IsFunction), 1) => calls::intrinsic::<calls::IsFunction, 1>,
         (Some(Intrinsic::IsBuiltIn), 1) => calls::intrinsic::<calls::IsBuiltIn, 1>,
         (Some(Intrinsic::Sign), 1) => calls::intrinsic::<calls::Sign, 1>,
+        (Some(_), _) if ip.seen() & seen::FLOAT == 0 => by_count!(ip, calls::call_without_floats),
         (_, 2..) if builtin.id == calls::CALL => calls::call_as,
         (_, 0) if builtin.id == coroutines::YIELD => coroutines::suspend::<0>,
         (_, 1) if builtin.id == coroutines::YIELD => coroutines::suspend::<1>,

@@ -7,6 +7,7 @@
 use super::cell::{CONTINUATION_WORDS, Ending, Ip};
 use crate::heap::{Chunk, Slot};
 use crate::word::Word;
+use crate::world::Routine;
 use crate::{Halt, MAX_STACK_WORDS, Result, Run, Vm};
 use sandpit_format::layout::FRAME_LINK;
 
@@ -28,7 +29,13 @@ impl Vm {
         }
         (self.ip, self.frame, self.state) = (Ip::continuation(Ending::Any), self.first_frame(), Run::Paused);
         self.frame.set(Word(0));
-        self.heap.begin_turn();
+        self.begin_turn();
+    }
+
+    /// Whether the registers of a call of `routine` at `frame` fit in the stack as it is.
+    #[inline(always)]
+    pub(crate) fn has_room_for(&self, frame: Slot, routine: &Routine) -> bool {
+        frame.plus(routine.registers as usize).address() <= self.hot.stack_end
     }
 
     /// Makes room for this many words from the start of the present frame, which may move.
@@ -57,7 +64,7 @@ impl Vm {
     /// Takes up a paused call from a copy of its stack, in which its frame began at the word `frame`.
     pub(crate) fn put_back_call(&mut self, stack: &[Word], ip: Ip, frame: usize) {
         self.resize_stack(stack.len().max(SMALLEST), 0);
-        self.stack.start.copy_from(Slot(stack.as_ptr() as usize), stack.len());
+        self.stack.start.copy_from(Slot::of(stack), stack.len());
         self.ip = ip;
         self.frame = self.stack.start.plus(frame);
         self.state = Run::Paused;
@@ -97,7 +104,7 @@ impl Vm {
     }
 
     /// The pit functions in progress and where each is, innermost first. Of native code, there is only the innermost.
-    pub(crate) fn calls(&self) -> impl Iterator<Item = (&'static crate::world::Routine, Ip)> + '_ {
+    pub(crate) fn calls(&self) -> impl Iterator<Item = (&'static Routine, Ip)> + '_ {
         let interpreted = self.frames().filter_map(|(ip, frame)| Some((ip.routine(frame)?, ip)));
         interpreted.chain(std::iter::once_with(|| self.native_site()).flatten())
     }

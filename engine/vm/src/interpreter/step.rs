@@ -5,7 +5,7 @@ use super::control::Progress;
 use super::select;
 use crate::failure::Culprit;
 use crate::heap::{Object, Slot};
-use crate::membrane::quick;
+use crate::membrane::{Variables, quick};
 use crate::value::Cursor;
 use crate::word::Word;
 use crate::world::Routine;
@@ -29,7 +29,7 @@ impl Vm {
     #[inline(never)]
     pub(crate) fn step(&mut self) {
         let (ip, frame) = (self.ip, self.frame);
-        let function = frame.minus(1).get();
+        let function = frame.callee();
         let mut step = Step { cx: self.cx(), ip, frame, seen: seen::RAN, learned: false };
         let progress = step.run();
         if step.learned || step.seen & !ip.seen() != 0 {
@@ -62,7 +62,7 @@ pub(crate) fn advance<'v>(cx: &mut Cx<'v>, ip: Ip, frame: Slot) -> Result<bool> 
     state.plus(1).set(Word::int(cursor.entry as i32));
     state.plus(2).set(Word::int(cursor.serial as i32));
     frame.plus(ip.c.into()).set(key.word());
-    frame.plus(ip.a.into()).set(value.word());
+    frame.register(ip.a).set(value.word());
     Ok(true)
 }
 
@@ -81,7 +81,7 @@ impl<'v> Step<'_, 'v> {
     }
 
     fn closure(&self) -> Object {
-        self.frame.minus(1).get().object()
+        self.frame.callee().object()
     }
 
     fn done(&mut self) -> Progress {
@@ -100,11 +100,11 @@ impl<'v> Step<'_, 'v> {
         let (ip, op, index) = (self.ip, self.ip.op, self.ip.x() as usize);
         let value: Value = match op {
             Op::Move | Op::LoadFunction | Op::LoadBuiltin | Op::LoadModule | Op::LoadEndowment => self.get(ip.b),
-            Op::LoadSelf => Value::of(self.frame.minus(1).get()),
+            Op::LoadSelf => Value::of(self.frame.callee()),
             Op::Import => self.cx.import(Routine::of(self.closure()).unit, index as u32)?,
-            Op::GetGlobal => self.variable(self.cx.globals.start.plus(index).get())?,
+            Op::GetGlobal => self.variable(self.cx.globals.slot(index).get())?,
             Op::SetGlobal => {
-                self.cx.globals.start.plus(index).set(self.get(ip.b).word());
+                self.cx.globals.slot(index).set(self.get(ip.b).word());
                 return self.done();
             }
             Op::Closure => self.new_closure(),
@@ -153,7 +153,10 @@ impl<'v> Step<'_, 'v> {
                 return self.jump_if(holds == (ip.a == 1));
             }
             Op::First | Op::Next => {
-                self.expect(self.get(ip.b).as_array().is_some());
+                match self.get(ip.b) {
+                    subject if subject.as_text().is_some() => self.seen |= seen::TEXT,
+                    subject => self.expect(subject.as_array().is_some()),
+                }
                 let more = advance(self.cx, ip, self.frame)?;
                 self.note_crossing(self.get(ip.b), layout::ARRAY, more.then(|| self.get(ip.a)));
                 return self.jump_if(more == (op == Op::Next));
@@ -234,7 +237,12 @@ impl<'v> Step<'_, 'v> {
 
     /// For an instruction that has a shortcut through views of the game's objects with this tag.
     fn note_crossing(&self, subject: Value<'v>, tag: u64, value: Option<Value<'v>>) {
-        let is_shortcut = quick::of_the_games(subject.word()).is_some_and(|target| target.has_tag(tag));
+        let target = quick::of_the_games(subject.word());
+        let are_variables = tag == layout::RECORD && target.is_some_and(|it| Variables::of(Value::of(it)).is_some());
+        if are_variables {
+            self.ip.add_crossings(crossed::VARIABLES);
+        }
+        let is_shortcut = are_variables || target.is_some_and(|target| target.has_tag(tag));
         let sort = |value: Value| crossed::sort_of(quick::of_the_games(value.word()).unwrap_or(value.word()).0);
         self.ip.add_crossings(if is_shortcut { value.map_or(0, sort) } else { crossed::NOTHING });
     }
@@ -258,7 +266,7 @@ impl<'v> Step<'_, 'v> {
     }
 
     fn arithmetic(&mut self, left: Value<'v>, right: Value<'v>) -> Result<Value<'v>> {
-        self.seen |= sort_of(left) | sort_of(right);
+        self.seen |= (sort_of(left) | sort_of(right)) & !seen::FLOAT | self.floats_among(left, right);
         let result = self.cx.arithmetic(self.ip.op, left, right)?;
         if result.is_null() {
             self.seen |= seen::ABSENT;
@@ -266,6 +274,17 @@ impl<'v> Step<'_, 'v> {
             self.seen |= seen::WIDE;
         }
         Ok(result)
+    }
+
+    /// Only the four commonest operators have handlers that keep their operands' bits apart.
+    fn floats_among(&self, left: Value<'v>, right: Value<'v>) -> u8 {
+        let tells_apart = matches!(self.ip.op, Op::Add | Op::Subtract | Op::Multiply | Op::Divide);
+        match (left.word().is_float(), right.word().is_float()) {
+            (false, false) => 0,
+            (true, false) if tells_apart => seen::FLOAT,
+            (false, true) if tells_apart => seen::SECOND_FLOAT,
+            _ => seen::ANY_FLOAT,
+        }
     }
 
     fn compare(&mut self) -> Result<bool> {

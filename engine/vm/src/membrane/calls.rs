@@ -6,7 +6,7 @@
 use super::caretaker::revoked;
 use super::deeds::{Act, Crossing};
 use super::oddity::{is_awkward, quoted};
-use super::realm::{Farewell, Life};
+use super::realm::{Life, WhyGone};
 use super::{Role, hooks, original};
 use crate::failure::Pending;
 use crate::interpreter::Ip;
@@ -137,7 +137,7 @@ impl<'v> Cx<'v> {
                     inner.into_iter().fold(report.at(own), |report, inner| report.related("it began here", *inner));
             }
             vm.set_limit(limit);
-            Farewell::Failed(Box::new(report), halt, vm.failed_at())
+            WhyGone::Failed(Box::new(report), halt, vm.failed_at())
         });
         true
     }

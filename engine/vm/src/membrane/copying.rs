@@ -48,7 +48,7 @@ impl<'v> Cx<'v> {
         // The shell holds its source's words, so they are converted where they lie. It is new, and needs no barrier.
         let mut convert_words = |cx: &mut Cx<'v>, holder: Object, first: usize| {
             let is_object = |at: &usize| holder.get(*at).0 >= layout::TEXT;
-            (first..holder.layout().0.end).filter(is_object).try_for_each(|at| {
+            (first..holder.value_words().end).filter(is_object).try_for_each(|at| {
                 holder.init(at, convert(cx, Value::of(holder.get(at)))?.word());
                 Ok(())
             })

@@ -4,7 +4,7 @@
 //! leave some undone to see what comes of that.
 
 use super::oddity::{Oddity, clipped, is_awkward, quoted};
-use super::realm::{Farewell, Life};
+use super::realm::{Life, WhyGone};
 use crate::interpreter::Ip;
 use crate::world::Routine;
 use crate::{Cx, Frame, Result, Value, Vm};
@@ -29,14 +29,23 @@ pub enum Crossing {
     Answer,
 }
 
-/// One instruction of a mod, and one way in which it crosses. Its odd crossings are a site apart from its others.
+/// One instruction of a mod, and one way in which it crosses. Its surprising crossings are a site apart from its others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site {
     pub realm: u32,
     pub crossing: Crossing,
     function: u32,
     instruction: u32,
-    is_odd: bool,
+    surprise: Surprise,
+}
+
+/// What the other side may not expect of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Surprise {
+    None,
+    /// It is a hook's result and more than a number, and `next` was not called to show what the game would have had.
+    Unmeasured,
+    Odd,
 }
 
 /// How much a deed says against its mod, before any trial.
@@ -62,6 +71,8 @@ pub struct Deed {
     pub text: Option<String>,
     /// What crossed, in words, unless it was a number or a logical.
     pub value: Option<String>,
+    /// What sort of value that was, as a failure would put it, if the other side had none of that sort there.
+    pub strange_sort: Option<&'static str>,
 }
 
 /// What a trial asks of the membrane. Play has the default.
@@ -179,27 +190,43 @@ impl<'v> Cx<'v> {
         };
         let owner = if act.against == 0 { "the game" } else { "the other mod" };
         let value_words = || oddity.map_or_else(|| quoted(act.given), |oddity| oddity.describe(act.given, owner));
-        let site = self.note(&act, oddity.is_some(), suspicion, || tell(&value_words()));
+        let is_unmeasured = act.crossing == Crossing::Result && act.usual.is_null() && !is_plain(act.given);
+        let surprise = match oddity {
+            Some(_) => Surprise::Odd,
+            None if is_unmeasured && !act.given.is_null() => Surprise::Unmeasured,
+            None => Surprise::None,
+        };
+        let site = self.note(&act, surprise, suspicion, || tell(&value_words()));
         self.vm().realms().witness.scrutiny.undone.contains(&site)
     }
 
     /// Notes a deed that has turned out badly, whatever crossed.
     #[cold]
     pub(super) fn note_mishap(&mut self, act: Act<'v>, account: &str) {
-        self.note(&act, false, Suspicion::Odd, || account.to_owned());
+        self.note(&act, Surprise::None, Suspicion::Odd, || account.to_owned());
     }
 
-    fn note(&mut self, act: &Act<'v>, is_odd: bool, suspicion: Suspicion, account: impl FnOnce() -> String) -> Site {
+    fn note(
+        &mut self,
+        act: &Act<'v>,
+        surprise: Surprise,
+        suspicion: Suspicion,
+        account: impl FnOnce() -> String,
+    ) -> Site {
         let at = act.at.or_else(|| self.own_instruction());
         let function = at.map_or(0, |(routine, _)| routine.id());
         let instruction = at.and_then(|(routine, ip)| Some(routine.code.get()?.pc(ip))).unwrap_or(0);
-        let site = Site { realm: act.doer, crossing: act.crossing, function, instruction, is_odd };
+        let site = Site { realm: act.doer, crossing: act.crossing, function, instruction, surprise };
         let witness = &mut self.vm().realms().witness;
         if witness.noted.insert((site, suspicion)) {
             let frame = at.and_then(|(routine, ip)| crate::trace::frames(routine, ip).next());
             let text = act.given.as_text().map(|_| clipped(act.given).to_owned());
             let value = (!is_plain(act.given)).then(|| quoted(act.given));
-            witness.deeds.push(Deed { site, against: act.against, suspicion, frame, account: account(), text, value });
+            let sort = act.given.description();
+            let is_strange = surprise != Surprise::None && sort != act.usual.description() && !act.given.is_null();
+            let strange_sort = is_strange.then_some(sort);
+            let (against, account) = (act.against, account());
+            witness.deeds.push(Deed { site, against, suspicion, frame, account, text, value, strange_sort });
         }
         site
     }
@@ -210,7 +237,7 @@ impl<'v> Cx<'v> {
         let doer = self.realm();
         let act = Act { crossing: Crossing::Change, doer, against: 0, given: changed, usual: changed, at: None };
         if doer != 0 && self.is_undone(act, |changed| format!("changed {changed} of the game's")) {
-            self.vm().end_realm(doer, Life::Over, |_| Farewell::Dismissed);
+            self.vm().end_realm(doer, Life::Over, |_| WhyGone::Dismissed);
             return Err(self.evacuate());
         }
         Ok(())

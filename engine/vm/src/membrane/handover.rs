@@ -1,16 +1,16 @@
 //! Warns a mod's author who writes to a record after handing it over, since the game has a copy and will not see it.
 //!
-//! The record is flagged as stone, which costs other records nothing and sends any write to the slow path. A second
-//! flag, of no other use on a record or array, tells that path to warn and let the write through.
+//! The record is flagged as stone, which costs other records nothing and sends any write to the slow path. It is also
+//! flagged as having crossed, which tells that path to warn and let the write through.
 
 use super::memory::Note;
 use crate::heap::Object;
 use crate::world::Routine;
 use crate::{Cx, Frame, Value, Vm};
-use sandpit_format::layout::{Kind, flag};
+use sandpit_format::layout::flag;
 use sandpit_report::Diagnostic;
 
-pub(crate) const WATCHED: u64 = flag::STONE | flag::MARKED;
+pub(crate) const WATCHED: u64 = flag::STONE | flag::HAS_CROSSED;
 
 #[derive(Clone, Default)]
 pub(super) struct Handovers {
@@ -23,7 +23,7 @@ pub(super) struct Handovers {
 
 #[inline]
 pub(crate) fn is_watched(object: Object) -> bool {
-    object.header() & WATCHED == WATCHED && matches!(object.kind(), Kind::Record | Kind::Array)
+    object.header() & WATCHED == WATCHED
 }
 
 impl<'v> Cx<'v> {

@@ -1,62 +1,19 @@
 //! The functions that a game opens to mods: hooks with their `next`, events and guards.
-//!
-//! A chain is an array that is empty, or else holds the array of links, innermost first, and then the outermost again.
-//! Both arrays are stone, and only [`relink`] changes a chain, so calls follow one unchecked.
-//! A link is a mod's function as the game holds it. Its detail is the address of its routine, if it is written in pit.
 
 use super::Role;
 use super::calls::{return_of, saved_number};
+use super::chain::{placeholder, seal};
 use super::deeds::{Act, Crossing};
-use super::realm::{Farewell, Life};
+use super::realm::{Life, WhyGone};
+use super::wrapper_call::{NextState, WrapperCall};
 use crate::heap::Object;
 use crate::word::Word;
-use crate::{Array, Continuation, Cx, ErrorKind, Failure, Function, Halt, Result, Value, View, Vm};
-use sandpit_format::boundary::passage;
-use sandpit_format::layout::{self, Kind, flag};
+use crate::{Array, Continuation, Cx, Failure, Function, Halt, Result, Value, View, Vm};
+use sandpit_format::layout::{self, Kind};
 use sandpit_report::Diagnostic;
 
-pub(super) use passage::{INCOMING, LINKS, OUTCOME, PLACE, STATE};
-
-pub(super) const NOT_CALLED: Word = Word::int(passage::NOT_CALLED);
-pub(super) const RETURNED: Word = Word::int(passage::RETURNED);
-const DISRUPTED: Word = Word::int(passage::DISRUPTED);
-
-pub(super) fn is_list_of_links(links: Array) -> bool {
-    links.value().is_stone() && links.iter().all(|link| link.as_view().is_some_and(|link| link.is(Role::Foreign)))
-}
-
-pub(super) fn is_chain(chain: Array) -> bool {
-    let links = chain.get(0).and_then(Value::as_array).filter(|&links| chain.len() == 2 && is_list_of_links(links));
-    let outermost = links.and_then(|links| links.iter().next_back()).zip(chain.get(1));
-    chain.is_empty() || outermost.is_some_and(|(last, again)| last.word() == again.word())
-}
-
-/// Makes sure that an array is a chain, and stays one. A state file could give the engine's code any other.
-fn seal<'v>(cx: &mut Cx<'v>, chain: Array<'v>) -> Result<()> {
-    if !is_chain(chain) {
-        return Err(cx.raise(ErrorKind::Type, "this is no chain of a hook or an event"));
-    }
-    chain.value().object().clear_flag(super::WATCHED);
-    chain.value().object().set_flag(flag::STONE);
-    Ok(())
-}
-
-/// Gives a chain other links in one call, so that a mod's limit cannot fall between the changes and leave half a chain.
-pub fn relink<'v>(cx: &mut Cx<'v>, chain: Array<'v>, links: Array<'v>) -> Result<()> {
-    let links = links.copy(cx, 0..links.len())?;
-    links.value().object().set_flag(flag::STONE);
-    let entries = match links.iter().next_back() {
-        Some(outermost) => Array::from_slice(cx, &[links.into(), outermost])?,
-        None => links,
-    };
-    seal(cx, entries)?;
-    seal(cx, chain)?;
-    chain.value().object().clear_flag(flag::STONE);
-    while chain.pop(cx)?.is_some() {}
-    let extended = chain.extend(cx, entries);
-    chain.value().object().set_flag(flag::STONE);
-    extended
-}
+/// The word at which an event's buffer has its links. The receiver and arguments follow.
+const EVENT_LINKS: usize = 1;
 
 pub fn hook<'v>(cx: &mut Cx<'v>, original: Function<'v>, chain: Array<'v>) -> Result<View<'v>> {
     seal(cx, chain)?;
@@ -66,17 +23,8 @@ pub fn hook<'v>(cx: &mut Cx<'v>, original: Function<'v>, chain: Array<'v>) -> Re
 pub fn event<'v>(cx: &mut Cx<'v>, chain: Array<'v>) -> Result<View<'v>> {
     seal(cx, chain)?;
     // It has no function to stand over, but must pass for one.
-    let some_function = cx.builtin(crate::BuiltinId(0)).map_or(Value::NULL, Value::from);
-    Ok(View::new(cx, Role::Event, 0, some_function, chain.into()))
-}
-
-pub fn link<'v>(cx: &mut Cx<'v>, realm: u32, callee: Function<'v>) -> View<'v> {
-    let realm = cx.find_realm(realm).map_or(0, |_| realm);
-    let closure = callee.value().word().tagged(layout::FUNCTION).filter(|it| it.kind() == Kind::Closure);
-    let link =
-        View::new(cx, Role::Foreign, realm, callee.into(), closure.map_or(Value::NULL, |it| Value::of(it.get(1))));
-    cx.note_function(link);
-    link
+    let function = placeholder(cx);
+    Ok(View::new(cx, Role::Event, 0, function, chain.into()))
 }
 
 /// The view that other realms get of what `realm` exposes.
@@ -89,14 +37,6 @@ pub fn guard<'v>(cx: &mut Cx<'v>, callback: Function<'v>, fallback: Function<'v>
     let owner = callback.value().as_view().filter(|view| view.is_foreign()).map(View::owner);
     Ok(owner
         .map_or(callback.into(), |owner| View::new(cx, Role::Guard, owner, callback.into(), fallback.into()).into()))
-}
-
-impl<'v> View<'v> {
-    /// The links of a hook or event, unless it has none.
-    #[inline(always)]
-    pub(super) fn links(self) -> Option<Array<'v>> {
-        Array(self.detail()).get(0).map(Array)
-    }
 }
 
 impl<'v> Cx<'v> {
@@ -115,16 +55,17 @@ impl<'v> Cx<'v> {
         Ok(kept)
     }
 
-    /// Adds to `outgoing` what it lacks of the values kept from word `first` on.
+    /// Adds to `outgoing` what it lacks of `values`.
     #[inline(always)]
-    fn top_up_outgoing(&mut self, kept: Object, first: usize) {
+    fn top_up_outgoing(&mut self, values: &[Word]) {
         let outgoing = &mut self.vm().outgoing;
-        (first + outgoing.len()..=kept.aux() as usize).for_each(|at| outgoing.push(kept.get(at)));
+        outgoing.extend_from_slice(values.get(outgoing.len()..).unwrap_or_default());
     }
 
-    fn restore_outgoing(&mut self, kept: Object, first: usize) {
+    /// Fills `outgoing` from a buffer that [`Self::keep_outgoing`] made with this many words in front.
+    fn restore_outgoing(&mut self, kept: Object, in_front: usize) {
         self.vm().outgoing.clear();
-        self.top_up_outgoing(kept, first);
+        self.top_up_outgoing(kept.words(1 + in_front..1 + kept.aux() as usize));
     }
 
     /// Calls the outermost wrapper under the place `above`, or else the original. The game's realm is running.
@@ -133,9 +74,8 @@ impl<'v> Cx<'v> {
         let Some((place, link)) = (0..above).rev().find_map(|place| self.live_link(links, place)) else {
             return self.proceed(original);
         };
-        let passage = self.keep_outgoing([links.0.word(), Word::int(place as i32), NOT_CALLED, Word::NULL])?;
-        let passage = Value::of(passage.word_with(layout::OTHER));
-        let next = View::new(self, Role::Next, 0, original, passage);
+        let count = self.outgoing.len();
+        let next = WrapperCall::new_next(self, original, (links, place), count, |vm, at| vm.outgoing[at])?;
         self.convert_outgoing(|cx, value| cx.cross(0, link.owner(), value))?;
         self.vm().outgoing.insert(1, next.0.word());
         self.await_return(&WRAPPER, [next.into(), link.target(), Value::NULL, Value::NULL])?;
@@ -146,28 +86,22 @@ impl<'v> Cx<'v> {
     /// Goes on down the chain from the wrapper that `next` was given to.
     #[inline(always)]
     fn run_inner(&mut self, next: View<'v>) -> Result<Value<'v>> {
-        let passage = next.detail().object();
-        self.run_wrappers(Array(Value::of(passage.get(LINKS))), passage.get(PLACE).0 as u32 as usize, next.target())
+        let call = WrapperCall::of(next.0.word());
+        self.run_wrappers(call.links(), call.place() as usize, next.target())
     }
 
     /// The same, with what came in, as if that wrapper were not there.
     fn run_inner_afresh(&mut self, next: View<'v>) -> Result<Value<'v>> {
-        self.restore_outgoing(next.detail().object(), INCOMING);
+        self.vm().outgoing.clear();
+        self.top_up_outgoing(WrapperCall::of(next.0.word()).incoming());
         self.run_inner(next)
-    }
-
-    #[inline(always)]
-    fn note_outcome(&mut self, next: Value<'v>, state: Word, outcome: Value<'v>) {
-        let passage = View(next).detail().object();
-        passage.init(STATE, state);
-        self.vm().store(passage, OUTCOME, outcome.word());
     }
 
     /// Whether what a wrapper has returned, in place of what `next` did or would have, is to be left undone.
     fn is_result_undone(&mut self, [next, wrapper, _, noted]: [Value<'v>; 4], given: Value<'v>) -> bool {
-        let passage = View(next).detail().object();
-        let has_called_next = passage.get(STATE) == RETURNED;
-        let usual = if has_called_next { Value::of(passage.get(OUTCOME)) } else { Value::NULL };
+        let call = WrapperCall::of(next.word());
+        let has_called_next = call.state() == NextState::RETURNED;
+        let usual = if has_called_next { Value::of(call.outcome()) } else { Value::NULL };
         if has_called_next && is_same(usual, given) {
             return false;
         }
@@ -178,11 +112,10 @@ impl<'v> Cx<'v> {
     }
 
     /// Drops the arguments for `next` that are in `outgoing`, if one that the wrapper has changed is to be left undone.
-    fn witness_arguments(&mut self, passage: Object) {
+    fn witness_arguments(&mut self, call: WrapperCall) {
         for at in 1..self.outgoing.len() {
             let given = Value::of(self.outgoing[at]);
-            let came_in = INCOMING + at <= passage.aux() as usize;
-            let usual = if came_in { Value::of(passage.get(INCOMING + at)) } else { Value::NULL };
+            let usual = call.incoming().get(at).copied().map_or(Value::NULL, Value::of);
             let act = Act { crossing: Crossing::Arguments, doer: self.realm(), against: 0, given, usual, at: None };
             if !is_same(usual, given) && self.is_undone(act, |value| format!("passed `next` {value}")) {
                 return self.vm().outgoing.truncate(1);
@@ -192,11 +125,11 @@ impl<'v> Cx<'v> {
 
     /// Calls the first listener from `place` on. `incoming` holds the links, the receiver and the arguments.
     fn run_listeners(&mut self, incoming: Value<'v>, place: usize) -> Result<Value<'v>> {
-        let links = Array(Value::of(incoming.object().get(LINKS)));
+        let links = Array(Value::of(incoming.object().get(EVENT_LINKS)));
         let Some((place, link)) = (place..links.len()).find_map(|place| self.live_link(links, place)) else {
             return Ok(Value::NULL);
         };
-        self.restore_outgoing(incoming.object(), LINKS + 1);
+        self.restore_outgoing(incoming.object(), EVENT_LINKS);
         self.convert_outgoing(|cx, value| cx.cross(0, link.owner(), value))?;
         self.await_return(&LISTENER, [incoming, link.target(), (place + 1).into(), Value::NULL])?;
         self.enter(link.owner());
@@ -224,7 +157,7 @@ impl Vm {
             let place = self.frame_in(realm).and_then(|frame| self.place(&frame)).map(Box::new);
             let report = Diagnostic { place, ..Diagnostic::error(halt.to_string()) };
             // As for a limit, the frame is then played again without the mod.
-            self.end_realm(realm, Life::Over, |_| Farewell::Failed(Box::new(report), Some(halt), None));
+            self.end_realm(realm, Life::Over, |_| WhyGone::Failed(Box::new(report), Some(halt), None));
         }
     }
 }
@@ -235,7 +168,7 @@ fn is_same<'v>(usual: Value<'v>, given: Value<'v>) -> bool {
 
 #[inline(always)]
 pub(super) fn call_hook<'v>(cx: &mut Cx<'v>, hook: View<'v>) -> Result<Value<'v>> {
-    match hook.links() {
+    match hook.links(cx)? {
         Some(links) => cx.run_wrappers(links, links.len(), hook.target()),
         None => cx.proceed(hook.target()),
     }
@@ -244,27 +177,27 @@ pub(super) fn call_hook<'v>(cx: &mut Cx<'v>, hook: View<'v>) -> Result<Value<'v>
 /// Saves `next`, the wrapper and, last, where that returned.
 pub(super) static WRAPPER: Continuation = Continuation {
     returned: |cx, saved @ [next, ..], value| {
-        let passage = View(next).detail().object();
-        let has_called_next = passage.get(STATE) == RETURNED;
+        let call = WrapperCall::of(next.word());
+        let has_called_next = call.state() == NextState::RETURNED;
         if value.is_null() && has_called_next || cx.is_result_undone(saved, value) {
             cx.leave_for(0);
-            return if has_called_next { Ok(Value::of(passage.get(OUTCOME))) } else { cx.run_inner_afresh(View(next)) };
+            return if has_called_next { Ok(Value::of(call.outcome())) } else { cx.run_inner_afresh(View(next)) };
         }
         let value = cx.cross_result(0, value, &WRAPPER, saved)?;
         cx.leave_for(0);
         Ok(value)
     },
     unwound: |cx, [next, wrapper, ..], failure| {
-        let passage = View(next).detail().object();
-        let (state, outcome) = (passage.get(STATE), Value::of(passage.get(OUTCOME)));
-        let is_the_games = state == DISRUPTED
+        let call = WrapperCall::of(next.word());
+        let (state, outcome) = (call.state(), Value::of(call.outcome()));
+        let is_the_games = state == NextState::DISRUPTED
             && matches!(failure, Failure::Disrupt(value) if cx.cross(0, cx.realm(), outcome).is_ok_and(|it| it.equals(value)));
         let is_fatal = !is_the_games && !cx.contain(wrapper);
         cx.leave_for(0);
         match state {
             _ if is_fatal => Err(cx.rethrow()),
-            DISRUPTED => Err(cx.rethrow_as(outcome)),
-            RETURNED => Ok(outcome),
+            NextState::DISRUPTED => Err(cx.rethrow_as(outcome)),
+            NextState::RETURNED => Ok(outcome),
             _ => cx.run_inner_afresh(View(next)),
         }
     },
@@ -274,13 +207,15 @@ pub(super) static WRAPPER: Continuation = Continuation {
 /// The game would have run its hook once anyway, so only the steps of any further `next` are the mod's.
 #[inline(always)]
 pub(super) fn call_next<'v>(cx: &mut Cx<'v>, next: View<'v>) -> Result<Value<'v>> {
-    let (caller, passage) = (cx.realm(), next.detail().object());
-    let mark = Some(cx.prepare_to_borrow(0)?).filter(|_| passage.get(STATE) != NOT_CALLED);
+    let caller = cx.realm();
+    let call = WrapperCall::of(next.0.word());
+    let mark = cx.prepare_to_borrow(0)?;
+    let mark = (call.state() != NextState::NOT_CALLED).then_some(mark);
     cx.vm().outgoing[0] = Word::NULL;
-    cx.witness_arguments(passage);
+    cx.witness_arguments(call);
     cx.convert_outgoing(|cx, value| cx.cross(caller, 0, value))?;
-    cx.vm().outgoing[0] = passage.get(INCOMING);
-    cx.top_up_outgoing(passage, INCOMING);
+    cx.vm().outgoing[0] = call.incoming_at(0);
+    cx.top_up_outgoing(call.incoming());
     cx.await_return(&NEXT, [caller.into(), next.into(), mark.into(), Value::NULL])?;
     cx.enter_on_loan(0, mark.into());
     cx.run_inner(next)
@@ -289,14 +224,16 @@ pub(super) fn call_next<'v>(cx: &mut Cx<'v>, next: View<'v>) -> Result<Value<'v>
 /// Saves the wrapper's realm, `next`, and a mark if the mod is to pay.
 pub(super) static NEXT: Continuation = Continuation {
     returned: |cx, [caller, next, mark, _], value| {
-        cx.note_outcome(next, RETURNED, value);
+        WrapperCall::of(next.word()).note_outcome(cx.vm(), NextState::RETURNED, value.word());
         cx.leave_for(saved_number(caller));
         cx.repay(0, mark);
         cx.cross(0, saved_number(caller), value).and_then(|value| cx.deliver(value))
     },
     unwound: |cx, [caller, next, mark, _], failure| {
         match failure {
-            Failure::Disrupt(value) => cx.note_outcome(next, DISRUPTED, value),
+            Failure::Disrupt(value) => {
+                WrapperCall::of(next.word()).note_outcome(cx.vm(), NextState::DISRUPTED, value.word())
+            }
             Failure::Halt(_) => _ = cx.contain(next),
         }
         cx.leave_for(saved_number(caller));
@@ -309,7 +246,7 @@ pub(super) static NEXT: Continuation = Continuation {
 };
 
 pub(super) fn call_event<'v>(cx: &mut Cx<'v>, event: View<'v>) -> Result<Value<'v>> {
-    let Some(links) = event.links() else { return Ok(Value::NULL) };
+    let Some(links) = event.links(cx)? else { return Ok(Value::NULL) };
     let incoming = cx.keep_outgoing([links.0.word()])?;
     cx.run_listeners(Value::of(incoming.word_with(layout::OTHER)), 0)
 }
@@ -343,7 +280,7 @@ static GUARD: Continuation = Continuation {
         if cx.life(View(guard).owner()) != Life::Over {
             return Ok(value);
         }
-        cx.restore_outgoing(incoming.object(), 1);
+        cx.restore_outgoing(incoming.object(), 0);
         cx.proceed(View(guard).detail())
     },
     unwound: |cx, _, _| Err(cx.rethrow()),

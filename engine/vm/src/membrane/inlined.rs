@@ -1,13 +1,13 @@
 //! Wrappers that native code has inlined. It enters no realm for them, so that is made up for when it leaves in one.
 
 use super::calls::MAX_CALLER_WORDS;
-use super::hooks::{LINKS, NEXT, PLACE, WRAPPER};
-use super::quick::{STRIDE, ending_of, passage_of};
+use super::hooks::{NEXT, WRAPPER};
+use super::quick::{STRIDE, ending_of};
+use super::wrapper_call::WrapperCall;
 use crate::heap::Slot;
-use crate::interpreter::{CONTINUATION_RESULT, Ip};
+use crate::interpreter::Ip;
 use crate::word::Word;
-use crate::{Array, Value, Vm};
-use sandpit_format::layout::FRAME_LINK;
+use crate::{Value, Vm};
 use sandpit_format::native::Through;
 
 impl Vm {
@@ -27,8 +27,7 @@ impl Vm {
             [(through.next, &NEXT), (through.wrapper, &WRAPPER)].into_iter().filter(|(is_passed, _)| *is_passed);
         let mut frame = callee.minus(STRIDE * passed.clone().count());
         for (_, then) in passed {
-            frame.minus(FRAME_LINK).set(link.word());
-            frame.minus(1).set(Word::NULL);
+            frame.link(link, Word::NULL);
             frame.set(Word::raw(then));
             self.realms().depth += 1;
             link = Ip::continuation(ending_of(then));
@@ -41,10 +40,10 @@ impl Vm {
     /// `fuel` is what native code left with.
     pub(crate) fn take_up_wrapper(&mut self, wrapper: Slot, fuel: i64, is_running: bool) {
         let continuation = wrapper.minus(STRIDE);
-        let clock = continuation.plus(CONTINUATION_RESULT).get().0 as i64;
-        continuation.plus(CONTINUATION_RESULT).set(Word::NULL);
-        let passage = passage_of(continuation.plus(1).get());
-        let link = Array(Value::of(passage.get(LINKS))).get(passage.get(PLACE).0 as u32 as usize);
+        let clock = continuation.result().get().0 as i64;
+        continuation.result().set(Word::NULL);
+        let call = WrapperCall::of(continuation.saved(0).get());
+        let link = call.links().get(call.place() as usize);
         if let Some(link) = link.and_then(Value::as_view).filter(|_| is_running) {
             let spent = clock - fuel;
             self.hot.fuel += spent;

@@ -1,6 +1,6 @@
 //! A mod's memory: what only it reaches, plus what it has put into the game or had the game make, and the game still holds.
 //!
-//! Nothing is counted as it is allocated. The heap is walked after a major collection, and only if it is large enough
+//! Nothing is counted as it is allocated. The heap is walked after a whole collection, and only if it is large enough
 //! for some mod to be over its limit, or when the host asks.
 
 use super::copying::storage;
@@ -53,13 +53,16 @@ impl<'v> Cx<'v> {
         self.vm().heap.watched.push((copy.word(), Note::Copied(realm).tag()));
     }
 
-    /// Texts and opaque values cross as they are, so each belongs to the realm that it first came from. They are
-    /// stone whatever their flag says, which leaves the flag free to mean that they have crossed before.
+    /// Texts and opaque values cross as they are, so each belongs to the realm that it first came from.
     #[inline]
     pub(super) fn note_shared(&mut self, realm: u32, value: Value<'v>) {
-        if let Some(object) = value.word().as_object().filter(|object| !object.is(flag::STONE | flag::STATIC)) {
-            object.set_flag(flag::STONE);
-            self.vm().heap.watched.extend((realm != 0).then(|| (value.word(), Note::Shared(realm).tag())));
+        let Some(object) = value.word().as_object() else { return };
+        if object.is(flag::HAS_CROSSED | flag::STATIC) {
+            return;
+        }
+        object.set_flag(flag::HAS_CROSSED);
+        if realm != 0 {
+            self.vm().heap.watched.push((value.word(), Note::Shared(realm).tag()));
         }
     }
 
@@ -91,20 +94,15 @@ struct Census<'m> {
     words: Vec<u64>,
     /// What each realm is known to hold, and has not been walked yet.
     found: Vec<Vec<Word>>,
-    counted: Vec<Object>,
     /// By address, the mod at whose call an object was made.
     made_for: FxHashMap<usize, u32>,
 }
 
-/// A collection has just cleared this on every object, so a census can borrow it.
-const COUNTED: u64 = flag::REMEMBERED;
-
 impl Census<'_> {
     fn count(&mut self, realm: u32, object: Object) -> bool {
-        let is_new = !object.is(COUNTED | flag::STATIC);
+        let is_new = !object.is(flag::REACHED);
         if is_new {
-            object.set_flag(COUNTED);
-            self.counted.push(object);
+            object.set_flag(flag::REACHED);
             let payer = self.made_for.get(&object.address()).copied().filter(|&payer| self.vm.precedes(realm, payer));
             self.words[payer.unwrap_or(realm) as usize] += object.size() as u64;
         }
@@ -129,7 +127,7 @@ impl Census<'_> {
 
     fn walk(&mut self, realm: u32) {
         while let Some(word) = self.found[realm as usize].pop() {
-            let Some(object) = word.as_object().filter(|object| !object.is(COUNTED | flag::STATIC)) else { continue };
+            let Some(object) = word.as_object().filter(|object| !object.is(flag::REACHED)) else { continue };
             // Whoever keeps a view or a function pays for it, and its owner for what lies behind.
             let owner = self.owner(object).unwrap_or(realm);
             self.count(realm, object);
@@ -164,7 +162,7 @@ impl Vm {
     /// Collects, and finds how much memory each mod has.
     pub fn measure_realms(&mut self) {
         if self.membranes.realms.is_some() {
-            self.collect();
+            self.collect_and_count();
             self.take_census();
         }
     }
@@ -190,7 +188,7 @@ impl Vm {
         least.filter(|&least| least != u64::MAX).map_or(u64::MAX, |least| least / 4)
     }
 
-    /// Dooms the mods that hold too much, just after a major collection. It says whether the game fits without them.
+    /// Dooms the mods that hold too much, just after a whole collection. It says whether the game fits without them.
     pub(crate) fn judge_memory(&mut self, live: u64) -> bool {
         let limit = self.heap.limit_bytes;
         if self.bytes_between_censuses() == u64::MAX || live <= self.least_memory_limit() {
@@ -222,17 +220,13 @@ impl Vm {
             Note::MadeFor(payer) if self.life(payer) != Life::Over => Some((word.object().address(), payer)),
             _ => None,
         });
-        let mut census = Census {
-            vm: self,
-            words: vec![0; count],
-            found: vec![Vec::new(); count],
-            counted: Vec::new(),
-            made_for: made_for.collect(),
-        };
+        let mut census =
+            Census { vm: self, words: vec![0; count], found: vec![Vec::new(); count], made_for: made_for.collect() };
+        self.heap.set_all_reached(false);
         self.heap.watched.iter().for_each(|&(word, tag)| census.count_noted(word, Note::of(tag)));
 
         // Variables come first: a stack may still hold values left over from another realm's call.
-        let globals = self.globals.start.words(self.globals.words);
+        let globals = self.globals.all();
         let mut from = 0;
         for (units, realm) in &realms.units {
             let ends = self.world.unit(UnitId(units.start)).zip(self.world.unit(UnitId(units.end - 1)));
@@ -256,8 +250,8 @@ impl Vm {
             (0..count as u32).for_each(|realm| census.walk(realm));
         }
 
-        let Census { words, counted, .. } = census;
-        counted.into_iter().for_each(|object| object.clear_flag(COUNTED));
+        let words = census.words;
+        self.heap.set_all_reached(true);
         for (realm, words) in self.realms().all.iter_mut().zip(words) {
             realm.memory = if realm.life == Life::Over { 0 } else { words * size_of::<Word>() as u64 };
         }
@@ -279,7 +273,7 @@ impl Vm {
         let gone = self.realms().all.iter_mut().filter(|realm| realm.life == Life::Over);
         let freed: u64 = gone.map(|realm| std::mem::take(&mut realm.memory)).sum();
         if freed > self.heap_bytes() / 4 {
-            self.collect();
+            self.collect_and_count();
         }
     }
 

@@ -9,6 +9,7 @@
 mod access;
 mod calls;
 mod caretaker;
+mod chain;
 mod copying;
 mod crossing;
 mod deeds;
@@ -23,13 +24,15 @@ mod portable;
 pub(crate) mod quick;
 mod realm;
 mod variables;
+mod wrapper_call;
 
 pub use access::{assigned, length};
 pub use caretaker::{new_membrane, read_only, revoke, view};
+pub use chain::{edit_chain, link, realms_in_chain, tidy_chain};
 pub use deeds::{Crossing, Deed, FailedAt, Scrutiny, Site, Suspicion};
-pub use hooks::{event, expose, guard, hook, link, relink};
+pub use hooks::{event, expose, guard, hook};
 pub use output::Chatter;
-pub use realm::{Departure, Farewell, RealmTerms};
+pub use realm::{Departure, RealmTerms, WhyGone};
 pub use variables::{claim_variables, lend_variables, new_variables};
 
 pub(crate) use access::{delete, get, has, next, pop, push, set};
@@ -38,6 +41,7 @@ pub(crate) use handover::{WATCHED, is_watched};
 pub(crate) use loans::Spans;
 pub(crate) use portable::ViewTerms;
 pub(crate) use realm::Membranes;
+pub(crate) use variables::Variables;
 
 use crate::word::Word;
 use crate::{Cx, Value, View, Vm};
@@ -65,12 +69,12 @@ enum Role {
     Hook = layout::view::HOOK,
     /// The detail is a chain of listeners.
     Event,
-    /// The `next` of one call of a wrapper. The detail is that call's passage.
+    /// The `next` of one call of a wrapper. The detail is what is kept of that call.
     Next = layout::view::NEXT,
     /// A mod's function. The detail is its fallback.
     Guard,
     /// The top-level names of a file of the game. The detail says which can be assigned.
-    Variables,
+    Variables = layout::view::VARIABLES,
 }
 
 impl Role {

@@ -1,7 +1,8 @@
 //! Views and realms as a portable heap sees them.
 
+use super::chain::{is_chain, is_list_of_links};
 use super::crossing::Sort;
-use super::hooks::{INCOMING, LINKS, NOT_CALLED, PLACE, RETURNED, STATE, is_chain, is_list_of_links};
+use super::wrapper_call::{NextState, WrapperCall};
 use super::{MAX_VIEW_DEPTH, Role};
 use crate::word::Word;
 use crate::{Cx, Handle, Value, View, Vm};
@@ -13,7 +14,7 @@ pub(crate) struct ViewTerms {
     owner: u32,
     is_link: bool,
     /// For a `next` that has outlived its wrapper: that wrapper's place, and whether it has been called.
-    passage: Option<(u32, bool)>,
+    call: Option<(u32, bool)>,
 }
 
 /// What a view is made of.
@@ -27,14 +28,13 @@ pub(crate) struct ViewParts<'v> {
 impl<'v> View<'v> {
     pub(crate) fn parts(self) -> ViewParts<'v> {
         let is_link = self.is(Role::Foreign) && !self.detail().is_null();
-        let mut terms = ViewTerms { role: self.role(), owner: self.owner(), is_link, passage: None };
+        let mut terms = ViewTerms { role: self.role(), owner: self.owner(), is_link, call: None };
         if !self.is(Role::Next) {
             return ViewParts { terms, detail: if is_link { Value::NULL } else { self.detail() }, incoming: &[] };
         }
-        let passage = self.detail().object();
-        terms.passage = Some((passage.get(PLACE).0 as u32, passage.get(STATE) != NOT_CALLED));
-        let incoming = Value::slice(passage.words(INCOMING..1 + passage.aux() as usize));
-        ViewParts { terms, detail: Value::of(passage.get(LINKS)), incoming }
+        let call = WrapperCall::of(self.0.word());
+        terms.call = Some((call.place(), call.state() != NextState::NOT_CALLED));
+        ViewParts { terms, detail: call.links().into(), incoming: Value::slice(call.incoming()) }
     }
 
     /// Whether a program can tell it from another with the same parts.
@@ -49,7 +49,7 @@ impl<'v> View<'v> {
     /// `None` for parts that no view has. The arrays among them are checked later, by [`Self::is_whole`].
     pub(crate) fn of_parts(
         cx: &mut Cx<'v>,
-        ViewTerms { role, owner, is_link, passage }: ViewTerms,
+        ViewTerms { role, owner, is_link, call }: ViewTerms,
         target: Value<'v>,
         detail: Value<'v>,
         incoming: &[Value<'v>],
@@ -66,7 +66,7 @@ impl<'v> View<'v> {
         let has_right_detail = match role {
             Role::Foreign | Role::Exposed | Role::ReadOnly | Role::Lent => detail.is_null(),
             Role::Inner | Role::Outer | Role::Hook | Role::Event => detail.as_array().is_some(),
-            Role::Next => detail.as_array().is_some() && cx.has_mods() && !incoming.is_empty(),
+            Role::Next => detail.as_array().is_some() && cx.has_mods() && !incoming.is_empty() && owner == 0,
             Role::Guard => is_function(detail) && cx.has_mods(),
             Role::Variables => detail.as_array().is_some() && target.as_record().is_some() && owner == 0,
         };
@@ -77,12 +77,14 @@ impl<'v> View<'v> {
         Some(match role {
             Role::Foreign if is_link => super::link(cx, owner, target.as_function()?),
             Role::Next => {
-                let (place, was_called) = passage?;
-                let state = if was_called { RETURNED } else { NOT_CALLED };
-                let mut words = vec![detail.word(), Word::int(place.try_into().ok()?), state, Word::NULL];
-                words.extend(Value::words(incoming));
-                let passage = Value::of(cx.buffer(words.len(), &words).ok()?);
-                View::new(cx, role, owner, target, passage)
+                let (place, was_called) = call?;
+                let place = (detail.as_array()?, place as usize);
+                let next =
+                    WrapperCall::new_next(cx, target, place, incoming.len(), |_, at| incoming[at].word()).ok()?;
+                if was_called {
+                    WrapperCall::of(next.0.word()).note_outcome(cx.vm(), NextState::RETURNED, Word::NULL);
+                }
+                next
             }
             _ => {
                 let view = View::new(cx, role, owner, target, detail);
@@ -100,7 +102,7 @@ impl<'v> View<'v> {
         match (terms.role, detail.as_array()) {
             (Role::Hook | Role::Event, Some(chain)) => detail.is_stone() && is_chain(chain),
             (Role::Next, Some(links)) => {
-                is_list_of_links(links) && terms.passage.is_some_and(|(place, _)| (place as usize) < links.len())
+                is_list_of_links(links) && terms.call.is_some_and(|(place, _)| (place as usize) < links.len())
             }
             _ => true,
         }

@@ -4,23 +4,20 @@
 //! `None`, having left nothing behind but garbage.
 
 use super::calls::{FOREIGN, MAX_CALLER_WORDS, mark};
-use super::hooks::{INCOMING, LINKS, NEXT, NOT_CALLED, OUTCOME, PLACE, RETURNED, STATE, WRAPPER};
+use super::hooks::{NEXT, WRAPPER};
 use super::realm::{Life, Realms};
+use super::wrapper_call::{NextState, WrapperCall};
 use super::{DETAIL, Role, TARGET};
 use crate::heap::{Object, Slot};
 use crate::interpreter::{CONTINUATION_WORDS, Ending, Ip};
 use crate::word::Word;
 use crate::world::Routine;
-use crate::{Continuation, Value, View, Vm};
+use crate::{Continuation, Value, Vm};
 use sandpit_format::boundary::{self, Loan};
-use sandpit_format::layout::{self, BUILTIN_BIT, FRAME_LINK, Kind, flag};
+use sandpit_format::layout::{self, FRAME_LINK, Kind, flag};
 
 /// From a continuation's frame to its callee's.
 pub(crate) const STRIDE: usize = CONTINUATION_WORDS + FRAME_LINK;
-
-// These words are written in a row.
-const _: () =
-    assert!(TARGET == 1 && DETAIL == 2 && LINKS == 1 && PLACE == 2 && STATE == 3 && OUTCOME == 4 && INCOMING == 5);
 
 /// The function that a call has entered, and its frame.
 pub(crate) type Entered = (&'static Routine, Slot);
@@ -124,7 +121,8 @@ pub(crate) fn lend(vm: &mut Vm, word: Word) -> Option<Word> {
         Loan::Text => word.object().is(flag::HAS_CROSSED).then_some(word),
         Loan::View => {
             let view = vm.try_allocate(boundary::GAMES_VIEW, 3)?;
-            put(view.slot(TARGET), [word, Word::NULL]);
+            view.init(TARGET, word);
+            view.init(DETAIL, Word::NULL);
             Some(view.word_with(layout::OTHER))
         }
         Loan::Other => None,
@@ -139,11 +137,7 @@ pub(crate) fn cross(vm: &mut Vm, from: u32, to: u32, word: Word) -> Option<Word>
         Loan::View if from != 0 => None,
         Loan::Itself | Loan::Text | Loan::View => lend(vm, word),
         Loan::Other if is_foreign(object) => (object.aux() == to).then(|| object.get(TARGET)),
-        // A static opaque value is born with the flag, and may be a handle.
-        Loan::Other => {
-            let has_crossed = object.header() & (flag::HAS_CROSSED | flag::STATIC) == flag::HAS_CROSSED;
-            (has_crossed && object.kind() == Kind::Opaque).then_some(word)
-        }
+        Loan::Other => (object.kind() == Kind::Opaque && object.is(flag::HAS_CROSSED)).then_some(word),
     }
 }
 
@@ -156,7 +150,7 @@ pub(crate) fn replace(vm: &mut Vm, to: u32, usual: Word, word: Word) -> Option<W
 /// Leaves the instruction with which a function returns in the last saved value of the continuation under it.
 #[inline(always)]
 pub(crate) fn note_return(continuation: Slot, ip: Ip) {
-    continuation.plus(4).set(ip.word());
+    continuation.saved(3).set(ip.word());
 }
 
 #[inline(always)]
@@ -177,10 +171,7 @@ fn put<const N: usize>(start: Slot, words: [Word; N]) {
 /// Links the frame of a pit function under a continuation. The caller is to fill in `given` registers.
 #[inline(always)]
 fn lay_frame(vm: &Vm, frame: Slot, ending: Ending, callee: Word, given: usize) -> Option<&'static Routine> {
-    if !callee.has_tag(layout::FUNCTION) || callee.object().aux() & BUILTIN_BIT != 0 {
-        return None;
-    }
-    lay_frame_of(vm, frame, ending, callee, Routine::of(callee.object()), given)
+    lay_frame_of(vm, frame, ending, callee, callee.as_closure()?.routine(), given)
 }
 
 #[inline(always)]
@@ -192,21 +183,22 @@ fn lay_frame_of(
     routine: &'static Routine,
     given: usize,
 ) -> Option<&'static Routine> {
-    if frame.plus(routine.registers as usize).0 > vm.hot.stack_end {
+    if !vm.has_room_for(frame, routine) {
         return None;
     }
-    put(frame.minus(FRAME_LINK), [Ip::continuation(ending).word(), callee]);
+    frame.link(Ip::continuation(ending), callee);
     if given <= routine.parameters as usize {
         std::hint::cold_path();
-        frame.plus(given).fill(routine.parameters as usize + 1 - given, Word::NULL);
+        frame.register(given).fill(routine.parameters as usize + 1 - given, Word::NULL);
     }
     Some(routine)
 }
 
 #[inline(always)]
 fn lay_continuation<const N: usize>(link: Ip, frame: Slot, then: &'static Continuation, saved: [Word; N]) {
-    put(frame.minus(FRAME_LINK), [link.word(), Word::NULL, Word::raw(then)]);
-    put(frame.plus(1), saved);
+    frame.link(link, Word::NULL);
+    frame.set(Word::raw(then));
+    put(frame.saved(0), saved);
 }
 
 #[inline(always)]
@@ -266,23 +258,25 @@ fn wrap<const N: usize>(
     link: Object,
     original: Word,
 ) -> Option<(Entered, u32)> {
-    // `next` and its passage are taken from the nursery together.
-    let (frame, count) = (call.base.plus(STRIDE), 1 + N + rest.len());
-    let next = vm.try_allocate(View::header(Role::Next, 0, 1), 3 + INCOMING + count)?;
-    let passage = Object::at(next.slot(3).0);
-    let header = Word(layout::header(Kind::Buffer, (INCOMING - 1 + count) as u32, 0));
-    put(next.slot(TARGET), [original, passage.word_with(layout::OTHER), header]);
-    put(passage.slot(LINKS), [links, Word::int(above as i32 - 1), NOT_CALLED, Word::NULL, call.this]);
-    put(passage.slot(INCOMING + 1), call.arguments);
-    (1 + N..).zip(rest).for_each(|(at, word)| passage.init(INCOMING + at, *word));
+    let frame = call.base.plus(STRIDE);
+    let count = 1 + N + rest.len();
+    let (next, kept) = WrapperCall::try_new_next(vm, original, links, above - 1, count)?;
+    kept.init_incoming(0, call.this);
+    for (at, word) in call.arguments.into_iter().enumerate() {
+        kept.init_incoming(1 + at, word);
+    }
+    for (at, word) in rest.iter().enumerate() {
+        kept.init_incoming(1 + N + at, *word);
+    }
 
-    let (owner, wrapper, next) = (link.aux(), link.get(TARGET), next.word_with(layout::OTHER));
+    let owner = link.aux();
+    let wrapper = link.get(TARGET);
     lay_continuation(call.link, call.base, &WRAPPER, [next, wrapper]);
     let routine = (link.get(DETAIL) != Word::NULL).then(|| link.referent(DETAIL))?;
     lay_frame_of(vm, frame, Ending::Wrapper, wrapper, routine, 1 + count)?;
     put(frame, [cross(vm, 0, owner, call.this)?, next]);
     for at in 1..count {
-        frame.plus(1 + at).set(cross(vm, 0, owner, passage.get(INCOMING + at))?);
+        frame.register(1 + at).set(cross(vm, 0, owner, kept.incoming_at(at))?);
     }
     Some(((routine, frame), owner))
 }
@@ -290,8 +284,8 @@ fn wrap<const N: usize>(
 /// Whether a call of `next` with this many arguments leaves none off, and whether it goes on to the original.
 #[inline(always)]
 pub(crate) fn course_of(next: Object, arguments: usize) -> (bool, bool) {
-    let passage = next.get(DETAIL).object();
-    (passage.aux() as usize == INCOMING + arguments, passage.get(PLACE).0 as u32 == 0)
+    let kept = WrapperCall::of(next.word_with(layout::OTHER));
+    (kept.incoming().len() == 1 + arguments, kept.place() == 0)
 }
 
 /// `WHOLE` and `LAST` are what [`course_of`] says.
@@ -301,35 +295,69 @@ pub(crate) fn call_next<const N: usize, const WHOLE: bool, const LAST: bool>(
     call: Call<N>,
     next: Object,
 ) -> Option<Entered> {
-    let (caller, passage, inner) = (vm.realm(), next.get(DETAIL).object(), call.base.plus(STRIDE));
-    let count = if WHOLE { 1 + N } else { passage.aux() as usize + 1 - INCOMING };
-    if passage.get(STATE) != NOT_CALLED || !(N + 1..=MOST_VALUES).contains(&count) || !may_call_the_game(vm, call) {
+    let caller = vm.realm();
+    let original = next.get(TARGET);
+    let next = next.word_with(layout::OTHER);
+    let kept = WrapperCall::of(next);
+    let inner = call.base.plus(STRIDE);
+    let count = if WHOLE { 1 + N } else { kept.incoming().len() };
+    let is_first = kept.state() == NextState::NOT_CALLED;
+    if !is_first || !(N + 1..=MOST_VALUES).contains(&count) || !may_call_the_game(vm, call) {
         return None;
     }
-    lay_continuation(
-        call.link,
-        call.base,
-        &NEXT,
-        [Word::int(caller as i32), next.word_with(layout::OTHER), Word::NULL],
-    );
-    let (this, arguments) = (passage.get(INCOMING), cross_all(vm, caller, 0, call.arguments)?);
-    let is_usual = |at: usize| is_plainly_alike(passage.get(INCOMING + 1 + at), arguments[at]);
+    lay_continuation(call.link, call.base, &NEXT, [Word::int(caller as i32), next, Word::NULL]);
+    let this = kept.incoming_at(0);
+    let arguments = cross_all(vm, caller, 0, call.arguments)?;
+    let is_usual = |at: usize| is_plainly_alike(kept.incoming_at(1 + at), arguments[at]);
     if N > 0 && (!(0..N).all(is_usual) || vm.is_watching()) {
         return None;
     }
-    let (rest, original) = (passage.slot(INCOMING + 1 + N).words(count - 1 - N), next.get(TARGET));
+    let rest = if WHOLE { &[] } else { kept.incoming().get(1 + N..)? };
     if LAST {
         let routine = lay_frame(vm, inner, Ending::Next, original, count)?;
         inner.set(this);
         put(inner.plus(1), arguments);
-        (1 + N..).zip(rest).for_each(|(at, word)| inner.plus(at).set(*word));
+        (1 + N..).zip(rest).for_each(|(at, word)| inner.register(at).set(*word));
         return vm.switch_to(0, 1, |_, _| true).map(|()| (routine, inner));
     }
     let call = Call { link: Ip::continuation(Ending::Next), base: inner, this, arguments };
-    let (links, above) = (passage.get(LINKS), passage.get(PLACE).0 as u32);
+    let links = kept.links().0.word();
+    let above = kept.place();
     let link = links.object().get(1).object().get(above as usize).object();
     let (entered, owner) = wrap(vm, call, rest, (links, above), link, original)?;
     vm.switch_to(owner, 2, may_enter).map(|()| entered)
+}
+
+/// Starts a call of a view from the cell in hand, with what is in `outgoing`. It is for native code, whose calls have
+/// no handler to choose a shortcut for them.
+#[inline]
+pub(crate) fn begin_call(vm: &mut Vm, view: Word) -> Option<()> {
+    let view = view.tagged(layout::OTHER)?;
+    let (routine, frame) = match vm.outgoing[..] {
+        [this, ..] if super::variables::are_variables(Value::of(this)) => None,
+        [this] => call_view(vm, view, this, []),
+        [this, a] => call_view(vm, view, this, [a]),
+        [this, a, b] => call_view(vm, view, this, [a, b]),
+        [this, a, b, c] => call_view(vm, view, this, [a, b, c]),
+        [this, a, b, c, d] => call_view(vm, view, this, [a, b, c, d]),
+        _ => None,
+    }?;
+    vm.enter_frame(routine, frame);
+    Some(())
+}
+
+#[inline(never)]
+fn call_view<const N: usize>(vm: &mut Vm, view: Object, this: Word, arguments: [Word; N]) -> Option<Entered> {
+    let call = Call { link: vm.ip, base: vm.frame.plus(vm.ip.c.into()), this, arguments };
+    match callee(view) {
+        Callee::Hook => call_hook(vm, call, view),
+        Callee::Next => match course_of(view, N) {
+            (_, true) => call_next::<N, false, true>(vm, call, view),
+            (_, false) => call_next::<N, false, false>(vm, call, view),
+        },
+        Callee::Foreign => call_foreign(vm, call, view.aux(), view.get(TARGET)),
+        Callee::Unwrapped(_) | Callee::UnheardEvent | Callee::Other => None,
+    }
 }
 
 pub(crate) fn ending_of(then: &'static Continuation) -> Ending {
@@ -337,17 +365,12 @@ pub(crate) fn ending_of(then: &'static Continuation) -> Ending {
     known.into_iter().find(|(it, _)| std::ptr::eq(*it, then)).map_or(Ending::Any, |(_, ending)| ending)
 }
 
-#[inline(always)]
-pub(super) fn passage_of(next: Word) -> Object {
-    next.object().get(DETAIL).object()
-}
-
 /// These three end the call under the continuation at `frame`, and give the caller its `value`.
 #[inline(always)]
 pub(crate) fn end_wrapper(vm: &mut Vm, frame: Slot, value: Word) -> Option<Word> {
-    let passage = passage_of(frame.plus(1).get());
-    let outcome = passage.get(OUTCOME);
-    let yields_next = value == Word::NULL && passage.get(STATE) == RETURNED;
+    let kept = WrapperCall::of(frame.saved(0).get());
+    let outcome = kept.outcome();
+    let yields_next = value == Word::NULL && kept.state() == NextState::RETURNED;
     let value = if yields_next { outcome } else { cross(vm, vm.realm(), 0, value)? };
     if !is_plainly_alike(outcome, value) {
         return None;
@@ -357,18 +380,22 @@ pub(crate) fn end_wrapper(vm: &mut Vm, frame: Slot, value: Word) -> Option<Word>
 
 #[inline(always)]
 pub(crate) fn end_next(vm: &mut Vm, frame: Slot, value: Word) -> Option<Word> {
-    let passage = passage_of(frame.plus(2).get());
-    let (caller, is_free) = (frame.plus(1).get().0 as u32, frame.plus(3).get() == Word::NULL);
-    (is_free && !passage.is(flag::OLD)).then(|| put(passage.slot(STATE), [RETURNED, value]))?;
+    let caller = frame.saved(0).get().0 as u32;
+    let mod_pays = frame.saved(2).get() != Word::NULL;
+    if mod_pays {
+        return None;
+    }
+    WrapperCall::of(frame.saved(1).get()).try_note_return(value)?;
     let crossed = cross(vm, 0, caller, value)?;
     vm.switch_to(caller, -1, may_return).map(|()| crossed)
 }
 
 #[inline(always)]
 pub(crate) fn end_foreign(vm: &mut Vm, frame: Slot, value: Word) -> Option<Word> {
-    let (caller, owner) = (frame.plus(1).get().0 as u32, vm.realm());
+    let caller = frame.saved(0).get().0 as u32;
+    let owner = vm.realm();
     let crossed = cross(vm, owner, caller, value).filter(|_| caller != owner)?;
     vm.switch_to(caller, -1, |realms, life| may_return(realms, life) && is_unwatched(realms, life))?;
-    vm.cx().repay(owner, Value::of(frame.plus(3).get()));
+    vm.cx().repay(owner, Value::of(frame.saved(2).get()));
     Some(crossed)
 }

@@ -97,13 +97,13 @@ pub struct RealmTerms {
 #[derive(Clone, Debug)]
 pub struct Departure {
     pub realm: u32,
-    pub farewell: Farewell,
+    pub why: WhyGone,
     /// The mods that go with it because they require it.
     pub dependents: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Farewell {
+pub enum WhyGone {
     /// It disrupted or, if there is a halt, passed a limit.
     Failed(Box<Diagnostic>, Option<Halt>, Option<FailedAt>),
     Stopped(Option<Place>),
@@ -261,24 +261,28 @@ impl Vm {
     /// Hands the processor, and the meter, to another realm that is this many `calls` deeper, if that `is_ready`.
     #[inline(always)]
     pub(super) fn switch_to(&mut self, realm: u32, calls: i32, is_ready: fn(&Realms, Life) -> bool) -> Option<()> {
-        let (now, Membranes { current, realms, .. }) = (self.now(), &mut self.membranes);
-        let realms = realms.as_deref_mut()?;
-        is_ready(realms, realms.all.get(realm as usize)?.life).then_some(())?;
-        let all = &mut realms.all[..];
-        let from = all.get_mut(*current as usize)?;
+        let now = self.now();
+        let current = &mut self.membranes.current;
+        let realms = self.membranes.realms.as_deref_mut()?;
+        if !is_ready(realms, realms.all.get(realm as usize)?.life) {
+            return None;
+        }
+        // The steps are put away first, since the two realms may be one.
+        let from = realms.all.get_mut(*current as usize)?;
         from.steps_left = self.meter.limit - now - from.toll;
-        let left = all.get(realm as usize)?.steps_left;
-        (*current, realms.depth) = (realm, realms.depth.wrapping_add_signed(calls));
+        let left = realms.all.get(realm as usize)?.steps_left;
+        *current = realm;
+        realms.depth = realms.depth.wrapping_add_signed(calls);
         self.set_limit(now + left);
         Some(())
     }
 
     /// Ends a mod, and all that require it, without calling any of their code again.
     pub fn dismiss_realm(&mut self, realm: u32) {
-        self.end_realm(realm, Life::Over, |_| Farewell::Dismissed);
+        self.end_realm(realm, Life::Over, |_| WhyGone::Dismissed);
     }
 
-    pub(super) fn end_realm(&mut self, realm: u32, life: Life, farewell: impl FnOnce(&mut Vm) -> Farewell) {
+    pub(super) fn end_realm(&mut self, realm: u32, life: Life, why: impl FnOnce(&mut Vm) -> WhyGone) {
         if realm == 0 || self.life(realm) == Life::Over {
             return;
         }
@@ -294,7 +298,7 @@ impl Vm {
             }
         }
         dependents.sort_unstable();
-        let departure = Departure { realm, farewell: farewell(self), dependents };
+        let departure = Departure { realm, why: why(self), dependents };
         self.realms().departures.push(departure);
     }
 
@@ -306,13 +310,13 @@ impl Vm {
     /// Whether one of those that have gone had passed a limit.
     pub fn has_overrun(&self) -> bool {
         let mut departures = self.membranes.realms.iter().flat_map(|realms| &realms.departures);
-        departures.any(|gone| matches!(gone.farewell, Farewell::Failed(_, Some(_), _)))
+        departures.any(|gone| matches!(gone.why, WhyGone::Failed(_, Some(_), _)))
     }
 
     /// The mods among those that have gone whose turn has not ended well.
     pub fn failed_realms(&self) -> impl Iterator<Item = u32> {
         let departures = self.membranes.realms.iter().flat_map(|realms| &realms.departures);
-        departures.filter(|gone| matches!(gone.farewell, Farewell::Failed(..))).map(|gone| gone.realm)
+        departures.filter(|gone| matches!(gone.why, WhyGone::Failed(..))).map(|gone| gone.realm)
     }
 
     /// The mods that have gone since this was last asked, which it does between turns. Their lent handles end, and
@@ -365,7 +369,7 @@ impl Cx<'_> {
     /// The running mod has asked to stop. For the game, or any other actor, this does nothing.
     pub fn stop_realm(&mut self) {
         let realm = self.realm();
-        self.vm().end_realm(realm, Life::Stopping, |vm| Farewell::Stopped(vm.here()));
+        self.vm().end_realm(realm, Life::Stopping, |vm| WhyGone::Stopped(vm.here()));
     }
 
     /// Has `undo` run when the running mod's call ends, however it ends. It says no if no mod is running, or if this

@@ -5,7 +5,7 @@
 
 use super::Role;
 use super::oddity::clipped;
-use crate::{Array, Cx, ErrorKind, Record, Result, Value, View};
+use crate::{Array, Cx, ErrorKind, Record, Result, Text, Value, View};
 
 /// The names of a file that has not begun to run.
 pub fn new_variables<'v>(cx: &mut Cx<'v>) -> View<'v> {
@@ -25,21 +25,41 @@ pub fn lend_variables<'v>(cx: &mut Cx<'v>, variables: View<'v>) -> View<'v> {
     View::new(cx, Role::Foreign, 0, variables.into(), Value::NULL)
 }
 
+/// A file's names, as the game holds them.
+#[derive(Clone, Copy)]
+pub(crate) struct Variables<'v>(View<'v>);
+
+impl<'v> Variables<'v> {
+    #[inline(always)]
+    pub fn of(value: Value<'v>) -> Option<Self> {
+        value.as_view().filter(|view| view.is(Role::Variables)).map(Variables)
+    }
+
+    pub fn record(self) -> Record<'v> {
+        Record(self.0.target())
+    }
+
+    /// `None` until the file has begun to run.
+    pub fn is_var(self, name: Text<'v>) -> Option<bool> {
+        let vars = self.0.detail().as_array()?.get(0)?.as_record()?;
+        Some(vars.get_own(name).is_some())
+    }
+}
+
 /// Whether this is a file's names, as the game or a mod holds them.
+#[inline]
 pub(super) fn are_variables(value: Value) -> bool {
-    let is_bare = |value: Value| value.as_view().is_some_and(|view| view.is(Role::Variables));
-    is_bare(value) || value.as_view().is_some_and(|view| is_bare(view.target()))
+    Variables::of(value).or_else(|| Variables::of(value.as_view()?.target())).is_some()
 }
 
 impl<'v> View<'v> {
     /// Disrupts if this view is a file's names, and `key` is not one of its `var`s.
     #[inline]
     pub(super) fn require_var(self, cx: &mut Cx<'v>, key: Value<'v>) -> Result<()> {
-        let Some(name) = key.as_text().filter(|_| self.is(Role::Variables)) else { return Ok(()) };
-        let vars = self.detail().as_array().and_then(|claims| claims.get(0)?.as_record());
-        let why = match vars {
-            Some(vars) if vars.get_own(name).is_some() => return Ok(()),
-            Some(_) => "it is not a `var` at the top of that file",
+        let (Some(variables), Some(name)) = (Variables::of(self.into()), key.as_text()) else { return Ok(()) };
+        let why = match variables.is_var(name) {
+            Some(true) => return Ok(()),
+            Some(false) => "it is not a `var` at the top of that file",
             None => "the game has not run that file yet",
         };
         Err(cx.raise(ErrorKind::Stone, format!("cannot assign `{}`: {why}", clipped(key))))

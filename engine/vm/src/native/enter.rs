@@ -9,8 +9,7 @@ use crate::membrane::quick;
 use crate::word::Word;
 use crate::world::Routine;
 use crate::{Halt, Raised, Vm};
-use sandpit_format::layout::FRAME_LINK;
-use sandpit_format::native::{FUEL_MARGIN, excuse, site_word};
+use sandpit_format::native::{FUEL_MARGIN, exit_reason, site_word};
 use sandpit_format::opcode::Operand;
 use sandpit_format::profile::seen;
 use std::mem::MaybeUninit;
@@ -24,13 +23,13 @@ const PATIENCE: u32 = 32;
 /// Going in and out costs about this many steps in the interpreter, so a shorter visit is a loss.
 const WORTHWHILE_STEPS: i64 = 120;
 
-type Entry = extern "C" fn(&mut Vm, Slot) -> Word;
+type MachineCode = extern "C" fn(&mut Vm, Slot) -> Word;
 
 /// Stands in for the code of a function that has none.
 pub(crate) extern "C" fn not_native(vm: &mut Vm, frame: Slot) -> Word {
     vm.interpret_call(frame, |vm| {
-        frame.minus(FRAME_LINK).set(vm.ip.word());
-        (vm.ip, vm.frame) = (Routine::of(frame.minus(1).get().object()).entry.get(), frame);
+        frame.set_return_cell(vm.ip);
+        (vm.ip, vm.frame) = (frame.routine().entry.get(), frame);
     })
 }
 
@@ -38,7 +37,7 @@ impl Vm {
     /// Runs the region whose cell is in hand, or counts the visit and interprets it.
     #[inline(never)]
     pub(crate) fn visit_region(&mut self) {
-        let Some(code) = Routine::of(self.frame.minus(1).get().object()).code.get() else { return };
+        let Some(code) = self.frame.routine().code.get() else { return };
         let region: &'static Region = &code.regions[self.ip.x() as usize];
         if let (None, Some(natives)) = (region.loaded(), self.world.natives.get()) {
             region.count(self, natives, &self.world);
@@ -90,9 +89,7 @@ impl Vm {
     /// Moves the slots that native code's write barrier has noted to the heap's own list.
     pub(super) fn take_remembered(&mut self) {
         let room = Slot(self.hot.remembered_end).minus(REMEMBERED_SLOTS);
-        for at in 0..Slot(self.hot.remembered).words_from(room) {
-            self.remember(Slot(room.plus(at).get().0 as usize));
-        }
+        self.remember_noted(room.words(Slot(self.hot.remembered).words_from(room)));
         self.hot.remembered = room.0;
     }
 
@@ -107,7 +104,7 @@ impl Vm {
         self.hide_frames();
         self.open_accounts();
         // SAFETY: the generator made this code for this region's frames, and linking has checked what it assumes.
-        let result = unsafe { std::mem::transmute::<*mut (), Entry>(loaded.entry()) }(self, frame);
+        let result = unsafe { std::mem::transmute::<*mut (), MachineCode>(loaded.entry()) }(self, frame);
         let is_collection_due = std::mem::take(&mut self.hot.is_collection_due);
         self.set_fuel(if is_collection_due { -1 } else { self.hot.fuel.min(TANK) });
         let last_site = std::mem::replace(&mut self.hot.site, outer_site);
@@ -118,7 +115,7 @@ impl Vm {
         if link.is_membranes() {
             Self::note_native_return(frame, outer, last_site);
         }
-        outer.plus(link.a.into()).set(result);
+        outer.register(link.a).set(result);
         (self.ip, self.frame) = (link.next(), outer);
     }
 
@@ -130,7 +127,7 @@ impl Vm {
     }
 
     fn note_native_return(frame: Slot, continuation: Slot, site: u64) {
-        let routine = Routine::of(frame.minus(1).get().object());
+        let routine = frame.routine();
         if let Some(code) = routine.code.get().filter(|_| (site >> 32) as u32 == routine.id()) {
             quick::note_return(continuation, code.ip(site as u32));
         }
@@ -146,24 +143,24 @@ impl Vm {
             return self.conclude(Err(raised));
         };
         (self.ip, self.frame) = (left.ip, left.frame);
-        let excuse = std::mem::replace(&mut self.hot.excuse, excuse::NONE);
-        let failure = left.failure.filter(|_| excuse == excuse::NONE && self.hot.fuel >= 0);
+        let exit_reason = std::mem::replace(&mut self.hot.exit_reason, exit_reason::NONE);
+        let failure = left.failure.filter(|_| exit_reason == exit_reason::NONE && self.hot.fuel >= 0);
         let is_stuck = failure.is_some_and(|(loaded, _)| loaded.is_final.load(Relaxed));
         let is_at_call = left.failure.is_none() && left.result.is_none() && left.ip.makes_calls() && self.hot.fuel >= 0;
         if is_stuck || is_at_call || left.result == Some(Word::HOLE) {
             entered.weigh(self.now() - started);
         }
-        match (excuse, failure) {
+        match (exit_reason, failure) {
             (_, Some((loaded, exit))) => self.note_failure(loaded, exit),
-            (excuse::NONE | excuse::ROUTINE, _) => {}
-            (excuse::DEPTH, _) => self.surface_all_the_way(),
+            (exit_reason::NONE | exit_reason::ROUTINE, _) => {}
+            (exit_reason::DEPTH, _) => self.surface_all_the_way(),
             (words, _) => self.reserve_stack(words as usize),
         }
         if left.result == Some(Word::HOLE) {
             self.conclude(Err(Raised(())));
         } else if let Some(result) = left.result {
             if self.ip.op.operands()[0] == Operand::Out {
-                self.frame.plus(self.ip.a.into()).set(result);
+                self.frame.register(self.ip.a).set(result);
             }
             self.ip = self.ip.next();
         }

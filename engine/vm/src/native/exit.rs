@@ -5,7 +5,6 @@ use crate::heap::{Object, Slot};
 use crate::interpreter::Ip;
 use crate::word::Word;
 use crate::{Value, Vm};
-use sandpit_format::layout::FRAME_LINK;
 use sandpit_format::native::{Ending, Exit, Source};
 
 /// Where the innermost native frame has left off.
@@ -41,7 +40,7 @@ impl Vm {
             let code = loaded.routine(part.function)?.code(self.shared()).ok()?;
             let inner = frame.plus(part.offset as usize);
             if let Some((call, _)) = innermost {
-                inner.minus(FRAME_LINK).set(self.link_continuations(call, part.through, inner).word());
+                inner.set_return_cell(self.link_continuations(call, part.through, inner));
             }
             if part.through.wrapper {
                 let has_handed_on = exit.frames[index + 1..].iter().any(|inner| inner.through.next);
@@ -51,7 +50,7 @@ impl Vm {
         }
         let ((ip, frame), result) = (innermost?, values.get());
         match exit.ending {
-            Ending::Called if self.left.is_some() => frame.plus(ip.c.into()).minus(FRAME_LINK).set(ip.word()),
+            Ending::Called if self.left.is_some() => frame.plus(ip.c.into()).set_return_cell(ip),
             Ending::Called | Ending::Helped => self.left = Some(Left::at(ip, frame, Some(result))),
             Ending::Guard => self.left = Some(Left { failure: Some((loaded, index)), ..Left::at(ip, frame, None) }),
             Ending::Planned | Ending::Declined => self.left = Some(Left::at(ip, frame, None)),

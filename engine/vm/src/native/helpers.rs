@@ -3,6 +3,7 @@
 use super::link::Loaded;
 use crate::failure::Pending;
 use crate::heap::Slot;
+use crate::membrane::quick;
 use crate::value::Cursor;
 use crate::word::Word;
 use crate::{Arguments, Coroutine, Cx, Key, Result, Value, Vm};
@@ -119,10 +120,10 @@ extern "C" fn template(vm: &mut Vm, parts: Slot) -> Word {
 extern "C" fn call(vm: &mut Vm, callee: Word, arguments: Slot) -> Word {
     vm.outgoing.clear();
     vm.outgoing.extend_from_slice(Value::words(Arguments::at(arguments).all()));
-    vm.interpret_call(arguments, |vm| vm.begin_call(callee))
+    vm.interpret_call(arguments, |vm| quick::begin_call(vm, callee).unwrap_or_else(|| vm.begin_call(callee)))
 }
 
-extern "C" fn invoke(vm: &mut Vm, binding: crate::bind::Entry, arguments: Slot) -> Word {
+extern "C" fn invoke(vm: &mut Vm, binding: crate::bind::BuiltinBody, arguments: Slot) -> Word {
     match binding(vm.cx(), Arguments::at(arguments)).into_result() {
         Ok(result) => result,
         Err(_) if matches!(vm.pending, Pending::Call { .. } | Pending::Resume { .. }) => {

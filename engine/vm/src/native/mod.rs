@@ -1,7 +1,7 @@
 //! The runtime of the native form: choosing what to compile, loading it, entering it and coming back.
 //!
 //! Where a unit may be compiled, its calls and loop edges pass through a cell of their region's, which counts them
-//! until there is code to enter. A thread of its own makes that code from the profile. Nothing ever waits for it.
+//! until there is code to enter. A thread of the host's makes that code from the profile. Nothing ever waits for it.
 
 mod enter;
 mod exit;
@@ -34,7 +34,7 @@ const LAST_VERSION: u32 = 12;
 /// How eagerly to compile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pace {
-    /// Compiles what is hot, on a thread of its own.
+    /// Compiles what is hot, through [`NativeForm::spawn`].
     #[default]
     Background,
     /// Compiles nothing, but finds out what is hot for [`World::compile_ahead`].
@@ -47,11 +47,16 @@ pub enum Pace {
     Failing,
 }
 
+/// Runs some work on another thread, and says whether there is one.
+pub type Spawn = fn(Box<dyn FnOnce() + Send>) -> bool;
+
 /// What a host gives a world so that it runs native code.
 #[derive(Default)]
 pub struct NativeForm {
     pub generator: Option<Box<dyn Generate>>,
     pub pace: Pace,
+    /// The VM starts no thread itself. Without this, it waits while the generator works.
+    pub spawn: Option<Spawn>,
     /// What [`World::native_image`] gave in an earlier run. **This is machine code, and it will be run**: it must come
     /// from this machine's own store or executable. Whatever in it does not fit this run is ignored.
     pub image: Option<Vec<u8>>,
@@ -60,6 +65,7 @@ pub struct NativeForm {
 pub(crate) struct Natives {
     generator: Option<Box<dyn Generate>>,
     pub pace: Pace,
+    spawn: Option<Spawn>,
     work: Mutex<Work>,
 }
 
@@ -90,7 +96,8 @@ impl World {
             work.stored.entry(artifact.region.function).or_default().push(artifact);
         }
         if form.generator.is_some() || form.pace == Pace::Counting || !work.stored.is_empty() {
-            _ = self.natives.set(Natives { generator: form.generator, pace: form.pace, work: Mutex::new(work) });
+            let NativeForm { generator, pace, spawn, .. } = form;
+            _ = self.natives.set(Natives { generator, pace, spawn, work: Mutex::new(work) });
         }
     }
 
@@ -171,18 +178,17 @@ impl Natives {
     fn request(&self, world: &Arc<World>, region: &'static Region) {
         if world.is_watched() {
             return;
-        } else if self.pace != Pace::Background || self.generator.is_none() {
-            return self.compile(world, region);
         }
+        let Some(spawn) = self.spawn.filter(|_| self.pace == Pace::Background && self.generator.is_some()) else {
+            return self.compile(world, region);
+        };
         let mut work = self.work.lock();
         if !work.wanted.iter().any(|wanted| std::ptr::eq(*wanted, region)) {
             work.wanted.push(region);
         }
         if !work.is_compiling {
             let world = world.clone();
-            let thread = std::thread::Builder::new().name("native".into()).stack_size(16 << 20);
-            work.is_compiling =
-                crate::spawn_aside(thread, move || _ = world.natives.get().map(|it| it.work_through(&world)));
+            work.is_compiling = spawn(Box::new(move || _ = world.natives.get().map(|it| it.work_through(&world))));
         }
     }
 

@@ -35,7 +35,7 @@ fn observe(routine: &Routine) -> Option<Observed> {
     let sites = (0..).zip(cells).filter(|(_, cell)| cell.has_site()).map(|(instruction, cell)| {
         let site = cell.site();
         let member = |(class, member): (u32, &crate::world::Builtin)| Path {
-            shapes: [class, 0, 0, 0],
+            shapes: std::array::from_fn(|depth| if depth == 0 { class } else { 0 }),
             depth: 0,
             place: Place::Member(member.id.0),
             becomes: 0,

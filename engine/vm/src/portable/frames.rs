@@ -3,7 +3,7 @@
 use super::liveness::{Use, live_registers};
 use super::reader::Reader;
 use super::writer::Writer;
-use super::{Damaged, Entry, Ref, Unportable, require};
+use super::{Damaged, Piece, Ref, Unportable, require};
 use crate::heap::{Object, Slot};
 use crate::interpreter::{CONTINUATION_WORDS, Ending, Ip, RESUMED};
 use crate::membrane::{WITHIN_REALM, original};
@@ -67,7 +67,7 @@ impl<'v> Writer<'_, 'v> {
                 None => return Err(Unportable::NotNow),
             });
         }
-        described.into_iter().for_each(|frame| self.put(&Entry::Frame(frame)));
+        described.into_iter().for_each(|frame| self.put(&Piece::Frame(frame)));
         Ok(())
     }
 
@@ -90,12 +90,12 @@ impl<'v> Writer<'_, 'v> {
                 registers.extend([1, 2].map(|next| (register as u16 + next, passed)));
             }
         }
-        Ok(Frame::Call { function: self.name(frame.minus(1).get())?, pc, registers })
+        Ok(Frame::Call { function: self.name(frame.callee())?, pc, registers })
     }
 
     fn continuation(&mut self, frame: Slot) -> Result<Frame, Unportable> {
         let then: &Continuation = Object::at(frame.0).referent(0);
-        let saved = frame.plus(1).get();
+        let saved = frame.saved(0).get();
         if std::ptr::eq(then, &RESUMED) {
             Ok(Frame::Resume { coroutine: self.name(saved)? })
         } else if std::ptr::eq(then, &WITHIN_REALM) {

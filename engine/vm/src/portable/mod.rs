@@ -1,6 +1,6 @@
 //! A heap as bytes that any process, form or platform can load.
 //!
-//! The bytes are a run of [`Entry`]s. They say what values are, and nothing of where or how they lie. An object is made
+//! The bytes are a run of [`Piece`]s. They say what values are, and nothing of where or how they lie. An object is made
 //! from earlier ones only, and whatever can change in it is filled in later, so there can be no cycle but those that
 //! programs can make too. Reading trusts nothing: each object is built by the VM's own constructors, and frames are
 //! checked against verified code.
@@ -107,9 +107,9 @@ struct Function {
     index: u32,
 }
 
-/// Where an entry has a count, that many [`Ref`]s follow it.
+/// Where a piece has a count, that many [`Ref`]s follow it.
 #[derive(Debug, Serialize, Deserialize)]
-enum Entry<'a> {
+enum Piece<'a> {
     Text(&'a str),
     Blob {
         bytes: &'a [u8],
@@ -164,12 +164,12 @@ enum Entry<'a> {
         is_stone: bool,
         count: u32,
     },
-    /// A coroutine that has not begun. One with neither this entry nor any frames is done.
+    /// A coroutine that has not begun. One with neither this piece nor any frames is done.
     Fresh {
         coroutine: u32,
         body: Ref,
     },
-    /// One frame of the next [`Entry::Suspended`] or [`Entry::Paused`], outermost first.
+    /// One frame of the next [`Piece::Suspended`] or [`Piece::Paused`], outermost first.
     Frame(frames::Frame),
     Suspended {
         coroutine: u32,

@@ -1,7 +1,7 @@
 //! Builds a heap from bytes that may be anything.
 
 use super::frames::Frame;
-use super::{Custody, Damaged, Entry, Function, Passport, Ref, Species, require};
+use super::{Custody, Damaged, Function, Passport, Piece, Ref, Species, require};
 use crate::interpreter::CONTINUATION_WORDS;
 use crate::word::Word;
 use crate::world::{Routine, Unit};
@@ -203,46 +203,46 @@ impl<'a, 'v> Reader<'a, '_, 'v> {
         self.passport.species.iter().copied().find(|species| is_it(species.class))
     }
 
-    fn make(&mut self, entry: Entry<'a>) -> Result<Value<'v>, Damaged> {
-        Ok(match entry {
-            Entry::Text(text) => self.text(text)?,
-            Entry::Blob { bytes, is_stone } => {
+    fn make(&mut self, piece: Piece<'a>) -> Result<Value<'v>, Damaged> {
+        Ok(match piece {
+            Piece::Text(text) => self.text(text)?,
+            Piece::Blob { bytes, is_stone } => {
                 let blob = built(Blob::new(self.cx, bytes))?.into();
                 if is_stone {
                     built(self.cx.stone(blob))?;
                 }
                 blob
             }
-            Entry::Array { length } => {
+            Piece::Array { length } => {
                 require(length as usize <= self.unread.len(), "an array is longer than all that follows it")?;
                 built(Array::with_capacity(self.cx, length as usize))?.into()
             }
-            Entry::Map => Map::new(self.cx).into(),
-            Entry::Record { layout, parent, has_envelope } => self.record(layout, parent, has_envelope)?,
-            Entry::Cell => {
+            Piece::Map => Map::new(self.cx).into(),
+            Piece::Record { layout, parent, has_envelope } => self.record(layout, parent, has_envelope)?,
+            Piece::Cell => {
                 let cell = self.cx.vm().allocate(layout::header(Kind::Cell, 0, 0), 2);
                 cell.init(1, Word::HOLE);
                 Value::of(cell.word_with(layout::OTHER))
             }
-            Entry::Function(function) => Value::of(self.routine(function, 0)?.closure()),
-            Entry::Closure { function, count } => self.closure(function, count)?,
-            Entry::Builtin { id, receiver, member } => self.builtin(BuiltinId(id), receiver, member)?,
-            Entry::Module(name) => self.module(name)?,
-            Entry::Handle(bits) => Opaque::of_handle(self.cx, self.passport.handle(Handle::from_bits(bits))).into(),
-            Entry::Opaque { class, words, inner, is_read_only } => {
+            Piece::Function(function) => Value::of(self.routine(function, 0)?.closure()),
+            Piece::Closure { function, count } => self.closure(function, count)?,
+            Piece::Builtin { id, receiver, member } => self.builtin(BuiltinId(id), receiver, member)?,
+            Piece::Module(name) => self.module(name)?,
+            Piece::Handle(bits) => Opaque::of_handle(self.cx, self.passport.handle(Handle::from_bits(bits))).into(),
+            Piece::Opaque { class, words, inner, is_read_only } => {
                 let species =
                     self.species(|it| it.name == class).ok_or(Damaged("it holds a value of no known class"))?;
                 let inner = self.value(inner)?;
                 let opaque = Opaque::new(self.cx, species.class, words, inner);
                 if is_read_only { opaque.read_only(self.cx) } else { opaque }.into()
             }
-            Entry::Coroutine => built(Coroutine::finished(self.cx))?.into(),
-            Entry::View { view, target, detail, count } => {
+            Piece::Coroutine => built(Coroutine::finished(self.cx))?.into(),
+            Piece::View { view, target, detail, count } => {
                 let (target, detail) = (self.value(target)?, self.value(detail)?);
                 let incoming = self.take_all(count, Self::value)?;
                 View::of_parts(self.cx, view, target, detail, &incoming).ok_or(Damaged("a view is malformed"))?.into()
             }
-            _ => return Err(Damaged("an entry makes no object")),
+            _ => return Err(Damaged("a piece makes no object")),
         })
     }
 
@@ -318,46 +318,46 @@ impl<'a, 'v> Reader<'a, '_, 'v> {
     }
 
     /// Gives the heap's mark.
-    fn read_entries(&mut self) -> Result<Mark, Damaged> {
+    fn read_pieces(&mut self) -> Result<Mark, Damaged> {
         loop {
             built(self.cx.reserve(self.frames.len() * size_of::<Frame>()))?;
             match self.take()? {
-                Entry::Layout { room, is_child, count } => {
+                Piece::Layout { room, is_child, count } => {
                     let layout = self.layout(room, is_child, count)?;
                     self.layouts.push(layout);
                 }
-                Entry::Fill { object, is_stone, count } => self.fill(object, is_stone, count)?,
-                Entry::Fresh { coroutine, body } => {
+                Piece::Fill { object, is_stone, count } => self.fill(object, is_stone, count)?,
+                Piece::Fresh { coroutine, body } => {
                     let body = self.value(body)?.as_function().ok_or(Damaged("a coroutine has no function"))?;
                     self.coroutine(coroutine)?.make_fresh(self.cx, body);
                 }
-                Entry::Frame(frame) => self.frames.push(frame),
-                Entry::Suspended { coroutine } => {
+                Piece::Frame(frame) => self.frames.push(frame),
+                Piece::Suspended { coroutine } => {
                     let laid = self.lay_frames(true)?;
                     require(!laid.has_continuations, "a coroutine has yielded across a boundary")?;
                     built(self.coroutine(coroutine)?.make_suspended(self.cx, &laid.words, laid.ip, laid.innermost))?;
                 }
-                Entry::Paused => self.pause()?,
-                Entry::Variables { unit, count } => {
+                Piece::Paused => self.pause()?,
+                Piece::Variables { unit, count } => {
                     let unit = self.unit_with_variables(unit)?;
                     require(count <= unit.end_global - unit.first_global, "a file has too many variables")?;
-                    let first = self.cx.globals.start.plus(unit.first_global as usize);
+                    let first = self.cx.globals.slot(unit.first_global as usize);
                     for (at, word) in self.take_all(count, Self::value_if_set)?.into_iter().enumerate() {
                         first.plus(at).set(word);
                     }
                 }
-                Entry::Roots { first_free, count } => {
+                Piece::Roots { first_free, count } => {
                     let roots = self.take_all(count, |reader, name| reader.value(name).map(Value::word))?;
                     self.cx.vm().heap.replace_roots(roots, first_free);
                 }
-                Entry::Lent { realm, original, lent } => {
+                Piece::Lent { realm, original, lent } => {
                     let [original, lent] = [original, lent].map(|bits| self.passport.handle(Handle::from_bits(bits)));
                     self.cx.vm().note_lent_handle(realm, original, lent);
                 }
-                Entry::End { mark } => return Ok(Mark::from_bits(mark)),
-                entry => {
-                    let layout = if let Entry::Record { layout, .. } = entry { layout } else { None };
-                    let value = self.make(entry)?;
+                Piece::End { mark } => return Ok(Mark::from_bits(mark)),
+                piece => {
+                    let layout = if let Piece::Record { layout, .. } = piece { layout } else { None };
+                    let value = self.make(piece)?;
                     self.objects.push(Made { value, mentions: 0, layout, is_filled: false });
                 }
             }
@@ -404,7 +404,7 @@ impl Vm {
             spelled_out: None,
             running: Vec::new(),
         };
-        let mark = reader.read_entries()?;
+        let mark = reader.read_pieces()?;
         reader.check()?;
         self.add_mark(mark);
         Ok(())

@@ -1,7 +1,7 @@
 //! Walks a heap, and writes what it finds.
 
 use super::liveness::Use;
-use super::{Entry, Function, Passport, Ref, Unportable};
+use super::{Function, Passport, Piece, Ref, Unportable};
 use crate::heap::Object;
 use crate::interpreter::Stage;
 use crate::word::Word;
@@ -13,7 +13,7 @@ use serde::Serialize;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 /// What stands for a function of a mod that has gone.
-const STAND_IN: Entry = Entry::Builtin { id: 0, receiver: Ref::Unset, member: Ref::Unset };
+const STAND_IN: Piece = Piece::Builtin { id: 0, receiver: Ref::Unset, member: Ref::Unset };
 
 pub(super) struct Writer<'a, 'v> {
     pub vm: &'a Cx<'v>,
@@ -23,7 +23,7 @@ pub(super) struct Writer<'a, 'v> {
     bytes: Vec<u8>,
     made: u32,
     numbers: FxHashMap<Word, u32>,
-    /// By entry, the objects that no program can tell from their equals.
+    /// By piece, the objects that no program can tell from their equals.
     equals: HashMap<Vec<u8>, u32>,
     /// By shape.
     layouts: FxHashMap<u32, u32>,
@@ -71,12 +71,12 @@ impl<'a, 'v> Writer<'a, 'v> {
         }
     }
 
-    pub fn put(&mut self, entry: &Entry) {
-        encode(entry, &mut self.bytes);
+    pub fn put(&mut self, piece: &Piece) {
+        encode(piece, &mut self.bytes);
     }
 
-    fn put_with(&mut self, entry: &Entry, values: &[Ref]) {
-        self.put(entry);
+    fn put_with(&mut self, piece: &Piece, values: &[Ref]) {
+        self.put(piece);
         values.iter().for_each(|value| encode(value, &mut self.bytes));
     }
 
@@ -132,15 +132,15 @@ impl<'a, 'v> Writer<'a, 'v> {
         self.vm.world().latest(routine.unit.origin) == routine.unit.id
     }
 
-    fn add(&mut self, entry: &Entry, values: &[Ref]) -> u32 {
-        self.put_with(entry, values);
+    fn add(&mut self, piece: &Piece, values: &[Ref]) -> u32 {
+        self.put_with(piece, values);
         self.made += 1;
         self.made - 1
     }
 
-    fn add_unless_equal(&mut self, entry: &Entry) -> u32 {
+    fn add_unless_equal(&mut self, piece: &Piece) -> u32 {
         let mut encoded = Vec::new();
-        encode(entry, &mut encoded);
+        encode(piece, &mut encoded);
         *self.equals.entry(encoded).or_insert_with_key(|encoded| {
             self.bytes.extend_from_slice(encoded);
             self.made += 1;
@@ -149,13 +149,13 @@ impl<'a, 'v> Writer<'a, 'v> {
     }
 
     /// A console that has read a state has one function in place of all its stand-ins.
-    fn add_builtin(&mut self, entry: &Entry) -> u32 {
-        if self.is_for_comparing { self.add_unless_equal(entry) } else { self.add(entry, &[]) }
+    fn add_builtin(&mut self, piece: &Piece) -> u32 {
+        if self.is_for_comparing { self.add_unless_equal(piece) } else { self.add(piece, &[]) }
     }
 
-    fn add_unfilled(&mut self, word: Word, entry: &Entry) -> u32 {
+    fn add_unfilled(&mut self, word: Word, piece: &Piece) -> u32 {
         self.unfilled.push_back(word);
-        self.add(entry, &[])
+        self.add(piece, &[])
     }
 
     fn make(&mut self, word: Word, parts: &[Ref]) -> Result<u32, Unportable> {
@@ -164,18 +164,18 @@ impl<'a, 'v> Writer<'a, 'v> {
             && value.as_text().is_none()
             && let Some(module) = self.vm.world().name_of_module(word)
         {
-            return Ok(self.add(&Entry::Module(&module), &[]));
+            return Ok(self.add(&Piece::Module(&module), &[]));
         }
         Ok(match value.unpack() {
-            Unpacked::Text(text) => self.add_unless_equal(&Entry::Text(text.as_str())),
+            Unpacked::Text(text) => self.add_unless_equal(&Piece::Text(text.as_str())),
             Unpacked::Blob(blob) => {
-                self.add(&Entry::Blob { bytes: blob.bytes(self.vm), is_stone: value.is_stone() }, &[])
+                self.add(&Piece::Blob { bytes: blob.bytes(self.vm), is_stone: value.is_stone() }, &[])
             }
-            Unpacked::Array(array) => self.add_unfilled(word, &Entry::Array { length: array.len() as u32 }),
-            Unpacked::Map(_) => self.add_unfilled(word, &Entry::Map),
+            Unpacked::Array(array) => self.add_unfilled(word, &Piece::Array { length: array.len() as u32 }),
+            Unpacked::Map(_) => self.add_unfilled(word, &Piece::Map),
             Unpacked::Record(record) => {
                 let (layout, parent) = (self.layout_of(record)?, parts.first().copied().unwrap_or(Ref::Null));
-                self.add_unfilled(word, &Entry::Record { layout, parent, has_envelope: record.envelope().is_some() })
+                self.add_unfilled(word, &Piece::Record { layout, parent, has_envelope: record.envelope().is_some() })
             }
             Unpacked::Function(_) if self.is_of_a_gone_mod(object) => self.add_builtin(&STAND_IN),
             Unpacked::Function(_) if object.kind() == Kind::Closure => {
@@ -186,19 +186,19 @@ impl<'a, 'v> Writer<'a, 'v> {
                 }
                 let function = Function { unit: self.passport.number_of(routine.unit.origin)?, index: routine.index };
                 match object.is(flag::STATIC) {
-                    true => self.add(&Entry::Function(function), &[]),
-                    false => self.add(&Entry::Closure { function, count: parts.len() as u32 }, parts),
+                    true => self.add(&Piece::Function(function), &[]),
+                    false => self.add(&Piece::Closure { function, count: parts.len() as u32 }, parts),
                 }
             }
-            Unpacked::Function(_) => self.add_builtin(&Entry::Builtin {
+            Unpacked::Function(_) => self.add_builtin(&Piece::Builtin {
                 id: object.aux() & !BUILTIN_BIT,
                 receiver: parts[0],
                 member: parts[1],
             }),
-            Unpacked::Opaque(_) if Coroutine::of(value).is_some() => self.add_unfilled(word, &Entry::Coroutine),
+            Unpacked::Opaque(_) if Coroutine::of(value).is_some() => self.add_unfilled(word, &Piece::Coroutine),
             Unpacked::Opaque(opaque) => self.make_opaque(opaque, parts[0])?,
             Unpacked::View(view) => self.make_view(view, parts),
-            _ if object.kind() == Kind::Cell => self.add_unfilled(word, &Entry::Cell),
+            _ if object.kind() == Kind::Cell => self.add_unfilled(word, &Piece::Cell),
             _ => return Err(Unportable::Holds("something that no program can hold")),
         })
     }
@@ -211,7 +211,7 @@ impl<'a, 'v> Writer<'a, 'v> {
         }
         let keys = self.name_all(shape.keys().iter().map(|key| key.0))?;
         let (room, is_child) = (shape.capacity() as u16, layout::has_parent(shape.id()));
-        self.put_with(&Entry::Layout { room, is_child, count: keys.len() as u32 }, &keys);
+        self.put_with(&Piece::Layout { room, is_child, count: keys.len() as u32 }, &keys);
         let number = self.layouts.len() as u32;
         self.layouts.insert(shape.id(), number);
         Ok(Some(number))
@@ -220,21 +220,21 @@ impl<'a, 'v> Writer<'a, 'v> {
     fn make_opaque(&mut self, opaque: Opaque<'v>, inner: Ref) -> Result<u32, Unportable> {
         if let Some(handle) = opaque.handle() {
             let bits = if self.is_for_comparing { handle.kind() as u64 } else { handle.bits() };
-            return Ok(self.add_unless_equal(&Entry::Handle(bits)));
+            return Ok(self.add_unless_equal(&Piece::Handle(bits)));
         }
         let class = opaque.class();
         if !self.passport.species.iter().any(|species| opaque.is(species.class)) {
             return Err(Unportable::Holds(class.description));
         }
         let (words, is_read_only) = (opaque.words(), opaque.is_read_only());
-        Ok(self.add_unless_equal(&Entry::Opaque { class: class.name, words, inner, is_read_only }))
+        Ok(self.add_unless_equal(&Piece::Opaque { class: class.name, words, inner, is_read_only }))
     }
 
     fn make_view(&mut self, view: View<'v>, parts: &[Ref]) -> u32 {
         let incoming = &parts[2..];
-        let entry =
-            Entry::View { view: view.parts().terms, target: parts[0], detail: parts[1], count: incoming.len() as u32 };
-        if view.has_identity() { self.add(&entry, incoming) } else { self.add_unless_equal(&entry) }
+        let piece =
+            Piece::View { view: view.parts().terms, target: parts[0], detail: parts[1], count: incoming.len() as u32 };
+        if view.has_identity() { self.add(&piece, incoming) } else { self.add_unless_equal(&piece) }
     }
 
     fn fill(&mut self, word: Word) -> Result<(), Unportable> {
@@ -252,7 +252,7 @@ impl<'a, 'v> Writer<'a, 'v> {
             _ => vec![Value::of(word.object().get(1))],
         };
         let contents = self.name_all(contents.into_iter().map(Value::word))?;
-        self.put_with(&Entry::Fill { object, is_stone: value.is_stone(), count: contents.len() as u32 }, &contents);
+        self.put_with(&Piece::Fill { object, is_stone: value.is_stone(), count: contents.len() as u32 }, &contents);
         Ok(())
     }
 
@@ -260,12 +260,12 @@ impl<'a, 'v> Writer<'a, 'v> {
         match coroutine.stage() {
             Stage::Fresh(body) => {
                 let body = self.name(body.word())?;
-                self.put(&Entry::Fresh { coroutine: number, body });
+                self.put(&Piece::Fresh { coroutine: number, body });
             }
             Stage::Suspended(frames) => {
-                if !frames.iter().any(|&(_, frame)| self.is_of_a_gone_mod(frame.minus(1).get().object())) {
+                if !frames.iter().any(|&(_, frame)| self.is_of_a_gone_mod(frame.callee().object())) {
                     self.frames(&frames, true)?;
-                    self.put(&Entry::Suspended { coroutine: number });
+                    self.put(&Piece::Suspended { coroutine: number });
                 }
             }
             Stage::Other => {}
@@ -275,13 +275,13 @@ impl<'a, 'v> Writer<'a, 'v> {
 
     fn variables(&mut self) -> Result<(), Unportable> {
         let vm = self.vm;
-        let all = vm.globals.start.words(vm.globals.words);
+        let all = vm.globals.all();
         for (number, unit) in (0..).zip(&self.passport.units) {
             let Some(unit) = vm.world().unit(*unit) else { continue };
             let own = &all[(unit.first_global as usize).min(all.len())..(unit.end_global as usize).min(all.len())];
             if let Some(last) = own.iter().rposition(|word| *word != Word::HOLE) {
                 let values = self.name_all(own[..=last].iter().copied())?;
-                self.put_with(&Entry::Variables { unit: number, count: values.len() as u32 }, &values);
+                self.put_with(&Piece::Variables { unit: number, count: values.len() as u32 }, &values);
             }
         }
         Ok(())
@@ -290,11 +290,11 @@ impl<'a, 'v> Writer<'a, 'v> {
     fn finish(mut self, roots: &[Word], first_free: i32) -> Result<Vec<u8>, Unportable> {
         self.variables()?;
         let roots = self.name_all(roots.iter().copied())?;
-        self.put_with(&Entry::Roots { first_free, count: roots.len() as u32 }, &roots);
+        self.put_with(&Piece::Roots { first_free, count: roots.len() as u32 }, &roots);
         while let Some(word) = self.unfilled.pop_front() {
             self.fill(word)?;
         }
-        self.put(&Entry::End { mark: self.vm.mark().bits() });
+        self.put(&Piece::End { mark: self.vm.mark().bits() });
         Ok(self.bytes)
     }
 }
@@ -310,10 +310,10 @@ impl Vm {
                 return Err(Unportable::NotNow);
             }
             writer.frames(&frames, false)?;
-            writer.put(&Entry::Paused);
+            writer.put(&Piece::Paused);
         }
         for (realm, original, lent) in vm.lent_handles() {
-            writer.put(&Entry::Lent { realm, original: original.bits(), lent: lent.bits() });
+            writer.put(&Piece::Lent { realm, original: original.bits(), lent: lent.bits() });
         }
         writer.finish(vm.heap.roots(), vm.heap.first_free_root())
     }

@@ -2,26 +2,28 @@
 
 use super::typed_value;
 use crate::failure::Culprit;
-use crate::heap::{Object, Slot};
+use crate::heap::{Buffer, Object, Slot};
 use crate::word::Word;
 use crate::{Cx, ErrorKind, MAX_ELEMENTS, Result, Value};
-use sandpit_format::layout::{self, Kind, flag};
+use sandpit_format::layout::{self, FIRST_CAPACITY, Kind, flag};
 use std::ops::Range;
 
 typed_value!(Array);
+
+const SECOND_CAPACITY: usize = 4 * FIRST_CAPACITY;
 
 /// The buffer of every array that has never held anything.
 pub(crate) static EMPTY_BUFFER: u64 = layout::header(Kind::Buffer, 0, 0) | flag::IMMORTAL;
 
 impl<'v> Cx<'v> {
     /// A buffer that starts with `first` and is cleared after that.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn buffer(&mut self, capacity: usize, first: &[Word]) -> Result<Word> {
         if capacity == 0 {
             return Ok(Object::at(&raw const EMPTY_BUFFER as usize).word_with(layout::OTHER));
         }
         let buffer = self.vm().allocate_any(Kind::Buffer, capacity, capacity.saturating_add(1))?;
-        buffer.slot(1).copy_from(Slot(first.as_ptr() as usize), first.len());
+        buffer.slot(1).copy_few_from(Slot::of(first), first.len());
         if !buffer.is(flag::LARGE) {
             buffer.slot(1 + first.len()).fill(capacity - first.len(), Word(0));
         }
@@ -56,13 +58,15 @@ impl<'v> Array<'v> {
         Self(Value::of(array.word_with(layout::ARRAY)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn checked_buffer(cx: &mut Cx<'v>, capacity: usize, first: &[Word]) -> Result<Word> {
-        if capacity > MAX_ELEMENTS {
-            cx.reserve(capacity.saturating_mul(size_of::<Word>()))?;
-            return Err(cx.raise(ErrorKind::Range, format!("an array cannot have more than {MAX_ELEMENTS} elements")));
-        }
-        cx.buffer(capacity, first)
+        if capacity > MAX_ELEMENTS { Self::refuse_capacity(cx, capacity) } else { cx.buffer(capacity, first) }
+    }
+
+    #[cold]
+    fn refuse_capacity(cx: &mut Cx<'v>, capacity: usize) -> Result<Word> {
+        cx.reserve(capacity.saturating_mul(size_of::<Word>()))?;
+        Err(cx.raise(ErrorKind::Range, format!("an array cannot have more than {MAX_ELEMENTS} elements")))
     }
 
     #[inline]
@@ -80,24 +84,25 @@ impl<'v> Array<'v> {
     #[inline]
     pub fn filled(cx: &mut Cx<'v>, length: usize, value: Value<'v>) -> Result<Self> {
         let buffer = Self::checked_buffer(cx, length, &[])?;
-        buffer.object().slot(1).fill(length, value.word());
+        Buffer::of(buffer).fill(0..length, value.word());
         Ok(Self::over(cx, buffer, length))
     }
 
     /// A new array of some of this one's elements. The range is cut to fit.
+    #[inline]
     pub fn copy(self, cx: &mut Cx<'v>, range: Range<usize>) -> Result<Self> {
         let range = range.start..range.end.min(self.len());
         Self::from_slice(cx, Value::slice(self.words().get(range).unwrap_or_default()))
     }
 
     #[inline(always)]
-    fn buffer(self) -> Object {
-        self.0.object().get(1).object()
+    fn buffer(self) -> Buffer {
+        Buffer::of(self.0.object().get(1))
     }
 
     #[inline(always)]
     fn words(self) -> &'v [Word] {
-        self.buffer().words(1..1 + self.len())
+        self.buffer().first(self.len())
     }
 
     #[inline(always)]
@@ -112,7 +117,7 @@ impl<'v> Array<'v> {
 
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<Value<'v>> {
-        (index < self.len()).then(|| Value::of(self.buffer().get(1 + index)))
+        (index < self.len()).then(|| Value::of(self.buffer().get(index)))
     }
 
     /// The elements. Borrowing `cx` keeps them from changing meanwhile.
@@ -133,7 +138,7 @@ impl<'v> Array<'v> {
         if index >= self.len() {
             return Err(self.out_of_range(cx, index as f64));
         }
-        cx.vm().store(self.buffer(), 1 + index, value.into().word());
+        self.buffer().store(cx.vm(), index, value.into().word());
         Ok(())
     }
 
@@ -151,7 +156,7 @@ impl<'v> Array<'v> {
     pub fn push(self, cx: &mut Cx<'v>, value: impl Into<Value<'v>>) -> Result<()> {
         let length = self.len();
         self.lengthen(cx, 1)?;
-        cx.vm().store(self.buffer(), 1 + length, value.into().word());
+        self.buffer().store(cx.vm(), length, value.into().word());
         Ok(())
     }
 
@@ -159,7 +164,7 @@ impl<'v> Array<'v> {
     pub fn extend(self, cx: &mut Cx<'v>, other: Array<'v>) -> Result<()> {
         let (length, count) = (self.len(), other.len());
         self.lengthen(cx, count)?;
-        self.buffer().slot(1 + length).copy_from(other.buffer().slot(1), count);
+        self.buffer().copy(length, other.buffer(), 0, count);
         self.remember(cx, length..length + count);
         Ok(())
     }
@@ -168,7 +173,7 @@ impl<'v> Array<'v> {
     fn lengthen(self, cx: &mut Cx<'v>, count: usize) -> Result<()> {
         cx.require_writable(self.0)?;
         let length = self.len() + count;
-        if length > self.buffer().aux() as usize {
+        if length > self.buffer().capacity() {
             self.grow(cx, length)?;
         }
         self.0.object().set_aux(length as u32);
@@ -177,11 +182,9 @@ impl<'v> Array<'v> {
 
     #[inline(never)]
     fn grow(self, cx: &mut Cx<'v>, length: usize) -> Result<()> {
-        let buffer = Self::checked_buffer(
-            cx,
-            (2 * self.len()).clamp(layout::FIRST_CAPACITY, MAX_ELEMENTS).max(length),
-            self.words(),
-        )?;
+        // An array that has outgrown its first buffer is likely to go on, and each growth costs a call from native code.
+        let least = if self.len() < FIRST_CAPACITY { FIRST_CAPACITY } else { SECOND_CAPACITY };
+        let buffer = Self::checked_buffer(cx, (2 * self.len()).clamp(least, MAX_ELEMENTS).max(length), self.words())?;
         cx.vm().store(self.0.object(), 1, buffer);
         Ok(())
     }
@@ -197,7 +200,7 @@ impl<'v> Array<'v> {
     /// The collector scans the whole buffer, so what is cut off is cleared.
     #[inline(always)]
     fn shorten(self, length: usize) {
-        self.buffer().slot(1 + length).fill(self.len() - length, Word(0));
+        self.buffer().fill(length..self.len(), Word(0));
         self.0.object().set_aux(length as u32);
     }
 
@@ -205,8 +208,8 @@ impl<'v> Array<'v> {
         let Some(moved) = self.len().checked_sub(index) else { return Err(self.out_of_range(cx, index as f64)) };
         cx.charge(moved / 8)?;
         self.lengthen(cx, 1)?;
-        self.buffer().slot(2 + index).copy_from(self.buffer().slot(1 + index), moved);
-        self.buffer().init(1 + index, value.word());
+        self.buffer().copy(index + 1, self.buffer(), index, moved);
+        self.buffer().init(index, value.word());
         self.remember(cx, index..self.len());
         Ok(())
     }
@@ -217,10 +220,16 @@ impl<'v> Array<'v> {
         let Some(removed) = self.get(index) else { return Ok(None) };
         let moved = self.len() - index - 1;
         cx.charge(moved / 8)?;
-        self.buffer().slot(1 + index).copy_from(self.buffer().slot(2 + index), moved);
+        self.buffer().copy(index, self.buffer(), index + 1, moved);
         self.shorten(self.len() - 1);
         self.remember(cx, index..self.len());
         Ok(Some(removed))
+    }
+
+    /// Takes the elements of an array that is not used again, whether or not this one is stone.
+    pub(crate) fn take_over(self, cx: &mut Cx<'v>, other: Array<'v>) {
+        self.0.object().set_aux(other.len() as u32);
+        cx.vm().store(self.0.object(), 1, other.buffer().word());
     }
 
     /// Lets `reorder` rearrange or overwrite the elements in place, as sorting and shuffling do.
@@ -228,8 +237,8 @@ impl<'v> Array<'v> {
         cx.require_writable(self.0)?;
         let mut values = self.as_slice(cx).to_vec();
         reorder(&mut values);
-        self.buffer().slot(1).copy_from(Slot(values.as_ptr() as usize), values.len());
-        cx.vm().remember_all(self.buffer());
+        self.buffer().overwrite(Value::words(&values));
+        cx.vm().remember_all(self.buffer().object());
         Ok(())
     }
 
@@ -237,9 +246,9 @@ impl<'v> Array<'v> {
     fn remember(self, cx: &mut Cx<'v>, run: Range<usize>) {
         let buffer = self.buffer();
         if run.len() > 16 {
-            cx.vm().remember_all(buffer);
+            cx.vm().remember_all(buffer.object());
         } else {
-            run.for_each(|index| cx.vm().store(buffer, 1 + index, buffer.get(1 + index)));
+            run.for_each(|index| buffer.store(cx.vm(), index, buffer.get(index)));
         }
     }
 }

@@ -89,8 +89,7 @@ impl<'v> Opaque<'v> {
         if self.is_read_only() {
             return Err(self.refuse_write(cx));
         }
-        // On an opaque value this flag says that it has crossed a mod's boundary.
-        let has_crossed = self.0.object().is(layout::flag::STONE);
+        let has_crossed = self.0.object().is(layout::flag::HAS_CROSSED);
         if has_crossed && cx.is_watching() { cx.witness_change(self.0) } else { Ok(()) }
     }
 

@@ -7,7 +7,7 @@ use crate::word::Word;
 use crate::{Cx, Key, Map, Result, Shape, Text, Value, Vm};
 use sandpit_format::layout::{self, Kind, RECORD_SLOTS, flag};
 use sandpit_format::pool::MAX_FIELDS;
-use sandpit_format::profile::{MAX_PATH, Path, Place, buffer_grows_at};
+use sandpit_format::profile::{MAX_PATH, Path, Place, buffer_grows_at, grown_buffer};
 
 typed_value!(Record);
 
@@ -343,7 +343,7 @@ impl<'v> Record<'v> {
     #[inline(never)]
     fn grow(self, cx: &mut Cx<'v>, spilled: usize) -> Result<()> {
         let kept = self.0.object().get(SPILL).as_object().map_or(&[][..], |buffer| buffer.words(1..1 + spilled));
-        let buffer = cx.buffer((2 * spilled).max(4), kept)?;
+        let buffer = cx.buffer(grown_buffer(spilled), kept)?;
         cx.vm().store(self.0.object(), SPILL, buffer);
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The declarations joined to their implementations, and the standard modules that are made of them.
 
 use super::{Key, Routine, Shape, World};
-use crate::bind::Entry;
+use crate::bind::BuiltinBody;
 use crate::cx::within_world;
 use crate::word::Word;
 use crate::{Arguments, Binding, BuiltinId, Class, Cx, ErrorKind, Function, Opaque, Outcome, Value};
@@ -31,7 +31,7 @@ pub(super) struct Builtins {
 }
 
 pub(crate) struct Builtin {
-    pub entry: Entry,
+    pub entry: BuiltinBody,
     pub cost: i64,
     pub id: BuiltinId,
     pub declaration: &'static Declaration,

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 const DATA_KEYS: Ration = Ration { game: 8 << 10, each_mod: 1 << 10, all_mods: 8 << 10 };
 const NUMBERS: Ration = Ration { game: usize::MAX, each_mod: 3 << 10, all_mods: 12 << 10 };
 const LONGEST_DATA_KEY: usize = 32;
-const STATIC_TEXT: u64 = flag::IMMORTAL | flag::STONE;
+const STATIC_TEXT: u64 = flag::IMMORTAL | flag::HAS_CROSSED;
 
 static KEYS: RwLock<FxHashMap<&'static str, Key>> = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
 static DATA_KEYS_SPENT: Spent = Spent::new();

@@ -93,7 +93,7 @@ impl Vm {
     /// Turns the frame of a function that has just been entered into its successor's.
     #[inline(never)]
     pub(crate) fn pass_to_successor(&mut self) {
-        let old = self.frame.minus(1).get().object();
+        let old = self.frame.callee().object();
         let successor = Routine::of(old).successor().expect("its entry leads here only once it has one");
         let (routine, count) = (successor.routine, successor.captures.len());
         if let Err(raised) = self.ensure_stack(routine.registers as usize) {
@@ -107,7 +107,7 @@ impl Vm {
             successor.captures_of(old).enumerate().for_each(|(at, word)| new.init(CAPTURES + at, word));
             new.word_with(layout::FUNCTION)
         };
-        self.frame.minus(1).set(closure);
+        self.frame.set_callee(closure);
         self.ip = routine.entry.get();
     }
 }

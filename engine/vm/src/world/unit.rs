@@ -3,7 +3,7 @@
 use super::World;
 use super::succession::Successor;
 use crate::heap::Object;
-use crate::interpreter::{Code, Entry, Ip};
+use crate::interpreter::{Code, FirstCell, Ip};
 use crate::word::Word;
 use crate::{Continuation, Cx, ErrorKind, Handle, Opaque, Raised, Result, Value};
 use parking_lot::RwLock;
@@ -79,7 +79,7 @@ pub(crate) struct Routine {
     /// Where a call from native code starts.
     pub native: AtomicPtr<()>,
     /// Where a call starts. Until the first one, that is a stub which makes `code`.
-    pub entry: Entry,
+    pub entry: FirstCell,
     pub parameters: u32,
     pub registers: u32,
     pub cost: u32,
@@ -217,7 +217,7 @@ impl Routine {
         Routine {
             closure: [header | flag::IMMORTAL | flag::STONE, 0],
             native: AtomicPtr::new(crate::native::not_native as *mut ()),
-            entry: Entry::untranslated(),
+            entry: FirstCell::untranslated(),
             parameters,
             registers: outline.registers.clamp(parameters + 1, MAX_REGISTERS + 1),
             cost: outline.instructions,
@@ -260,7 +260,7 @@ impl Routine {
 pub(crate) static IMPORTED: Continuation = Continuation {
     returned: |cx, [slot, ..], value| {
         cx.stone(value)?;
-        cx.globals.start.plus(slot.as_whole().unwrap_or_default() as usize).set(value.word());
+        cx.globals.slot(slot.as_whole().unwrap_or_default() as usize).set(value.word());
         Ok(value)
     },
     unwound: |cx, _, _| Err(cx.rethrow()),
@@ -294,7 +294,7 @@ impl<'v> Cx<'v> {
     /// A module's stone result. If this actor has not run it yet, that ends this built-in, whose result it becomes.
     pub fn import_unit(&mut self, unit: UnitId) -> Result<Value<'v>> {
         let unit = self.prepare(unit)?;
-        let result = self.globals.start.plus(unit.first_global as usize).get();
+        let result = self.globals.slot(unit.first_global as usize).get();
         if result != Word::HOLE {
             return Ok(Value::of(result));
         }
@@ -314,10 +314,8 @@ impl<'v> Cx<'v> {
     /// Unsets a unit's top-level variables and result, so that what only they held can be collected.
     pub fn forget_unit(&mut self, unit: UnitId) {
         if let Some(unit) = self.world.unit(unit).filter(|unit| unit.end_global as usize <= self.globals.words) {
-            self.globals
-                .start
-                .plus(unit.first_global as usize)
-                .fill((unit.end_global - unit.first_global) as usize, Word::HOLE);
+            let count = unit.end_global - unit.first_global;
+            self.globals.slot(unit.first_global as usize).fill(count as usize, Word::HOLE);
         }
     }
 }

@@ -32,6 +32,17 @@ impl<'a> Reasoning<'a> {
         }
     }
 
+    /// Deeds that handed over the very sort of value that the complaint is of. Leaving out any other may only turn the
+    /// play aside, or trip up the mod that is to blame.
+    pub(super) fn described_deeds(&self, known: &Ledger) -> Step<Vec<Guilt>> {
+        let since = self.case.ago(SECOND);
+        let is_described = |deed: &Deed| deed.strange_sort.is_some_and(|sort| self.case.has_met(sort));
+        let leads = self.leads(known, since, |deed| is_described(deed) && self.is_near_enough(deed));
+        self.narrow(leads, since, &|leads, from| {
+            Ok(self.cure(undoing(leads, from, SHORT_GRACE))?.filter(|finding| finding.has_passed))
+        })
+    }
+
     pub(super) fn odd_deeds(&self, known: &Ledger, since: u64) -> Step<Vec<Guilt>> {
         let test = |leads: &[&Lead], from| {
             let Some(finding) = self.cure(undoing(leads, from, SHORT_GRACE))? else { return Ok(None) };

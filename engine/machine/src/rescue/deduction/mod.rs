@@ -105,6 +105,12 @@ impl Case {
         text.len() > 2 && self.fault.message.contains(text)
     }
 
+    /// Whether the complaint is of this sort of value, and does not just ask for one.
+    fn has_met(&self, sort: &str) -> bool {
+        let message = &self.fault.message;
+        message.split_once(", not ").map_or(&message[..], |(_, met)| met).contains(sort)
+    }
+
     /// The moment that lies so long before the fault, or as near as can be played again.
     fn ago(&self, moments: u64) -> u64 {
         self.moment.saturating_sub(moments).max(self.earliest)
@@ -130,7 +136,8 @@ impl<'a> Reasoning<'a> {
         let recent = &last_second.deeds;
         let known = case.ledger.merged(recent);
         // The strongest signs come first, and of like ones those that take the least playing.
-        let lines: [Line; 10] = [
+        let lines: [Line; 11] = [
+            &|| self.described_deeds(&known),
             &|| self.odd_deeds(&known, case.ago(SECOND)),
             &|| self.odd_deeds(&known, case.ago(MINUTE)),
             &|| self.last_answer(recent, Suspicion::Odd),

@@ -11,7 +11,7 @@ pub(crate) fn copy<const B: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
 }
 
 pub(crate) fn load_self(ip: Ip, frame: Slot, vm: &mut Vm) {
-    give(ip, frame, vm, frame.minus(1).get())
+    give(ip, frame, vm, frame.callee())
 }
 
 #[inline(always)]
@@ -30,7 +30,7 @@ pub(crate) fn set_global(ip: Ip, frame: Slot, vm: &mut Vm) {
 
 #[inline(always)]
 fn capture(ip: Ip, frame: Slot) -> Word {
-    frame.minus(1).get().object().get(ip.x() as usize)
+    frame.callee().object().get(ip.x() as usize)
 }
 
 pub(crate) fn get_capture(ip: Ip, frame: Slot, vm: &mut Vm) {

@@ -84,6 +84,14 @@ pub(crate) fn numbers<O: Operator, const B: bool, const C: bool>(ip: Ip, frame: 
     give_or_slow(ip, frame, vm, result)
 }
 
+/// For a small integer and any number, which is a double that is the cell's constant if `K`.
+pub(crate) fn mixed<O: Operator, const INT_FIRST: bool, const K: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    let (int, other) = if INT_FIRST { (ip.b, ip.c) } else { (ip.c, ip.b) };
+    let other = if K { Some(f64::from_bits(ip.y())) } else { get(frame, other).as_number() };
+    let (Some(int), Some(other)) = (get(frame, int).as_int().map(f64::from), other) else { return slow(ip, frame, vm) };
+    give_or_slow(ip, frame, vm, if INT_FIRST { O::numbers(int, other) } else { O::numbers(other, int) })
+}
+
 pub(crate) fn join<const B: bool, const C: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
     let (left, right) = (source::<B>(ip, frame, ip.b), source::<C>(ip, frame, ip.c));
     if Value::of(left).as_text().and(Value::of(right).as_text()).is_none() {

@@ -36,8 +36,7 @@ pub(super) fn enter<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, closure: W
     if inner.plus(routine.registers as usize).0 > vm.hot.stack_end {
         return slow(ip, frame, vm);
     }
-    inner.minus(FRAME_LINK).set(ip.word());
-    inner.minus(1).set(closure);
+    inner.link(ip, closure);
     inner.set(this);
     let parameters = routine.parameters as usize;
     let given = pass::<N>(ip, frame, inner.plus(1), parameters);
@@ -48,7 +47,7 @@ pub(super) fn enter<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, closure: W
 /// Finishes a call that left some arguments out.
 #[inline(never)]
 fn enter_short(ip: Ip, inner: Slot, vm: &mut Vm) {
-    let (routine, given) = (Routine::of(inner.minus(1).get().object()), ip.site().registers.len());
+    let (routine, given) = (inner.routine(), ip.site().registers.len());
     inner.plus(1 + given).fill(routine.parameters as usize - given, Word::NULL);
     go_if_fuelled(routine.entry.get(), inner, vm)
 }
@@ -94,8 +93,7 @@ pub(crate) fn call_as(ip: Ip, frame: Slot, vm: &mut Vm) {
     let Some(routine) = routine.filter(|routine| inner.plus(routine.registers as usize).0 <= vm.hot.stack_end) else {
         return slow(ip, frame, vm);
     };
-    inner.minus(FRAME_LINK).set(ip.word());
-    inner.minus(1).set(callee);
+    inner.link(ip, callee);
     for at in 0..=routine.parameters as usize {
         inner.plus(at).set(site.registers.get(1 + at).map_or(Word::NULL, |register| get(frame, *register)));
     }
@@ -146,10 +144,20 @@ pub(crate) fn call_builtin<const N: usize, const HANDLE: bool>(ip: Ip, frame: Sl
     invoke::<N>(ip, frame, vm, builtin, HANDLE.then_some(site.constant))
 }
 
+/// For an intrinsic with no shortcut, whose profile must hear of the first double that it is given.
+pub(crate) fn call_without_floats<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    for &register in &ip.site().registers {
+        if get(frame, register).is_float() {
+            return slow(ip, frame, vm);
+        }
+    }
+    call_builtin::<N, false>(ip, frame, vm)
+}
+
 pub(crate) fn give_back<const B: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
     let value = source::<B>(ip, frame, ip.b);
     let (link, outer) = Ip::caller(frame);
-    outer.plus(link.a.into()).set(value);
+    outer.register(link.a).set(value);
     go(link.next(), outer, vm)
 }
 
@@ -223,7 +231,7 @@ shortcuts! {
     Sign(n, _, seen) n.as_int().map(f64::from).or(float(n, seen)).map(|n| Word::int(i32::from(n > 0.0) - i32::from(n < 0.0)));
     Min(a, b, seen) choose(a, b, seen, std::cmp::Ordering::Less);
     Max(a, b, seen) choose(a, b, seen, std::cmp::Ordering::Greater);
-    Sqrt(n, _, _) n.as_number().filter(|number| *number >= 0.0).map(|number| Word::float(number.sqrt()));
+    Sqrt(n, _, seen) n.as_int().map(f64::from).or(float(n, seen)).filter(|number| *number >= 0.0).map(|number| Word::float(number.sqrt()));
     IsNull(value, _, _) Some(Word::logical(value == Word::NULL));
     IsNumber(value, _, _) Some(Word::logical(value.0 < layout::NULL));
     IsText(value, _, _) Some(Word::logical(value.has_tag(layout::TEXT)));

@@ -25,7 +25,7 @@ fn switch(ip: Ip, frame: Slot, vm: &mut Vm, cost: i64, work: impl FnOnce(&mut Vm
     pause(ip, frame, vm);
     vm.hot.fuel -= cost;
     let Ok(Some(value)) = work(vm) else { return raised(ip, frame, vm) };
-    vm.frame.plus(vm.ip.a.into()).set(value);
+    vm.frame.register(vm.ip.a).set(value);
     go_if_fuelled(vm.ip.next(), vm.frame, vm)
 }
 

@@ -123,7 +123,7 @@ pub(crate) fn count<T: Test, const C: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
     let test = ip.next();
     let counter = get(frame, ip.b).as_int().and_then(|counter| counter.checked_add(ip.x() as i32));
     let Some(counter) = counter else { return slow(ip, frame, vm) };
-    frame.plus(ip.a.into()).set(Word::int(counter));
+    frame.register(ip.a).set(Word::int(counter));
     match source::<C>(test, frame, test.c).as_int() {
         Some(limit) => Branch::<true, true>::act(test, frame, vm, T::holds(counter, limit)),
         None => go(test, frame, vm),
@@ -158,7 +158,7 @@ fn take<const FIRST: bool>(ip: Ip, frame: Slot, vm: &mut Vm, index: u32, element
     let Some(element) = element else { return go_round::<FIRST>(ip, frame, vm, false) };
     frame.plus(usize::from(ip.b) + 1).set(Word::int(index as i32 + 1));
     frame.plus(ip.c.into()).set(Word::int(index as i32));
-    frame.plus(ip.a.into()).set(element);
+    frame.register(ip.a).set(element);
     go_round::<FIRST>(ip, frame, vm, true)
 }
 

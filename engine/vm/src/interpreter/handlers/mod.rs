@@ -50,7 +50,7 @@ fn source<const CONSTANT: bool>(ip: Ip, frame: Slot, register: u16) -> Word {
 /// Ends an instruction with its result.
 #[inline(always)]
 fn give(ip: Ip, frame: Slot, vm: &mut Vm, result: Word) {
-    frame.plus(ip.a.into()).set(result);
+    frame.register(ip.a).set(result);
     go(ip.next(), frame, vm)
 }
 
@@ -67,7 +67,7 @@ fn give_or_slow(ip: Ip, frame: Slot, vm: &mut Vm, result: Option<Word>) {
 fn delegate(ip: Ip, frame: Slot, vm: &mut Vm, work: impl for<'v> FnOnce(&mut Cx<'v>) -> Result<Value<'v>>) {
     pause(ip, frame, vm);
     let Ok(result) = work(vm.cx()) else { return raised(ip, frame, vm) };
-    frame.plus(ip.a.into()).set(result.word());
+    frame.register(ip.a).set(result.word());
     go_if_fuelled(ip.next(), frame, vm)
 }
 
@@ -122,6 +122,6 @@ pub(super) fn resume(ip: Ip, frame: Slot, vm: &mut Vm) {
     if frame != vm.first_frame() {
         return off_path(ip, frame, vm, Vm::resume);
     }
-    (vm.state, vm.result) = (Run::Done, frame.plus(super::CONTINUATION_RESULT).get());
+    (vm.state, vm.result) = (Run::Done, frame.result().get());
     pause(ip, frame, vm)
 }

@@ -5,7 +5,8 @@ use super::calls::{self, MANY, argument, enter, is_known};
 use super::{Ip, Slot, Vm, Word, get, give, go_if_fuelled, slow, source};
 use crate::Value;
 use crate::heap::Object;
-use crate::interpreter::{CONTINUATION_RESULT, Ending};
+use crate::interpreter::Ending;
+use crate::membrane::Variables;
 use crate::membrane::quick::{self, Call, Callee, Entered};
 use crate::world::Routine;
 use sandpit_format::layout;
@@ -42,10 +43,17 @@ pub(super) fn field(ip: Ip, vm: &mut Vm, subject: Word) -> Option<Word> {
     quick::cross(vm, owner, vm.realm(), noted(ip, value))
 }
 
+/// The record of a file's names, if that is what `target` shows and the cell's field is one of its `var`s.
+#[inline(never)]
+fn holder_of_var(ip: Ip, target: Word) -> Option<Object> {
+    let variables = Variables::of(Value::of(target))?;
+    variables.is_var(ip.site().key.text())?.then(|| variables.record().0.object())
+}
+
 #[inline(never)]
 pub(super) fn set_field(ip: Ip, frame: Slot, vm: &mut Vm, value: Word) {
     let write = foreign(ip, get(frame, ip.b)).and_then(|(owner, target)| {
-        let record = target.tagged(layout::RECORD)?;
+        let record = target.tagged(layout::RECORD).or_else(|| holder_of_var(ip, target))?;
         let at = cached::<true>(ip, record)?;
         Some((record, at, quick::replace(vm, owner, record.get(at), value)?))
     });
@@ -222,7 +230,7 @@ pub(crate) fn give_back<const B: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
 fn hand_over<const B: bool>(ip: Ip, frame: Slot, ending: Ending) -> Ip {
     let outer = frame.minus(quick::STRIDE);
     quick::note_return(outer, ip);
-    outer.plus(CONTINUATION_RESULT).set(source::<B>(ip, frame, ip.b));
+    outer.result().set(source::<B>(ip, frame, ip.b));
     Ip::continuation(ending).next()
 }
 
@@ -247,13 +255,13 @@ endings!(end_wrapper, end_next, end_foreign);
 
 #[inline(always)]
 fn result(frame: Slot) -> Word {
-    frame.plus(CONTINUATION_RESULT).get()
+    frame.result().get()
 }
 
 #[inline(always)]
 fn end(ip: Ip, frame: Slot, vm: &mut Vm, value: Word, shortcut: fn(&mut Vm, Slot, Word) -> Option<Word>) {
     let Some(value) = shortcut(vm, frame, value) else { return super::resume(ip, frame, vm) };
     let (link, outer) = Ip::caller(frame);
-    outer.plus(link.a.into()).set(value);
+    outer.register(link.a).set(value);
     go_if_fuelled(link.next(), outer, vm)
 }

@@ -1,0 +1,61 @@
+//! The parts of a frame, given the slot of its register 0. See [`super::stack`] for how frames lie.
+
+use super::cell::{CONTINUATION_RESULT, Ip};
+use crate::heap::Slot;
+use crate::word::Word;
+use crate::world::Routine;
+use sandpit_format::layout::FRAME_LINK;
+
+impl Slot {
+    #[inline(always)]
+    pub fn register(self, register: impl Into<usize>) -> Slot {
+        self.plus(register.into())
+    }
+
+    /// The function that runs in this frame. It is null in a continuation's.
+    #[inline(always)]
+    pub fn callee(self) -> Word {
+        self.minus(1).get()
+    }
+
+    #[inline(always)]
+    pub fn set_callee(self, callee: Word) {
+        self.minus(1).set(callee);
+    }
+
+    /// For a pit function's frame.
+    #[inline(always)]
+    pub fn routine(self) -> &'static Routine {
+        Routine::of(self.callee().object())
+    }
+
+    /// The cell that made this call.
+    #[inline(always)]
+    pub fn return_cell(self) -> Ip {
+        Ip(self.minus(FRAME_LINK).get().0 as usize)
+    }
+
+    #[inline(always)]
+    pub fn set_return_cell(self, cell: Ip) {
+        self.minus(FRAME_LINK).set(cell.word());
+    }
+
+    /// Makes this the frame of a call of `callee` from `cell`.
+    #[inline(always)]
+    pub fn link(self, cell: Ip, callee: Word) {
+        self.set_return_cell(cell);
+        self.set_callee(callee);
+    }
+
+    /// One of the four values that a continuation's frame keeps.
+    #[inline(always)]
+    pub fn saved(self, index: usize) -> Slot {
+        self.plus(1 + index)
+    }
+
+    /// Where a continuation's frame gets the result of its call.
+    #[inline(always)]
+    pub fn result(self) -> Slot {
+        self.plus(CONTINUATION_RESULT)
+    }
+}
