@@ -100,7 +100,7 @@ impl<'p> Reader<'_, 'p> {
                 });
             }
             self.join(arms)?;
-        } else if self.only_callees().is_none() {
+        } else {
             callee = self.object(callee, Tag::FUNCTION)?;
         }
         let receiver = self.b();
@@ -152,18 +152,10 @@ impl<'p> Reader<'_, 'p> {
 
     /// Goes on only where the callee is none of these functions.
     fn call_among(&mut self, callee: Value, functions: &[u32], is_closed: bool, invocation: &Invocation) -> Flow {
-        // A function that captures nothing has just one closure, so there is no need to look inside that.
-        let is_static = |function: &u32| self.program.outline(*function).is_some_and(|it| it.captures == 0);
-        let are_static = self.is_unknown(callee) && functions.iter().all(is_static);
-        let callee = if are_static { callee } else { self.object(callee, Tag::FUNCTION)? };
+        let closure = self.object(callee, Tag::FUNCTION)?;
+        let number = self.aux(closure);
         for (index, &function) in functions.iter().enumerate() {
-            let (closure, matches) = if are_static {
-                let closure = self.symbol(Symbol::Closure(function));
-                (closure, self.add(Ir::Same, &[callee, closure]))
-            } else {
-                let number = self.aux(callee);
-                (callee, self.is_among(number, &[function.into()]))
-            };
+            let matches = self.is_among(number, &[function.into()]);
             let is_last = is_closed && index + 1 == functions.len();
             self.shortcut(|reader, others| {
                 let proof = reader.require(matches, &mut (!is_last).then_some(others))?;
