@@ -52,7 +52,7 @@ fn a_dropped_mod_loads_at_once_a_bad_one_is_rescued_from_and_grants_can_be_taken
 fn an_unsigned_drop_gets_nothing_of_another_that_had_its_name() {
     let console = game("", "print('secret', $save.get('secret'))\n$save.set('secret', 7)\n$frame({update() {}})");
     let (browser, server) = at_site(&console);
-    browser.sees("Moth").drops(&console.path("game")).picks("Install").sees("Installed game");
+    browser.sees("Moth").drops(&console.path("game")).sees("Install game?").picks("Install").sees("Installed game");
     browser.visit(&server.address("#play=game"));
     wait_for_line(&browser, "secret null");
     browser.load(&server.address(""));

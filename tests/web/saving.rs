@@ -87,7 +87,11 @@ fn a_tab_whose_files_were_refused_stays_open_for_them_to_be_downloaded() {
     browser.open(&console.path("index.html"));
     browser.go_to_tab(&first);
     browser.wait_until("standing.innerText.includes('no storage')");
-    browser.picks("Your files").picks("Download them all").wait_for_download(&console.path("game-files.zip"));
+    browser
+        .tap(ESCAPE)
+        .picks("Your files")
+        .picks("Download them all")
+        .wait_for_download(&console.path("game-files.zip"));
 }
 
 #[test]

@@ -63,8 +63,10 @@ async function openHome(name, trouble, lose) {
   makeFolder(HOME);
 
   function giveUp() {
-    if (isOwner) lose();
+    if (!isOwner) return;
+    // First, since closing the console stores what it can.
     isOwner = false;
+    lose();
   }
 
   const [isThere, hasLeft] = [heard("leaving"), heard("left")];

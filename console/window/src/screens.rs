@@ -83,7 +83,10 @@ impl Screens {
             Move::Leave if stage.from_library => {
                 self.stack.clear();
                 stage.put_game_away();
-                stage.moves.extend(stage.host.as_ref().map(|host| Move::Open(host.library())));
+                // At once, so that a screen which is opened next lies over it.
+                if let Some(library) = stage.host.as_ref().map(|host| host.library()) {
+                    self.make(Move::Open(library), stage);
+                }
             }
             Move::Leave | Move::Quit => self.closed = true,
         }
