@@ -58,9 +58,11 @@ fn escape_or_saving_breaks_a_turn_that_does_not_end() {
 #[test]
 fn after_rewinding_the_disk_has_one_whole_state() {
     let console = probe();
-    console.write("probe/main.ce", SHOP);
+    // Rewind reaches no further than the first checkpoint, so the purchase must come well after that.
+    let counting = SHOP.replace("update() {", "update() {\nframes++\nif (frames == 70) print('ready')");
+    console.write("probe/main.ce", format!("var frames = 0\n{counting}"));
     let desktop = Desktop::open(&console, ROOMY, "run probe");
-    desktop.shows(100, 100, BLUE).keys("z").shows(100, 100, RED).act("keydown F7").shows(100, 100, BLUE);
+    desktop.hears("ready").keys("z").shows(100, 100, RED).act("keydown F7").shows(100, 100, BLUE);
     desktop.act("keyup F7").keys("x").hears("saved null").keys("Escape Up Return");
     desktop.exits(0);
     console.run("run probe --headless --frames 1").exits(0).prints("found 101 null\n");
