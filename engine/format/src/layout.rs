@@ -202,6 +202,31 @@ pub mod view {
     pub const VARIABLES: u8 = 10;
 }
 
+/// The words of a coroutine's state, which is a buffer, and the one value of its opaque object.
+pub mod coroutine {
+    pub const STATUS: usize = 1;
+    /// Its function until it starts, and then a buffer of the words that lay above its resumer's continuation.
+    pub const BODY: usize = 2;
+    /// The cell that yielded, and how far that frame lay above the continuation.
+    pub const IP: usize = 3;
+    pub const DEPTH: usize = 4;
+
+    pub const FRESH: i32 = 0;
+    pub const SUSPENDED: i32 = 1;
+    pub const RUNNING: i32 = 2;
+    pub const DONE: i32 = 3;
+
+    /// How many words of frames can be put away, or brought back, for one step.
+    pub const WORDS_PER_STEP: usize = 4;
+    /// The depth of its outermost frame.
+    pub const FIRST_DEPTH: usize = super::CONTINUATION_WORDS + super::FRAME_LINK;
+
+    /// How many words of frames it has, given the depth and the number of registers of the one that yields.
+    pub const fn frame_words(depth: usize, registers: usize) -> usize {
+        depth + registers - super::CONTINUATION_WORDS
+    }
+}
+
 /// The cache of where shapes keep their fields, which every actor and native code share.
 ///
 /// A static text's `extra` numbers it as a key, or is 0. A *tag* is that number above a shape's 32 bits. An entry is a

@@ -86,16 +86,10 @@ impl Reader<'_, '_> {
                 return self.give(array);
             }
             ("coroutine.resume", Some((coroutine, _)), [] | [_]) => {
-                let value = arguments.first().copied().unwrap_or_else(|| self.graph.null());
-                let (address, in_registers) = (self.helper(Helper::Resume), [coroutine, self.storable(value)?]);
-                self.charge(cost);
-                let on_stack = &in_registers[1..];
-                let result =
-                    self.help(Request { address, in_registers: &in_registers, on_stack, effect: Effect::Anything });
-                return self.give(result);
+                return self.resume_coroutine(coroutine, &arguments, cost);
             }
-            // It takes all the frames with it, and they have to be written first.
-            ("coroutine.yield", ..) => return self.hand_over(),
+            ("coroutine.done", Some(coroutine), []) => return self.is_coroutine_done(coroutine, cost),
+            ("coroutine.yield", ..) => return self.suspend_coroutine(&arguments, cost),
             (name, None, _) if is_direct && name.starts_with("math|") => {
                 self.formula(declaration.member(), &arguments, cost)?;
             }

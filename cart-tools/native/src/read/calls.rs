@@ -1,5 +1,6 @@
 //! Calls of functions: inlined, from native code to native code, and by way of the interpreter.
 
+use super::coroutines::YIELD;
 use super::helpers::Request;
 use super::subject::Subject;
 use super::{Frame, Reader};
@@ -48,6 +49,7 @@ impl<'p> Reader<'_, 'p> {
             if self.here().subject.profiled.is_mods {
                 self.note_site();
             }
+            self.finish_coroutine();
             return self.end(End::Return(result));
         };
         let result = if self.here().route.through() == Default::default() { result } else { self.come_back(result)? };
@@ -203,7 +205,7 @@ impl<'p> Reader<'_, 'p> {
         let most = if recursion > 0 && !callee.profiled.is_engine {
             let is_unrolled = spent == 0 && recursion <= 2 && callee.loops.is_empty();
             if is_unrolled && recursion == self.frames.len() { INLINABLE_RECURSION } else { 0 }
-        } else if has_callback {
+        } else if has_callback || self.resumed.is_some() && self.leads_to(callee, YIELD, RECURSION_SOUGHT) {
             INLINABLE
         } else if spent > 0 {
             TINY
@@ -216,9 +218,9 @@ impl<'p> Reader<'_, 'p> {
         callee.size() <= most && (recursion > 0 || !self.leads_to(callee, callee.id, RECURSION_SOUGHT))
     }
 
-    /// Whether `caller` has called `function` by way of fewer than `depth` others. The engine's own call whatever they
+    /// Whether `caller` has called `function`, which may be a built-in, by way of fewer than `depth` others. The engine's own call whatever they
     /// are given, so they lead nowhere.
-    fn leads_to(&mut self, caller: &Subject, function: FunctionId, depth: usize) -> bool {
+    fn leads_to(&mut self, caller: &Subject, function: u32, depth: usize) -> bool {
         if depth == 0 || caller.profiled.is_engine {
             return false;
         }
@@ -228,10 +230,12 @@ impl<'p> Reader<'_, 'p> {
         }
         let callees = caller.callees();
         let leads = callees.contains(&function)
-            || callees.into_iter().take(MOST_CALLEES_FOLLOWED).any(|callee| {
-                let callee = (depth > 1).then(|| self.plans.subject(self.program, callee)).flatten();
-                callee.is_some_and(|callee| self.leads_to(&callee, function, depth - 1))
-            });
+            || callees.into_iter().filter(|callee| callee & BUILTIN_BIT == 0).take(MOST_CALLEES_FOLLOWED).any(
+                |callee| {
+                    let callee = (depth > 1).then(|| self.plans.subject(self.program, callee)).flatten();
+                    callee.is_some_and(|callee| self.leads_to(&callee, function, depth - 1))
+                },
+            );
         *self.plans.leads_to.entry(question).or_insert(leads)
     }
 

@@ -18,6 +18,15 @@ impl Reader<'_, '_> {
         Reason::Guess(self.here().subject.id, self.here().pc)
     }
 
+    /// Whether a word of the stack has the value that it had when the region was entered.
+    pub(super) fn is_as_entered(&self, slot: usize, value: Value) -> bool {
+        let origin = self.graph.origin(value);
+        match &self.resumed {
+            Some(resumed) => resumed.had(slot) == Some(origin),
+            None => self.graph[origin].op == Op::Slot(slot as u32),
+        }
+    }
+
     /// The frames at the instruction in hand: before it, or with only what it still needs once it has made its call.
     pub(super) fn capture(&mut self, has_called: bool) -> Value {
         let frame = self.here();
@@ -28,7 +37,7 @@ impl Reader<'_, '_> {
         };
         let changed = self.path.slots.iter().enumerate().filter_map(|(slot, value)| {
             let value = value.filter(|_| is_needed(slot) && !self.is_too_large())?;
-            (self.graph[self.graph.origin(value)].op != Op::Slot(slot as u32)).then_some((slot as u32, value))
+            (!self.is_as_entered(slot, value)).then_some((slot as u32, value))
         });
         let (slots, values): (Vec<u32>, Vec<Value>) = changed.unzip();
         let frames = self.frames.iter().map(|it| ExitFrame {

@@ -81,9 +81,27 @@ impl Reader<'_, '_> {
         true
     }
 
-    /// Walks the body once, and goes on with the paths that come back to the head.
+    /// Walks all that can follow an instruction of the function in hand. A loop is entered only at its head, so the rest
+    /// of a pass of each loop around it is read on its own, and then the loop.
+    pub(super) fn walk_on_from(&mut self, pc: u32) {
+        let (subject, mut next) = (self.subject(), pc + 1);
+        for &(head, last) in subject.loops.iter().rev().filter(|(head, last)| (*head..=*last).contains(&pc)) {
+            self.walk(next, last, false);
+            if self.end_pass(head, last).is_ok() {
+                self.walk_loop(head, last);
+            }
+            next = last + 1;
+        }
+        self.walk(next, subject.code.len() as u32 - 1, false);
+    }
+
     fn walk_pass(&mut self, head: u32, last: u32) -> Flow {
         self.walk(head, last, true);
+        self.end_pass(head, last)
+    }
+
+    /// Goes on with the paths that have come back to the head.
+    fn end_pass(&mut self, head: u32, last: u32) -> Flow {
         if self.is_alive {
             self.here_mut().pc = last;
             self.go_to(last + 1);

@@ -7,6 +7,7 @@ mod arithmetic;
 mod built_ins;
 mod calls;
 mod comparing;
+mod coroutines;
 mod elements;
 mod emit;
 mod exits;
@@ -25,7 +26,7 @@ mod walk;
 use crate::ir::{Graph, Op as Ir, Value};
 use paths::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sandpit_format::native::{FUEL_MARGIN, FunctionId, Options, Program, RegionId, SiteProfile, Symbol};
+use sandpit_format::native::{FUEL_MARGIN, FunctionId, Options, Program, RegionId, SiteProfile, Start, Symbol};
 use sandpit_format::opcode::{CONSTANT_B, CONSTANT_C, Instruction};
 use sandpit_format::pool::{Constant, Pool};
 use sandpit_format::profile::seen;
@@ -45,8 +46,8 @@ struct Plans<'p> {
     subjects: FxHashMap<FunctionId, Option<Rc<Subject<'p>>>>,
     /// Whether each call is inlined, so that all readings and both copies of a peeled loop agree.
     inlined: FxHashMap<u64, bool>,
-    /// Whether one function calls another, within so many calls.
-    leads_to: FxHashMap<(FunctionId, FunctionId, usize), bool>,
+    /// Whether one function calls another or a built-in, within so many calls.
+    leads_to: FxHashMap<(FunctionId, u32, usize), bool>,
     /// The loops whose first pass is to be read on its own.
     peeled: FxHashSet<u64>,
     /// The calls of hooks whose wrappers cannot be inlined, and whether this reading has found that out too late.
@@ -95,6 +96,8 @@ struct Reader<'r, 'p> {
     /// The whole numbers that by the profile outgrow a small integer. Any other is guessed to fit, whatever its range.
     wide: FxHashSet<Value>,
     size: Size,
+    /// The coroutine that the region goes on with, if it starts after a `yield`.
+    resumed: Option<Rc<coroutines::Resumed>>,
 }
 
 /// `None` if the region is too large, or is not one that can be compiled.
@@ -116,9 +119,9 @@ pub fn read(program: &dyn Program, region: RegionId, options: Options) -> Option
 
 fn read_once<'p>(program: &'p dyn Program, plans: &mut Plans<'p>, region: RegionId, options: Options) -> Option<Graph> {
     let subject = plans.subject(program, region.function)?;
-    let span = match region.loop_head {
-        Some(head) => (head, subject.loop_at(head)?),
-        None => (0, subject.code.len() as u32 - 1),
+    let span = match region.start {
+        Start::Loop(head) => (head, subject.loop_at(head)?),
+        Start::Call | Start::Resumption(_) => (0, subject.code.len() as u32 - 1),
     };
     let mut graph = Graph::default();
     graph.extent = subject.profiled.outline.registers;
@@ -137,8 +140,12 @@ fn read_once<'p>(program: &'p dyn Program, plans: &mut Plans<'p>, region: Region
         names: FxHashMap::default(),
         wide: FxHashSet::default(),
         size: Size::default(),
+        resumed: None,
     };
-    reader.walk_region();
+    match region.start {
+        Start::Resumption(pause) => reader.walk_resumption(pause)?,
+        Start::Call | Start::Loop(_) => reader.walk_region(),
+    }
     (!reader.is_too_large() && reader.size.charged < FUEL_MARGIN).then_some(reader.graph)
 }
 
@@ -233,7 +240,11 @@ impl<'p> Reader<'_, 'p> {
 
     fn symbol(&mut self, symbol: Symbol) -> Value {
         // Asking after a function is what has the VM check it when the code is loaded.
-        if let Symbol::Routine(function) | Symbol::Closure(function) | Symbol::Handle(function, _) = symbol {
+        if let Symbol::Routine(function)
+        | Symbol::Closure(function)
+        | Symbol::Handle(function, _)
+        | Symbol::Cell(function, _) = symbol
+        {
             self.program.outline(function);
         }
         self.graph.symbol(symbol)

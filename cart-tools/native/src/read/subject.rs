@@ -99,12 +99,14 @@ impl<'p> Subject<'p> {
         (0..self.code.len() as u32).filter(|pc| self.has_run(*pc)).count()
     }
 
-    /// The functions that it has called.
-    pub fn callees(&self) -> BTreeSet<FunctionId> {
-        let named = (0..).zip(&self.code).filter(|(pc, it)| it.op() == Op::CallFunction && self.has_run(*pc));
-        let named = named.map(|(_, it)| self.profiled.first_function.wrapping_add(it.k));
-        let met = self.profiled.sites.iter().flat_map(|site| &site.callees).copied();
-        named.chain(met.filter(|callee| callee & BUILTIN_BIT == 0)).collect()
+    /// The functions that it has called, and the built-ins under [`BUILTIN_BIT`].
+    pub fn callees(&self) -> BTreeSet<u32> {
+        let named = (0..).zip(&self.code).filter(|(pc, _)| self.has_run(*pc)).filter_map(|(_, it)| match it.op() {
+            Op::CallFunction => Some(self.profiled.first_function.wrapping_add(it.k)),
+            Op::CallBuiltin => Some(BUILTIN_BIT | it.k),
+            _ => None,
+        });
+        named.chain(self.profiled.sites.iter().flat_map(|site| &site.callees).copied()).collect()
     }
 
     pub fn site(&self, pc: u32) -> &SiteProfile {

@@ -26,13 +26,18 @@ impl Reader<'_, '_> {
             };
             self.path.slots.push(value);
         }
-        let state = self.checkpoint();
-        self.add(Ir::Enter, &[state]);
-        self.add(Ir::Poll, &[state]);
+        self.enter();
         self.walk(first, last, false);
         if self.is_alive {
             self.go_to(last + 1);
         }
+    }
+
+    /// Leaves at once unless there is room on the stacks, and fuel.
+    pub(super) fn enter(&mut self) {
+        let state = self.checkpoint();
+        self.add(Ir::Enter, &[state]);
+        self.add(Ir::Poll, &[state]);
     }
 
     /// Walks a run of the function in hand. `is_body` says that it is a loop's, whose head has been dealt with.

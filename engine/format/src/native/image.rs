@@ -95,6 +95,8 @@ pub enum Symbol {
     Gate,
     /// The address of the VM's record of a function.
     Routine(FunctionId),
+    /// The address at which the interpreter has this instruction of a function.
+    Cell(FunctionId, u32),
     /// The address of a built-in's binding.
     Binding(u32),
     /// The address of the one-character texts, three words apart.

@@ -1,8 +1,8 @@
 //! What native code and the VM agree on.
 //!
-//! Native code is made a **region** at a time: a whole function, or one loop that is entered while it runs. A region
-//! is `extern "C" fn(vm, frame) -> word`. It gives the function's result, or a hole if it has left: then it has
-//! written the interpreter's frames for all that it had inlined, and each native caller does the same on its way out.
+//! Native code is made a **region** at a time: a whole function, one loop that is entered while it runs, or a coroutine's
+//! way from one `yield` to the next. A region is `extern "C" fn(vm, frame) -> word`. It gives the result, or a hole if it
+//! has left: then it has written the interpreter's frames for all that it had inlined, and each native caller does likewise.
 //! It leaves whenever a guard fails, the fuel runs out, a collection is due or an instruction has to be interpreted. So the
 //! collector, the scheduler, handlers and coroutines only ever meet the interpreter's frames.
 
@@ -68,7 +68,7 @@ pub const fn site_word(function: FunctionId, instruction: u32) -> u64 {
 }
 
 /// Names all that an image assumes of the engine.
-pub const IMAGE_STAMP: u64 = crate::fold(crate::ABI_STAMP, b"image 2");
+pub const IMAGE_STAMP: u64 = crate::fold(crate::ABI_STAMP, b"image 3");
 
 /// Native code counts steps but tests the fuel only at loops and calls. It is given this much less than the limit
 /// allows, which is more than any region spends between tests. So only the interpreter ever reaches the limit, and a
@@ -117,11 +117,58 @@ pub enum Helper {
 /// A function's number in a running console. The same cart gives the same numbers each time.
 pub type FunctionId = u32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RegionId {
     pub function: FunctionId,
-    /// The first instruction of the loop, or `None` for the whole function.
-    pub loop_head: Option<u32>,
+    pub start: Start,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Start {
+    Call,
+    /// At the loop's first instruction.
+    Loop(u32),
+    /// Where a coroutine goes on. The function is its outermost, and the frame is that of its resumer's continuation,
+    /// which holds the words of [`resumption`]. The coroutine's own frames stay in its buffer unless the code leaves.
+    Resumption(Pause),
+}
+
+/// Where each frame of a suspended coroutine stands, outermost first. The last is at a `yield`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Pause {
+    count: u8,
+    calls: [(FunctionId, u32); Pause::MOST_FRAMES],
+}
+
+impl Pause {
+    /// A coroutine with more is interpreted.
+    pub const MOST_FRAMES: usize = 6;
+
+    pub fn of(calls: &[(FunctionId, u32)]) -> Option<Pause> {
+        let mut pause = Pause { count: calls.len() as u8, ..Pause::default() };
+        pause.calls.get_mut(..calls.len())?.copy_from_slice(calls);
+        Some(pause)
+    }
+
+    /// Each frame's function and instruction.
+    pub fn calls(&self) -> &[(FunctionId, u32)] {
+        self.calls.get(..self.count.into()).unwrap_or_default()
+    }
+}
+
+impl std::fmt::Debug for Pause {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.calls().fmt(out)
+    }
+}
+
+/// What a region that starts at a [`Start::Resumption`] is given, by words of its frame.
+pub mod resumption {
+    pub const COROUTINE: usize = 1;
+    pub const STATE: usize = 2;
+    pub const FRAMES: usize = 3;
+    /// What the `yield` gives.
+    pub const VALUE: usize = 4;
 }
 
 /// A function that has run, and its profile as it stood at one moment.

@@ -86,8 +86,7 @@ impl Vm {
     #[inline]
     pub(crate) fn push_continuation(&mut self, then: &'static Continuation, saved: [Word; 4]) -> Result<()> {
         let frame = self.link_frame(Word::NULL, CONTINUATION_WORDS)?;
-        frame.set(Word::raw(then));
-        (0..4).for_each(|at| frame.saved(at).set(saved[at]));
+        frame.set_continuation(then, saved);
         (self.ip, self.frame) = (Ip::continuation(membrane::quick::ending_of(then)), frame);
         Ok(())
     }
@@ -244,7 +243,7 @@ impl Routine {
         if self.code.get().is_none() && self.code.set(Code::translate(world, self)?).is_ok() {
             world.watch.hooks().inspect(|hooks| (hooks.arm)(world, self, None));
             self.entry.set(self.code.wait().entry());
-            world.natives.get().inspect(|natives| natives.load_stored(world, self));
+            world.natives.get().inspect(|natives| natives.load_stored_function(world, self));
         }
         Ok(self.code.wait())
     }

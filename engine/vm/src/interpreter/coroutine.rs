@@ -1,8 +1,10 @@
 //! Coroutines. One runs on its resumer's stack, and its frames are copied to the heap while it is suspended.
 
 mod portable;
+mod suspended;
 
 pub(crate) use portable::Stage;
+pub(crate) use suspended::{PausedCells, Suspended};
 
 use super::cell::{CONTINUATION_WORDS, Ip};
 use super::control::Progress;
@@ -11,23 +13,20 @@ use crate::heap::Object;
 use crate::value::typed_value;
 use crate::word::Word;
 use crate::{Class, Continuation, Cx, ErrorKind, FromValue, Function, Opaque, Raised, Result, Value, Vm};
+use sandpit_format::layout::coroutine::{self, BODY, DEPTH, IP, STATUS, WORDS_PER_STEP};
+use sandpit_format::layout::{FRAME_LINK, Kind};
 
 typed_value!(Coroutine);
 
 static CLASS: Class = Class::new("coroutine", "a coroutine");
 
-/// The words of a coroutine's state, which is a buffer.
-const STATUS: usize = 1;
-/// Its function until it starts, and then a buffer of its frames.
-const BODY: usize = 2;
-/// The cell that yielded, and how far that frame lay above the resumer's continuation.
-const IP: usize = 3;
-const DEPTH: usize = 4;
+const FRESH: Word = Word::int(coroutine::FRESH);
+const SUSPENDED: Word = Word::int(coroutine::SUSPENDED);
+const RUNNING: Word = Word::int(coroutine::RUNNING);
+const DONE: Word = Word::int(coroutine::DONE);
 
-const FRESH: Word = Word::int(0);
-const SUSPENDED: Word = Word::int(1);
-const RUNNING: Word = Word::int(2);
-const DONE: Word = Word::int(3);
+/// A buffer of frames has some words to spare, since the next `yield` may be in another function.
+const ROUNDED_TO_WORDS: usize = 8;
 
 /// Lies under a running coroutine's frames.
 pub(crate) static RESUMED: Continuation = Continuation {
@@ -105,9 +104,10 @@ impl<'v> FromValue<'v> for Coroutine<'v> {
     }
 }
 
-/// How many words of frames a coroutine has, given where it yields.
+/// How many words of frames a coroutine has, given where it yields. It has none if its function is `yield` itself.
+#[inline(always)]
 fn frame_words(ip: Ip, depth: usize) -> usize {
-    depth + usize::from(ip.c) - usize::from(Ip::continuation(super::Ending::Any).c)
+    coroutine::frame_words(depth, usize::from(ip.c) - FRAME_LINK)
 }
 
 impl Vm {
@@ -127,15 +127,13 @@ impl Vm {
 
     #[inline]
     pub(super) fn resume_coroutine(&mut self, coroutine: Word, value: Word) -> Progress {
-        let state = Coroutine(Value::of(coroutine)).state();
-        let (ip, depth) = (Ip(state.get(IP).0 as usize), state.get(DEPTH).0 as usize);
-        let words = frame_words(ip, depth);
-        self.ensure_stack(usize::from(self.ip.c) + CONTINUATION_WORDS + words)?;
+        let suspended = Suspended::known(Coroutine(Value::of(coroutine)));
+        self.ensure_stack(usize::from(self.ip.c) + CONTINUATION_WORDS + suspended.words())?;
         self.push_continuation(&RESUMED, [coroutine, Word::NULL, Word::NULL, Word::NULL])?;
-        self.frame.plus(CONTINUATION_WORDS).copy_few_from(state.get(BODY).object().slot(1), words);
-        state.init(STATUS, RUNNING);
-        self.hot.fuel -= words as i64 / 4;
-        (self.ip, self.frame) = (ip, self.frame.plus(depth));
+        self.count_for_image(suspended);
+        suspended.copy_frames(self.frame, suspended.words());
+        self.set_running(suspended);
+        (self.ip, self.frame) = (suspended.ip(), self.frame.plus(suspended.depth()));
         Ok(Some(value))
     }
 
@@ -154,7 +152,7 @@ impl Vm {
                 (base, Coroutine(Self::continuation(base).1[0]))
             }
             _ => {
-                self.hot.fuel -= self.frame.words_from(first) as i64 / 4;
+                self.hot.fuel -= (self.frame.words_from(first) / WORDS_PER_STEP) as i64;
                 self.end_wrapper_in_the_way(&RESUMED);
                 let message =
                     "cannot yield here: no coroutine is running on this side of the last mod or module boundary";
@@ -163,11 +161,11 @@ impl Vm {
         };
         let (state, depth) = (coroutine.state(), self.frame.words_from(base));
         let words = frame_words(self.ip, depth);
-        let kept = state.get(BODY).other(sandpit_format::layout::Kind::Buffer).filter(|it| it.aux() as usize >= words);
+        let kept = state.get(BODY).other(Kind::Buffer).filter(|it| it.aux() as usize >= words);
         let frames = match kept {
             Some(frames) => frames,
             None => {
-                let frames = self.cx().buffer(words, &[])?;
+                let frames = self.cx().buffer(words.next_multiple_of(ROUNDED_TO_WORDS), &[])?;
                 self.store(state, BODY, frames);
                 frames.object()
             }
@@ -177,7 +175,7 @@ impl Vm {
         state.init(STATUS, SUSPENDED);
         state.init(IP, self.ip.word());
         state.init(DEPTH, Word(depth as u64));
-        self.hot.fuel -= words as i64 / 4;
+        self.hot.fuel -= (words / WORDS_PER_STEP) as i64;
         (self.ip, self.frame) = Ip::caller(base);
         Ok(Some(value))
     }

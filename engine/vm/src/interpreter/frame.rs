@@ -47,6 +47,12 @@ impl Slot {
         self.set_callee(callee);
     }
 
+    #[inline(always)]
+    pub fn set_continuation(self, then: &'static crate::Continuation, saved: [Word; 4]) {
+        self.set(Word::raw(then));
+        (0..4).for_each(|at| self.saved(at).set(saved[at]));
+    }
+
     /// One of the four values that a continuation's frame keeps.
     #[inline(always)]
     pub fn saved(self, index: usize) -> Slot {

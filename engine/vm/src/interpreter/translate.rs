@@ -35,8 +35,9 @@ impl Code {
         }
         let is_native = routine.unit.source.native && world.natives.get().is_some();
         let loops = if is_native { opcode::loops(pool.code(&outline).iter()) } else { Vec::new() };
-        let spans = is_native.then_some(None).into_iter().chain(loops.iter().copied().map(Some));
-        let regions: Box<[Region]> = spans.map(|span| Region::new(routine, span)).collect();
+        let whole = is_native.then(|| Region::function(routine));
+        let of_loops = loops.iter().map(|&(first, last)| Region::of_loop(routine, first, last));
+        let regions: Box<[Region]> = whole.into_iter().chain(of_loops).collect();
 
         let mut translator = Translator { world, routine, pool, loops, sites: Vec::new() };
         let cells = (0..).zip(pool.code(&outline).iter());
@@ -69,6 +70,11 @@ impl Code {
 
     pub fn ip(&self, pc: u32) -> Ip {
         Ip::of(&self.cells[pc as usize])
+    }
+
+    /// As [`Self::ip`], for a number that an image has.
+    pub fn instruction(&self, pc: u32) -> Option<Ip> {
+        self.instructions().get(pc as usize).map(Ip::of)
     }
 
     /// A region's cell, and the stub that a first call starts at, count as the instruction that they lead to.

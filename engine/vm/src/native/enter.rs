@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::link::Loaded;
+use super::nested::Moorings;
 use super::{Region, program};
 use crate::heap::Slot;
 use crate::interpreter::{Ip, TANK};
@@ -22,6 +23,8 @@ const REMEMBERED_SLOTS: usize = 448;
 const PATIENCE: u32 = 32;
 /// Going in and out costs about this many steps in the interpreter, so a shorter visit is a loss.
 const WORTHWHILE_STEPS: i64 = 120;
+/// About what is gained by running from one `yield` to the next natively.
+const SPARED_STEPS: i32 = 20;
 
 type MachineCode = extern "C" fn(&mut Vm, Slot) -> Word;
 
@@ -103,10 +106,8 @@ impl Vm {
         self.set_fuel(fuel);
         self.hide_frames();
         self.open_accounts();
-        // SAFETY: the generator made this code for this region's frames, and linking has checked what it assumes.
-        let result = unsafe { std::mem::transmute::<*mut (), MachineCode>(loaded.entry()) }(self, frame);
-        let is_collection_due = std::mem::take(&mut self.hot.is_collection_due);
-        self.set_fuel(if is_collection_due { -1 } else { self.hot.fuel.min(TANK) });
+        let result = loaded.run(self, frame);
+        self.refuel_for_interpreter();
         let last_site = std::mem::replace(&mut self.hot.site, outer_site);
         if result == Word::HOLE {
             return self.come_back(loaded, started);
@@ -117,6 +118,34 @@ impl Vm {
         }
         outer.register(link.a).set(result);
         (self.ip, self.frame) = (link.next(), outer);
+    }
+
+    #[inline(always)]
+    fn refuel_for_interpreter(&mut self) {
+        let is_collection_due = std::mem::take(&mut self.hot.is_collection_due);
+        self.set_fuel(if is_collection_due { -1 } else { self.hot.fuel.min(TANK) });
+    }
+
+    /// Runs code for a native caller. If it leaves, the interpreter does the rest, and the caller need not leave too.
+    #[inline(always)]
+    pub(super) fn run_for_native(&mut self, loaded: &'static Loaded, frame: Slot) -> Word {
+        let (moorings, started) = (self.moorings(), self.now());
+        let result = loaded.run(self, frame);
+        if result == Word::HOLE {
+            return self.finish_for_native(loaded, frame, moorings, started);
+        }
+        loaded.credit_whole_run();
+        result
+    }
+
+    #[inline(never)]
+    fn finish_for_native(&mut self, loaded: &'static Loaded, frame: Slot, moorings: Moorings, started: i64) -> Word {
+        let frame = self.moved_frame(frame);
+        self.interpret_since(moorings, frame, |vm| {
+            frame.set_return_cell(vm.ip);
+            vm.refuel_for_interpreter();
+            vm.come_back(loaded, started);
+        })
     }
 
     #[inline(never)]
@@ -185,6 +214,21 @@ impl Vm {
 }
 
 impl Loaded {
+    #[inline(always)]
+    fn run(&self, vm: &mut Vm, frame: Slot) -> Word {
+        // SAFETY: the generator made this code for this region's frames, and linking has checked what it assumes.
+        unsafe { std::mem::transmute::<*mut (), MachineCode>(self.entry())(vm, frame) }
+    }
+
+    /// Makes up for some of what handing over has lost. Code that is in credit is not written to, as threads share it.
+    #[inline(always)]
+    fn credit_whole_run(&self) {
+        let worth = self.worth.load(Relaxed);
+        if worth < 0 {
+            self.worth.store(worth + SPARED_STEPS, Relaxed);
+        }
+    }
+
     /// Retires code that keeps handing over to the interpreter (to yield, say) before it has paid its way.
     fn weigh(&self, steps: i64) {
         let gain = (steps - WORTHWHILE_STEPS).min(10_000) as i32;

@@ -2,10 +2,10 @@
 
 use super::link::Loaded;
 use crate::heap::{Object, Slot};
-use crate::interpreter::Ip;
+use crate::interpreter::{Ip, Suspended};
 use crate::word::Word;
 use crate::{Value, Vm};
-use sandpit_format::native::{Ending, Exit, Source};
+use sandpit_format::native::{Ending, Exit, Source, Start};
 
 /// Where the innermost native frame has left off.
 pub(crate) struct Left {
@@ -33,6 +33,11 @@ impl Vm {
         self.hot.fuel -= exit.owed;
         // Making objects may ask for attention, which empties the tank.
         let fuel = self.hot.fuel;
+        if matches!(loaded.artifact.region.start, Start::Resumption(_)) {
+            let innermost = exit.frames.last()?;
+            let end = innermost.offset + loaded.routine(innermost.function)?.registers;
+            Suspended::take_back_from_native(frame, frame.plus(end as usize));
+        }
         self.restore_values(frame, loaded, exit, values);
 
         let mut innermost: Option<(Ip, Slot)> = None;

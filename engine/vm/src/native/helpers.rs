@@ -134,7 +134,7 @@ extern "C" fn invoke(vm: &mut Vm, binding: crate::bind::BuiltinBody, arguments: 
 }
 
 extern "C" fn resume(vm: &mut Vm, coroutine: Word, value: Word, base: Slot) -> Word {
-    vm.interpret_call(base, |vm| vm.begin_resuming(Coroutine(Value::of(coroutine)), value))
+    vm.resume_for_native(Coroutine(Value::of(coroutine)), value, base)
 }
 
 /// Runs `work` for native code that has the fuel in a register, and so would not see a call for attention there.

@@ -8,7 +8,7 @@ use crate::world::Routine;
 use crate::{BuiltinId, Key, Shape, World};
 use memmap2::{Mmap, MmapMut};
 use sandpit_format::layout;
-use sandpit_format::native::{Artifact, FunctionId, Symbol};
+use sandpit_format::native::{Artifact, FunctionId, Start, Symbol};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering::Relaxed};
 
@@ -45,7 +45,10 @@ impl Loaded {
                 .filter(|made| made.id() == shape.id)?;
         }
         let root = world.routine(artifact.region.function)?;
-        let region = root.code.get()?.regions.iter().find(|region| region.id() == artifact.region)?;
+        let region = match &artifact.region.start {
+            Start::Resumption(pause) => world.natives.get()?.resumptions.find(world, pause)?,
+            _ => root.code.get()?.regions.iter().find(|region| region.id() == artifact.region)?,
+        };
         let mut loaded = Box::new(Loaded {
             failures: artifact.exits.iter().map(|_| AtomicU32::new(0)).collect(),
             artifact,
@@ -119,6 +122,7 @@ fn resolve(world: &World, symbol: &Symbol) -> Option<u64> {
         Symbol::Helper(helper) => super::helpers::address(*helper) as u64,
         Symbol::Region | Symbol::Gate => return None,
         Symbol::Routine(function) => Word::raw(world.routine(*function)?).0,
+        Symbol::Cell(function, pc) => world.routine(*function)?.code(world).ok()?.instruction(*pc)?.word().0,
         Symbol::Binding(builtin) => world.builtin(BuiltinId(*builtin))?.entry as usize as u64,
         Symbol::Ascii => Key::ascii(0).0.object().address() as u64,
         Symbol::Places => Word::raw(&crate::world::PLACES).0,

@@ -10,6 +10,7 @@ mod link;
 mod nested;
 mod program;
 mod region;
+mod resumption;
 
 pub(crate) use enter::not_native;
 pub(crate) use exit::Left;
@@ -21,8 +22,9 @@ use crate::world::Routine;
 use link::Loaded;
 use parking_lot::Mutex;
 use program::Survey;
-use sandpit_format::native::{Artifact, Generate, IMAGE_STAMP, Image, Options, Target};
-use std::collections::BTreeMap;
+use resumption::Resumptions;
+use rustc_hash::FxHashMap;
+use sandpit_format::native::{Artifact, Generate, IMAGE_STAMP, Image, Options, RegionId, Target};
 use std::sync::Arc;
 
 /// The most machine code that one console makes. What is hot after that is interpreted.
@@ -67,12 +69,13 @@ pub(crate) struct Natives {
     pub pace: Pace,
     spawn: Option<Spawn>,
     work: Mutex<Work>,
+    resumptions: Resumptions,
 }
 
 #[derive(Default)]
 struct Work {
-    /// The image's artifacts that have not been wanted yet, by function.
-    stored: BTreeMap<u32, Vec<Artifact>>,
+    /// The image's artifacts that have not been wanted yet.
+    stored: FxHashMap<RegionId, Artifact>,
     wanted: Vec<&'static Region>,
     is_compiling: bool,
     /// All code is kept, since some thread may still be in it. Each is boxed, as its code knows its address.
@@ -87,17 +90,13 @@ impl World {
     /// Lets the units that policy allows run as native code. Call it once, before anything runs.
     pub fn set_native_form(&self, form: NativeForm) {
         let image = form.image.filter(|image| native_image_target(image).is_some_and(Target::runs_here));
-        let mut work = Work::default();
-        for artifact in image
-            .and_then(|image| postcard::from_bytes::<Image>(&image).ok())
-            .map(|image| image.artifacts)
-            .unwrap_or_default()
-        {
-            work.stored.entry(artifact.region.function).or_default().push(artifact);
-        }
+        let image = image.and_then(|image| postcard::from_bytes::<Image>(&image).ok());
+        let artifacts = image.into_iter().flat_map(|image| image.artifacts);
+        let work = Work { stored: artifacts.map(|artifact| (artifact.region, artifact)).collect(), ..Work::default() };
         if form.generator.is_some() || form.pace == Pace::Counting || !work.stored.is_empty() {
             let NativeForm { generator, pace, spawn, .. } = form;
-            _ = self.natives.set(Natives { generator, pace, spawn, work: Mutex::new(work) });
+            let resumptions = Resumptions::default();
+            _ = self.natives.set(Natives { generator, pace, spawn, work: Mutex::new(work), resumptions });
         }
     }
 
@@ -116,7 +115,7 @@ impl World {
         let natives = self.natives.get()?;
         let work = Some(natives.work.lock()).filter(|work| work.generated_bytes > 0)?;
         let current = work.loaded.iter().filter(|loaded| loaded.is_current()).map(|loaded| &loaded.artifact);
-        let artifacts = current.chain(work.stored.values().flatten()).cloned().collect();
+        let artifacts = current.chain(work.stored.values()).cloned().collect();
         let target = natives.generator.as_ref()?.target().name.to_owned();
         postcard::to_stdvec(&Image { stamp: IMAGE_STAMP, target, artifacts }).ok()
     }
@@ -124,7 +123,11 @@ impl World {
     /// An image of all that has been warm in a run at [`Pace::Counting`], for whichever target the generator has.
     pub fn compile_ahead(&self, generator: &dyn Generate) -> Option<Vec<u8>> {
         let codes = (1..).map_while(|function| self.routine(function)).filter_map(|routine| routine.code.get());
-        let warm = codes.flat_map(|code| &code.regions).filter(|region| region.is_worth_compiling_ahead());
+        let mut resumptions: Vec<&Region> = self.natives.get()?.resumptions.regions().collect();
+        // They lie in the order of their addresses, and the same cart must give the same image.
+        resumptions.sort_by_key(|region| region.id());
+        let regions = codes.flat_map(|code| &code.regions).chain(resumptions);
+        let warm = regions.filter(|region| region.is_worth_compiling_ahead());
         let artifacts = warm.filter_map(|region| self.generate(generator, region, Options::default()));
         let mut room = MAX_CODE_BYTES;
         let mut fits = |artifact: &Artifact| room.checked_sub(artifact.code.len()).map(|left| room = left).is_some();
@@ -149,13 +152,17 @@ pub fn native_image_target(image: &[u8]) -> Option<Target> {
 
 impl Natives {
     /// Loads what the image has for a function that is about to run for the first time.
-    pub fn load_stored(&self, world: &World, routine: &'static Routine) {
-        let mut work = self.work.lock();
-        let (stored, droppings) = (work.stored.remove(&routine.id()), work.droppings);
-        drop(work);
-        for artifact in stored.unwrap_or_default() {
-            self.install(world, artifact, 0, droppings);
+    pub fn load_stored_function(&self, world: &World, routine: &Routine) {
+        for region in routine.code.get().into_iter().flat_map(|code| &code.regions) {
+            self.load_stored(world, region.id());
         }
+    }
+
+    fn load_stored(&self, world: &World, region: RegionId) {
+        let mut work = self.work.lock();
+        let (stored, droppings) = (work.stored.remove(&region), work.droppings);
+        drop(work);
+        stored.and_then(|artifact| self.install(world, artifact, 0, droppings));
     }
 
     /// `droppings` is their count from before the artifact was made.

@@ -29,6 +29,13 @@ enum Surfacing {
     AllTheWay,
 }
 
+/// The addresses that native code keeps across a call. It has to leave if they change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Moorings {
+    stack: Slot,
+    globals: usize,
+}
+
 /// A stack that has been replaced under native code, which still reads its frames from there until it has left.
 struct OutgrownStack {
     chunk: Chunk,
@@ -75,7 +82,17 @@ impl Vm {
     /// Has `begin` start a call whose frame would be at `base`, and gives its result. A hole means that it has surfaced.
     #[inline(always)]
     pub(super) fn interpret_call(&mut self, base: Slot, begin: impl FnOnce(&mut Vm)) -> Word {
-        let (stack, globals) = (self.stack.start, self.hot.globals);
+        self.interpret_since(self.moorings(), base, begin)
+    }
+
+    #[inline(always)]
+    pub(super) fn moorings(&self) -> Moorings {
+        Moorings { stack: self.stack.start, globals: self.hot.globals }
+    }
+
+    /// As [`Self::interpret_call`], for a call that began when the VM had those moorings.
+    #[inline(always)]
+    pub(super) fn interpret_since(&mut self, moorings: Moorings, base: Slot, begin: impl FnOnce(&mut Vm)) -> Word {
         let caller = Ip::continuation(Ending::Native);
         (self.ip, self.frame) = (caller, base.minus(FRAME_LINK));
         self.nesting.depth += 1;
@@ -89,7 +106,7 @@ impl Vm {
             return self.surface();
         }
         let result = self.frame.get();
-        let is_undisturbed = self.stack.start == stack && self.hot.globals == globals && !self.heap.wants_collection;
+        let is_undisturbed = self.moorings() == moorings && !self.heap.wants_collection;
         self.set_fuel(if is_undisturbed { self.native_fuel() } else { -1 });
         self.hide_frames();
         result

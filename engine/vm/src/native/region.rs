@@ -6,7 +6,7 @@ use super::{Natives, Pace};
 use crate::interpreter::{Code, Ip};
 use crate::world::Routine;
 use crate::{Vm, World};
-use sandpit_format::native::RegionId;
+use sandpit_format::native::{Pause, RegionId, Start};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
@@ -22,8 +22,7 @@ const TRIVIAL: u32 = 8;
 
 pub(crate) struct Region {
     routine: &'static Routine,
-    /// The first and last instruction; `None` for the whole function.
-    span: Option<(u32, u32)>,
+    extent: Extent,
     /// Threads race to count, which at worst loses a few.
     count: AtomicU32,
     version: AtomicU32,
@@ -33,32 +32,67 @@ pub(crate) struct Region {
     loaded: AtomicPtr<Loaded>,
 }
 
+enum Extent {
+    Function,
+    Loop { first: u32, last: u32 },
+    Resumption(Box<Pause>),
+}
+
 impl Region {
-    pub fn new(routine: &'static Routine, span: Option<(u32, u32)>) -> Region {
+    pub fn function(routine: &'static Routine) -> Region {
+        Region::new(routine, Extent::Function)
+    }
+
+    pub fn of_loop(routine: &'static Routine, first: u32, last: u32) -> Region {
+        Region::new(routine, Extent::Loop { first, last })
+    }
+
+    pub(super) fn resumption(outermost: &'static Routine, pause: Pause) -> Region {
+        Region::new(outermost, Extent::Resumption(Box::new(pause)))
+    }
+
+    fn new(routine: &'static Routine, extent: Extent) -> Region {
         let (count, version, is_retired, caller, loaded) = Default::default();
-        Region { routine, span, count, version, is_retired, caller, loaded }
+        Region { routine, extent, count, version, is_retired, caller, loaded }
     }
 
     pub fn id(&self) -> RegionId {
-        RegionId { function: self.routine.id(), loop_head: self.span.map(|(head, _)| head) }
+        let start = match &self.extent {
+            Extent::Function => Start::Call,
+            Extent::Loop { first, .. } => Start::Loop(*first),
+            Extent::Resumption(pause) => Start::Resumption(**pause),
+        };
+        RegionId { function: self.routine.id(), start }
+    }
+
+    fn is_function(&self) -> bool {
+        matches!(self.extent, Extent::Function)
     }
 
     #[inline(always)]
     pub fn first_instruction(&self) -> u32 {
-        self.span.map_or(0, |(head, _)| head)
+        if let Extent::Loop { first, .. } = self.extent { first } else { 0 }
     }
 
     fn length(&self) -> u32 {
-        self.span.map_or(self.routine.outline.instructions, |(first, last)| last + 1 - first)
+        match self.extent {
+            Extent::Loop { first, last } => last + 1 - first,
+            _ => self.routine.outline.instructions,
+        }
     }
 
     fn holds(&self, pc: u32) -> bool {
-        self.span.is_none_or(|(first, last)| (first..=last).contains(&pc))
+        pc.wrapping_sub(self.first_instruction()) < self.length()
     }
 
     /// Whether this is a file's top level.
     pub(super) fn runs_once(&self) -> bool {
-        self.span.is_none() && self.routine.index == 0
+        self.is_function() && self.routine.index == 0
+    }
+
+    #[inline(always)]
+    pub(super) fn is_retired(&self) -> bool {
+        self.is_retired.load(Relaxed)
     }
 
     #[inline(always)]
@@ -69,7 +103,7 @@ impl Region {
 
     pub(super) fn set_loaded(&self, loaded: Option<&Loaded>) {
         self.loaded.store(loaded.map_or(std::ptr::null_mut(), |it| std::ptr::from_ref(it).cast_mut()), Release);
-        if self.span.is_none() {
+        if self.is_function() {
             self.routine.native.store(loaded.map_or(super::not_native as *mut (), Loaded::entry), Release);
         }
         self.count.store(0, Relaxed);
@@ -89,17 +123,18 @@ impl Region {
     pub(super) fn retire(&self) {
         self.is_retired.store(true, Relaxed);
         self.set_loaded(None);
-        match (self.routine.code.get(), self.span) {
-            (Some(code), Some((first, last))) => code.bypass_loop(first, last),
-            (Some(code), None) => self.routine.entry.set(code.ip(0)),
-            (None, _) => {}
+        match (self.routine.code.get(), &self.extent) {
+            (Some(code), &Extent::Loop { first, last }) => code.bypass_loop(first, last),
+            (Some(code), Extent::Function) => self.routine.entry.set(code.ip(0)),
+            _ => {}
         }
     }
 
     /// Has the interpreter run a function itself, if that takes less time than going into native code would.
     pub(super) fn bypass_if_trivial(&self) {
         let Some(code) = self.routine.code.get().filter(|code| code.regions.len() == 1) else { return };
-        if self.length() <= TRIVIAL && !code.instructions().iter().any(|cell| cell.makes_calls()) {
+        if self.is_function() && self.length() <= TRIVIAL && !code.instructions().iter().any(|cell| cell.makes_calls())
+        {
             self.routine.entry.set(code.ip(0));
         }
     }
@@ -122,8 +157,7 @@ impl Region {
     /// The region to compile for this one's sake: the outermost one around it that keeps being entered.
     pub(super) fn widest(&'static self) -> &'static Region {
         let absorbs = |outer: &&Region| {
-            let is_fresh =
-                outer.version.load(Relaxed) == 0 && outer.loaded().is_none() && !outer.is_retired.load(Relaxed);
+            let is_fresh = outer.version.load(Relaxed) == 0 && outer.loaded().is_none() && !outer.is_retired();
             is_fresh && outer.count.load(Relaxed) >= WARM && outer.length() <= ABSORBING && self.loaded().is_none()
         };
         std::iter::successors(Some(self), |inner| inner.outer().filter(absorbs)).take(12).last().unwrap_or(self)
@@ -131,14 +165,18 @@ impl Region {
 
     fn outer(&self) -> Option<&'static Region> {
         let code = self.routine.code.get()?;
-        match self.span {
-            Some((first, _)) => code.regions.iter().rev().find(|it| it.holds(first) && !std::ptr::eq(*it, self)),
-            None if self.routine.unit.library || (code.regions.len() == 1 && self.length() <= INLINABLE) => {
+        match self.extent {
+            Extent::Loop { first, .. } => {
+                code.regions.iter().rev().find(|it| it.holds(first) && !std::ptr::eq(*it, self))
+            }
+            Extent::Function
+                if self.routine.unit.library || (code.regions.len() == 1 && self.length() <= INLINABLE) =>
+            {
                 // SAFETY: a region lives as long as its world, and only regions of that world call it.
                 unsafe { self.caller.load(Relaxed).as_ref() }
                     .filter(|caller| !std::ptr::eq(caller.routine, self.routine))
             }
-            None => None,
+            _ => None,
         }
     }
 
@@ -147,7 +185,7 @@ impl Region {
     pub(super) fn count(&'static self, vm: &Vm, natives: &Natives, world: &Arc<World>) {
         let count = self.count.load(Relaxed).saturating_add(1);
         self.count.store(count, Relaxed);
-        if self.span.is_none() && count % 8 == 2 {
+        if self.is_function() && count % 8 == 2 {
             let (link, frame) = Ip::caller(vm.frame);
             let caller =
                 link.routine(frame).and_then(|routine| routine.code.get()).and_then(|code| code.region_at(link));

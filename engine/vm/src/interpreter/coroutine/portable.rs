@@ -1,6 +1,6 @@
 //! A coroutine as a portable heap sees it.
 
-use super::{BODY, Coroutine, DEPTH, FRESH, IP, RUNNING, STATUS, SUSPENDED};
+use super::{BODY, Coroutine, DEPTH, FRESH, IP, RUNNING, STATUS, SUSPENDED, Suspended};
 use crate::heap::Slot;
 use crate::interpreter::{CONTINUATION_WORDS, Ip};
 use crate::word::Word;
@@ -19,13 +19,7 @@ impl<'v> Coroutine<'v> {
         let state = self.state();
         match state.get(STATUS) {
             FRESH => Stage::Fresh(Value::of(state.get(BODY))),
-            SUSPENDED => {
-                let resumer = state.get(BODY).object().slot(1).minus(CONTINUATION_WORDS);
-                let innermost = (Ip(state.get(IP).0 as usize), resumer.plus(state.get(DEPTH).0 as usize));
-                let frames =
-                    std::iter::successors(Some(innermost), |&(_, frame)| (frame != resumer).then(|| Ip::caller(frame)));
-                Stage::Suspended(frames.filter(|&(_, frame)| frame != resumer).collect())
-            }
+            SUSPENDED => Stage::Suspended(Suspended::known(self).frames().collect()),
             _ => Stage::Other,
         }
     }
