@@ -33,6 +33,9 @@ pub mod seen {
 /// How many shapes, or callees, a site keeps apart.
 pub const MAX_WAYS: usize = 6;
 
+/// The most functions, the original included, that a call of a hook can have inlined.
+pub const MAX_CHAIN: usize = 7;
+
 /// The most records on the way from a receiver to the parent that has the field.
 pub const MAX_PATH: usize = 6;
 

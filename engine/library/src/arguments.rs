@@ -49,10 +49,14 @@ impl Argument {
     }
 
     /// One end of a slice, which may be left out.
+    #[inline]
     pub fn position<'v>(self, cx: &mut Cx<'v>, value: Value<'v>) -> Result<Option<i64>> {
+        if value.is_null() {
+            return Ok(None);
+        }
         match (value.as_whole(), value.as_number()) {
             (None, Some(number)) => Err(self.outside(cx, "a whole number as a position", number)),
-            (None, None) if !value.is_null() => Err(self.wrong(cx, "a number as a position", value)),
+            (None, None) => Err(self.wrong(cx, "a number as a position", value)),
             (position, _) => Ok(position),
         }
     }

@@ -273,16 +273,11 @@ impl<'v> Cx<'v> {
         let element = match subject.unpack() {
             Unpacked::Array(array) => array.get(index),
             Unpacked::Text(text) => text.get(self, index)?.map(Value::from),
-            Unpacked::Record(record) => {
-                let entry = record.next(cursor).map(|(key, value)| (key.into(), value));
-                return self
-                    .charge_for_holes(index.max(record.dictionary().map_or(0, Map::first)), cursor)
-                    .map(|()| entry);
+            Unpacked::Record(record) if let Some(fields) = record.dictionary() => {
+                return self.next_entry(fields, cursor);
             }
-            Unpacked::Map(map) => {
-                let entry = map.next(cursor);
-                return self.charge_for_holes(index.max(map.first()), cursor).map(|()| entry);
-            }
+            Unpacked::Record(record) => return Ok(record.next(cursor).map(|(key, value)| (key.into(), value))),
+            Unpacked::Map(map) => return self.next_entry(map, cursor),
             Unpacked::View(view) => return membrane::next(self, view, cursor),
             _ => return Err(self.needs("`for…of`", "an array, text, record or map", 0, subject)),
         };
@@ -290,10 +285,10 @@ impl<'v> Cx<'v> {
         Ok(element.map(|element| (index.into(), element)))
     }
 
-    /// Removed entries keep their places for a while, and every loop has to pass them.
     #[inline(always)]
-    fn charge_for_holes(&mut self, from: usize, cursor: &Cursor) -> Result<()> {
-        self.charge((cursor.entry as usize).saturating_sub(from + 1))
+    fn next_entry(&mut self, map: Map<'v>, cursor: &mut Cursor) -> Result<Option<(Value<'v>, Value<'v>)>> {
+        let (entry, holes) = map.next_counting_holes(cursor);
+        self.charge(holes).map(|()| entry)
     }
 
     /// `meme(parent)`, with room for this many fields.

@@ -56,11 +56,12 @@ impl Lowering<'_> {
         let (left, right, done) = (self.address(left), self.address(right), self.new_block());
         let [no, yes] = [0, 1].map(|answer| self.answering(done, I8, answer));
         let is_same = self.ins().icmp(IntCC::Equal, left, right);
-        self.leave_if(is_same, yes);
-        // No two static texts are equal.
+        // No two static texts are equal. Their answer takes no branch, which would be as hard to foresee as the caller's.
         let [left_is_static, right_is_static] = [left, right].map(|text| self.flag(text, flag::STATIC));
         let are_static = self.ins().band(left_is_static, right_is_static);
-        self.leave_if(are_static, no);
+        let by_address = self.aside(false, |it| it.jump(done, &[is_same]));
+        self.leave_if(are_static, by_address);
+        self.leave_if(is_same, yes);
         // The test that showed one to be short may have been left behind in a loop, and then the answer goes unused.
         let length = self.ins().uload32(TRUSTED, left, 0);
         let is_short = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, length, SHORT_TEXT as i64);

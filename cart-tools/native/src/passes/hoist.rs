@@ -86,6 +86,9 @@ impl Hoister<'_> {
             (Op::Expect(_), _) => checked,
             (Op::Guard(_), Op::Among(_) | Op::Load(_)) => graph[checked].arguments[0],
             (Op::Guard(_), Op::Same) if graph[graph[checked].arguments[1]].op == Op::Special(HOLE) => checked,
+            (Op::Guard(true), Op::Same) if graph.as_symbol(graph[checked].arguments[1]).is_some() => {
+                graph[checked].arguments[0]
+            }
             _ => return None,
         };
         let is_promising = self.this.is_innermost && !self.tested.contains(&graph.origin(subject));

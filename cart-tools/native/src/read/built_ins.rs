@@ -13,6 +13,8 @@ use sandpit_format::profile::{Place, seen};
 
 /// The longest `array(n)` that is made as a literal is.
 const MOST_FILLED: i64 = 32;
+/// A longer array may use up the steps as it is copied, which only its binding can tell.
+const MOST_COPIED: i64 = 256;
 
 impl Reader<'_, '_> {
     /// Ends a `CallMethod` where its receiver is of a class that the profile has, and goes on where it is not.
@@ -85,6 +87,9 @@ impl Reader<'_, '_> {
                 self.charge(cost + count / ELEMENTS_PER_STEP as i64);
                 return self.give(array);
             }
+            ("engine.array", None, &[source, how, to]) if [how, to] == [self.graph.null(); 2] => {
+                self.copy_array(source, cost)?
+            }
             ("coroutine.resume", Some((coroutine, _)), [] | [_]) => {
                 return self.resume_coroutine(coroutine, &arguments, cost);
             }
@@ -104,6 +109,24 @@ impl Reader<'_, '_> {
         let all: Vec<Value> = receiver.map(|(receiver, _)| receiver).into_iter().chain(arguments).collect();
         let on_stack = self.counted(&all)?;
         self.call_binding(builtin, declaration.effect, &on_stack, cost).and_then(|result| self.give(result))
+    }
+
+    /// Ends the instruction where `array(source)` is a copy of a short array, and goes on where it is not.
+    fn copy_array(&mut self, source: Value, cost: i64) -> Flow {
+        self.shortcut(|reader, others| {
+            let array = reader.only_tagged(source, Tag::ARRAY, others)?;
+            let length = reader.load(Access::LENGTH, array);
+            let is_short = reader.compare_to(Comparison::Less, length, MOST_COPIED);
+            reader.only_if(is_short, others)?;
+            let (address, per_step) = (reader.helper(Helper::Copy), reader.graph.whole(ELEMENTS_PER_STEP as i64));
+            let request = Request { address, in_registers: &[array], on_stack: &[], effect: Effect::Nothing };
+            let steps = reader.integer(Integer::FlooredQuotient, length, per_step);
+            reader.charge(cost);
+            reader.add(Ir::Spend, &[steps]);
+            let copy = reader.help(request);
+            let copy = reader.add(Ir::Assume(Type::Object(Tag::ARRAY)), &[copy]);
+            reader.give(copy)
+        })
     }
 
     fn call_binding(

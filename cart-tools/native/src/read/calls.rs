@@ -102,7 +102,7 @@ impl<'p> Reader<'_, 'p> {
                 });
             }
             self.join(arms)?;
-        } else {
+        } else if self.only_callees().is_none() {
             callee = self.object(callee, Tag::FUNCTION)?;
         }
         let receiver = self.b();
@@ -154,10 +154,17 @@ impl<'p> Reader<'_, 'p> {
 
     /// Goes on only where the callee is none of these functions.
     fn call_among(&mut self, callee: Value, functions: &[u32], is_closed: bool, invocation: &Invocation) -> Flow {
-        let closure = self.object(callee, Tag::FUNCTION)?;
-        let number = self.aux(closure);
+        // Most functions and methods have just one closure, so there is no need to look inside that.
+        let are_static = self.is_unknown(callee) && !self.site().has_met_fresh_closure && self.may_guess();
+        let callee = if are_static { callee } else { self.object(callee, Tag::FUNCTION)? };
         for (index, &function) in functions.iter().enumerate() {
-            let matches = self.is_among(number, &[function.into()]);
+            let (closure, matches) = if are_static {
+                let closure = self.symbol(Symbol::Closure(function));
+                (closure, self.add(Ir::Same, &[callee, closure]))
+            } else {
+                let number = self.aux(callee);
+                (callee, self.is_among(number, &[function.into()]))
+            };
             let is_last = is_closed && index + 1 == functions.len();
             self.shortcut(|reader, others| {
                 let proof = reader.require(matches, &mut (!is_last).then_some(others))?;
@@ -192,30 +199,39 @@ impl<'p> Reader<'_, 'p> {
     }
 
     pub(super) fn is_worth_inlining(&mut self, callee: &Subject, arguments: &[Value]) -> bool {
-        let spent = self.graph.value_count() / if self.open_loops > 0 { BUDGET_IN_LOOP } else { BUDGET };
-        if spent >= OVERDRAFT
-            || self.frames.len() > MAX_DEPTH
-            || !callee.has_run(0)
-            || callee.code.len() > 8 * INLINABLE
-        {
-            return false;
-        }
         let recursion = self.frames.iter().filter(|frame| frame.subject.id == callee.id).count();
+        if recursion > 0 && !callee.profiled.is_engine {
+            let is_unrolled = recursion <= 2 && recursion == self.frames.len() && callee.loops.is_empty();
+            return is_unrolled && self.budgets_spent() == 0 && self.fits(callee, INLINABLE_RECURSION);
+        }
         let has_callback = arguments.iter().any(|argument| self.known_function(*argument).is_some());
-        let most = if recursion > 0 && !callee.profiled.is_engine {
-            let is_unrolled = spent == 0 && recursion <= 2 && callee.loops.is_empty();
-            if is_unrolled && recursion == self.frames.len() { INLINABLE_RECURSION } else { 0 }
-        } else if has_callback || self.resumed.is_some() && self.leads_to(callee, YIELD, RECURSION_SOUGHT) {
+        let yields = self.resumed.is_some() && self.leads_to(callee, YIELD, RECURSION_SOUGHT);
+        // Inlining the first few calls of a recursion spares none of the rest, and can make a region vast.
+        self.is_small_enough(callee, has_callback || yields) && !self.leads_to(callee, callee.id, RECURSION_SOUGHT)
+    }
+
+    /// `gains_much` says that more than the call would be spared.
+    pub(super) fn is_small_enough(&self, callee: &Subject, gains_much: bool) -> bool {
+        let most = if gains_much {
             INLINABLE
-        } else if spent > 0 {
+        } else if self.budgets_spent() > 0 {
             TINY
         } else if callee.loops.is_empty() {
             INLINABLE
         } else {
             INLINABLE_LOOP
         };
-        // Inlining the first few calls of a recursion spares none of the rest, and can make a region vast.
-        callee.size() <= most && (recursion > 0 || !self.leads_to(callee, callee.id, RECURSION_SOUGHT))
+        self.fits(callee, most)
+    }
+
+    /// Whether the region has room for a function, of whose instructions no more than `most` may have run.
+    fn fits(&self, callee: &Subject, most: usize) -> bool {
+        let has_room = self.budgets_spent() < OVERDRAFT && self.frames.len() <= MAX_DEPTH;
+        has_room && callee.has_run(0) && callee.code.len() <= 8 * INLINABLE && callee.size() <= most
+    }
+
+    fn budgets_spent(&self) -> usize {
+        self.graph.value_count() / if self.open_loops > 0 { BUDGET_IN_LOOP } else { BUDGET }
     }
 
     /// Whether `caller` has called `function`, which may be a built-in, by way of fewer than `depth` others. The engine's own call whatever they

@@ -11,7 +11,7 @@ use super::{Frame, Reader};
 use crate::ir::{Access, Class, Comparison, Ended, Flow, Op, Tag, Value, Width, at};
 use sandpit_format::boundary::{self, account, crossed, wrapper_call};
 use sandpit_format::layout::{self, CONTINUATION_WORDS, FRAME_LINK, Kind, NULL, view};
-use sandpit_format::native::{FUEL_MARGIN, Hot, Through};
+use sandpit_format::native::{FUEL_MARGIN, FunctionId, Hot, Through};
 use sandpit_format::profile::seen;
 use std::mem::offset_of;
 use std::rc::Rc;
@@ -22,19 +22,14 @@ const CALL_WORD: Access = Access::word(Class::Element, 0);
 
 /// One call of one wrapper.
 pub struct Wrapping {
-    /// Stands for the call of the hook.
-    site: u64,
+    call: Chain,
     next: Value,
     /// The buffer that `next` keeps this call in.
     kept: Value,
-    original: Value,
-    links: Value,
-    place: Value,
     /// The address of the mod's account.
     account: Value,
     owner: Value,
-    /// The receiver and arguments as the game holds them, and as the mod got them.
-    incoming: Vec<Value>,
+    /// The receiver and arguments as the mod got them.
     lent: Vec<Value>,
     /// The word of the stack that has the fuel at which the mod last took over.
     clock_slot: usize,
@@ -99,10 +94,14 @@ impl<'p> Reader<'_, 'p> {
         self.join(arms)
     }
 
-    /// The function that the last call through a view led to here, if it can be inlined.
-    fn foreseen(&mut self) -> Option<Rc<Subject<'p>>> {
-        let callee = self.plans.subject(self.program, self.site().entered?)?;
-        self.is_worth_inlining(&callee, &[]).then_some(callee)
+    /// The first of these functions, if it can be inlined. All but the last are wrappers.
+    fn foreseen(&mut self, functions: &[FunctionId]) -> Option<Rc<Subject<'p>>> {
+        let callee = self.plans.subject(self.program, *functions.first()?)?;
+        let is_wrapper = functions.len() > 1;
+        // One function may wrap a hook several times, which is no recursion.
+        let is_worthwhile =
+            if is_wrapper { self.is_small_enough(&callee, false) } else { self.is_worth_inlining(&callee, &[]) };
+        (is_worthwhile && callee.profiled.is_mods == is_wrapper).then_some(callee)
     }
 
     /// Ends the call where the callee is a hook whose wrappers can be inlined, or the `next` of one that has been.
@@ -123,7 +122,8 @@ impl<'p> Reader<'_, 'p> {
         {
             return Ok(());
         }
-        let Some(wrapper) = self.foreseen().filter(|it| it.profiled.is_mods) else { return Ok(()) };
+        let functions = self.site().chain.clone();
+        let Some(wrapper) = self.foreseen(&functions).filter(|it| it.profiled.is_mods) else { return Ok(()) };
         let is_closed = self.calls_only_hooks();
         self.shortcut(|reader, others| {
             let fallback = &mut (!is_closed).then_some(others);
@@ -134,15 +134,17 @@ impl<'p> Reader<'_, 'p> {
             let links = reader.element(hook.chain, zero, proof);
             // A check can leave a loop, as an assumption cannot.
             let links = reader.object(links, Tag::ARRAY)?;
-            let (above, original) =
-                (reader.load(Access::LENGTH, links), reader.fixed_word(hook.view, view::TARGET, hook.proof));
+            let count = reader.load(Access::LENGTH, links);
+            let is_as_long = reader.is_among(count, &[functions.len() as i64 - 1]);
+            let proof = reader.require(is_as_long, fallback)?;
+            let original = reader.fixed_word(hook.view, view::TARGET, hook.proof);
             let incoming = reader.all_storable(&[&[invocation.this], &invocation.arguments[..]].concat())?;
-            let call = Chain { site, original, links, above, incoming };
+            let call = Chain { site, original, links, proof, functions, incoming };
             reader.wrap(wrapper, call, None, fallback)
         })
     }
 
-    /// Inlines the wrapper that is just under `call.above`.
+    /// Inlines the first of the functions that a call has still to go through.
     fn wrap(
         &mut self,
         wrapper: Rc<Subject<'p>>,
@@ -150,10 +152,8 @@ impl<'p> Reader<'_, 'p> {
         outer: Option<&Rc<Wrapping>>,
         fallback: &mut Fallback,
     ) -> Flow {
-        let Chain { site, original, links, above, incoming } = call;
-        let place = self.plus(above, -1);
-        let (place, has_link) = (self.narrow(place)?, self.compare(Comparison::Below, place, above));
-        let proof = self.require(has_link, fallback)?;
+        let place = self.graph.whole(call.functions.len() as i64 - 2);
+        let Chain { site, original, links, proof, ref incoming, .. } = call;
         let link = self.element(links, place, proof);
         let link = self.object(link, Tag::OTHER)?;
         let (owner, closure) = (self.aux(link), self.fixed_word(link, view::TARGET, proof));
@@ -163,7 +163,7 @@ impl<'p> Reader<'_, 'p> {
         let mut lent = Vec::new();
         for (index, &value) in incoming.iter().enumerate() {
             let as_before =
-                outer.and_then(|outer| outer.incoming.iter().position(|it| *it == value).map(|at| outer.lent[at]));
+                outer.and_then(|outer| outer.call.incoming.iter().position(|it| *it == value).map(|at| outer.lent[at]));
             let sorts = if outer.is_some() { IMMEDIATE } else { self.argument_crossings(index) };
             lent.push(as_before.map_or_else(|| self.lend_sorts(value, sorts, fallback), Ok)?);
         }
@@ -177,8 +177,7 @@ impl<'p> Reader<'_, 'p> {
         let clock = self.add(Op::Clock, &[]);
         let clock_slot = self.lay_continuation([next, closure, null, null, clock]);
         let frame = [&[closure, lent[0], next], &lent[1..]].concat();
-        let wrapping =
-            Wrapping { site, next, kept, original, links, place, account, owner, incoming, lent, clock_slot };
+        let wrapping = Wrapping { call, next, kept, account, owner, lent, clock_slot };
         self.enter_by(Route { onward_from, wrapping: Some(Rc::new(wrapping)) }, wrapper, proof, &frame, site)
     }
 
@@ -251,7 +250,8 @@ impl<'p> Reader<'_, 'p> {
     /// For a loop, which must not be in a mod's own code under an inlined wrapper.
     pub(super) fn note_loop(&mut self) {
         let innermost = self.frames.iter().rev().find(|frame| frame.route.through() != Through::default());
-        if let Some(site) = innermost.and_then(|frame| frame.route.wrapping.as_ref()).map(|wrapping| wrapping.site) {
+        if let Some(site) = innermost.and_then(|frame| frame.route.wrapping.as_ref()).map(|wrapping| wrapping.call.site)
+        {
             self.call_out(site);
         }
     }
@@ -262,29 +262,23 @@ impl<'p> Reader<'_, 'p> {
     }
 
     fn call_next(&mut self, wrapping: &Rc<Wrapping>, invocation: &Invocation) -> Flow {
-        let is_plain = invocation.arguments.len() < wrapping.incoming.len() && invocation.cost == 0 && self.may_guess();
-        let Some(callee) = self.foreseen().filter(|_| is_plain) else { return Ok(()) };
+        let is_plain = invocation.arguments.len() < wrapping.lent.len() && invocation.cost == 0 && self.may_guess();
+        let Some(callee) = self.foreseen(&wrapping.call.functions[1..]).filter(|_| is_plain) else { return Ok(()) };
         let state = self.call_word(wrapping, wrapper_call::STATE);
         let state = self.whole(state)?;
         let is_first = self.compare_to(Comparison::Equal, state, wrapper_call::NOT_CALLED.into());
         self.guard(is_first)?;
-        let mut incoming = wrapping.incoming.clone();
+        let mut incoming = wrapping.call.incoming.clone();
         for (index, &given) in (1..).zip(&invocation.arguments) {
             if self.graph.origin(given) != self.graph.origin(wrapping.lent[index]) {
                 incoming[index] = self.answer_to_game(incoming[index], given)?;
             }
         }
-        let &Wrapping { site, original, links, place, .. } = &**wrapping;
+        let Chain { site, original, .. } = wrapping.call;
         if callee.profiled.is_mods {
-            return self.wrap(
-                callee,
-                Chain { site, original, links, above: place, incoming },
-                Some(wrapping),
-                &mut None,
-            );
+            let onward = Chain { functions: wrapping.call.functions[1..].to_vec(), incoming, ..wrapping.call };
+            return self.wrap(callee, onward, Some(wrapping), &mut None);
         }
-        let is_last = self.compare_to(Comparison::Equal, place, 0);
-        self.guard(is_last)?;
         let (closure, proof) = self.require_function(original, callee.id, &mut None)?;
         self.leave_caller();
         let route = Route { onward_from: Some(self.lay_next(wrapping)), wrapping: None };
@@ -327,10 +321,14 @@ impl<'p> Reader<'_, 'p> {
 
 /// A call that is on its way down a chain of wrappers.
 struct Chain {
+    /// Stands for the call of the hook.
     site: u64,
     original: Value,
     links: Value,
-    /// How many links are still to come.
-    above: Value,
+    /// That there are as many links as the profile has wrappers.
+    proof: Value,
+    /// By the profile, the wrappers that are still to come and then the original.
+    functions: Vec<FunctionId>,
+    /// The receiver and arguments as the game holds them.
     incoming: Vec<Value>,
 }

@@ -10,6 +10,16 @@ use sandpit_format::intrinsic::{FRACTION_STEPS, Intrinsic};
 use sandpit_format::layout::{BUILTIN_BIT, Kind, NULL};
 use sandpit_format::profile::seen;
 
+fn rounding_of(intrinsic: Intrinsic) -> Option<Real> {
+    match intrinsic {
+        Intrinsic::Floor => Some(Real::Floor),
+        Intrinsic::Ceiling => Some(Real::Ceiling),
+        Intrinsic::Round => Some(Real::Round),
+        Intrinsic::Trunc | Intrinsic::Whole => Some(Real::Trunc),
+        _ => None,
+    }
+}
+
 impl Reader<'_, '_> {
     /// Ends the instruction where it can, and goes on where the binding has to be called.
     pub(super) fn intrinsic(&mut self, builtin: BuiltinId) -> Flow {
@@ -30,6 +40,12 @@ impl Reader<'_, '_> {
                 self.add(Op::Not, &[is_closure])
             }
             (Intrinsic::Codepoint, &[text]) if self.may_guess() => self.ascii_code(text)?,
+            (_, &[n])
+                if !self.may_guess()
+                    && let Some(rounding) = rounding_of(intrinsic) =>
+            {
+                return self.round_any(rounding, n);
+            }
             _ if !self.may_guess() || !arguments.iter().all(|argument| self.expects_number(*argument)) => return Ok(()),
             (Intrinsic::Modulo, &[n, divisor]) if !self.expects_whole(n) => return self.wrap_fraction(n, divisor),
             _ => match self.numeric(intrinsic, &arguments)? {
@@ -44,11 +60,11 @@ impl Reader<'_, '_> {
     fn numeric(&mut self, intrinsic: Intrinsic, arguments: &[Value]) -> Flow<Option<Value>> {
         let are_whole = arguments.iter().all(|argument| self.expects_whole(*argument));
         Ok(Some(match (intrinsic, arguments) {
-            (Intrinsic::Floor | Intrinsic::Ceiling | Intrinsic::Round | Intrinsic::Trunc | Intrinsic::Whole, &[n]) => {
+            (_, &[n]) if let Some(rounding) = rounding_of(intrinsic) => {
                 if are_whole {
                     self.whole(n)?
                 } else {
-                    self.rounded(intrinsic, n)?
+                    self.rounded(rounding, n)?
                 }
             }
             (Intrinsic::Abs, &[n]) if are_whole => {
@@ -210,13 +226,19 @@ impl Reader<'_, '_> {
         self.guard(is_ascii).map(|_| code)
     }
 
-    fn rounded(&mut self, how: Intrinsic, n: Value) -> Flow<Value> {
-        let real = match how {
-            Intrinsic::Floor => Real::Floor,
-            Intrinsic::Ceiling => Real::Ceiling,
-            Intrinsic::Round => Real::Round,
-            _ => Real::Trunc,
-        };
+    /// Ends the instruction for any number, however large, and goes on for what is none.
+    fn round_any(&mut self, real: Real, n: Value) -> Flow {
+        let is_number = self.add(Op::Is(Sort::Number), &[n]);
+        self.when(is_number, |reader| {
+            let float = reader.add(Op::Assume(Type::Float), &[n]);
+            let rounded = reader.real(real, float, float);
+            reader.give(rounded)
+        })?;
+        self.go_cold();
+        Ok(())
+    }
+
+    fn rounded(&mut self, real: Real, n: Value) -> Flow<Value> {
         let rounded = self.float(n).map(|float| self.real(real, float, float))?;
         if self.has_seen(seen::WIDE) { Ok(rounded) } else { self.check(Op::Rounded, rounded) }
     }

@@ -25,6 +25,8 @@ pub const ANY_FIELD: Access = Access::word(Class::AnyField, 0);
 const ENTRIES: Access = untracked(Width::Object, at(map::ENTRIES));
 /// A key, a value, and a serial number above the key's hash.
 const ENTRY_WORDS: i64 = 3;
+/// Where the first entry has its serial number.
+const SERIAL: i32 = at(3) + 4;
 
 impl Reader<'_, '_> {
     /// Goes on where a search has not been left to the VM, with what it found.
@@ -148,7 +150,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// A pass of a `for…of` over a map or dictionary, where the next entry is just the one that the cursor expects.
+    /// A pass of a `for…of` over a map or dictionary, where the next entry is the one that the cursor points at.
     pub(super) fn each_entry(&mut self, subject: Value) -> Flow {
         self.shortcut(|reader, others| {
             let (mut maps, mut not_records) = (Vec::new(), Vec::new());
@@ -172,6 +174,21 @@ impl Reader<'_, '_> {
         })
     }
 
+    /// Goes on where an entry is the first whose serial number, `found`, is not below the cursor's. Removed entries
+    /// leave gaps in those numbers once the buffer has been rebuilt.
+    fn follows_gap(&mut self, entries: Value, entry: Value, [found, serial]: [Value; 2], others: &mut Others) -> Flow {
+        let (is_later, zero) = (self.compare(Comparison::Less, serial, found), self.graph.whole(0));
+        self.only_if(is_later, others)?;
+        let has_previous = self.compare(Comparison::Less, zero, entry);
+        let proof = self.require(has_previous, &mut Some(others))?;
+        let size = self.graph.whole(ENTRY_WORDS);
+        let first = self.integer(Integer::Multiply, entry, size);
+        let previous =
+            self.add(Ir::Load(untracked(Width::U32, SERIAL - at(ENTRY_WORDS as usize))), &[entries, first, proof]);
+        let was_passed = self.compare(Comparison::Less, previous, serial);
+        self.only_if(was_passed, others)
+    }
+
     fn take_entry(&mut self, map: Value, [entry, serial]: [Value; 2], others: &mut Others) -> Flow {
         let used = self.load(untracked(Width::Count, at(map::USED)), map);
         let is_within = self.compare(Comparison::Below, entry, used);
@@ -179,12 +196,19 @@ impl Reader<'_, '_> {
         let (entries, size) = (self.load(ENTRIES, map), self.graph.whole(ENTRY_WORDS));
         let first = self.integer(Integer::Multiply, entry, size);
         let mut part = |width, offset| self.add(Ir::Load(untracked(width, offset)), &[entries, first, proof]);
-        let [key, value, found] = [part(Width::Word, at(1)), part(Width::Word, at(2)), part(Width::U32, at(3) + 4)];
-        let is_expected = self.compare(Comparison::Equal, found, serial);
-        self.only_if(is_expected, others)?;
+        let [key, value, found] = [part(Width::Word, at(1)), part(Width::Word, at(2)), part(Width::U32, SERIAL)];
+        let (mut unmoved, is_expected) = (Vec::new(), self.compare(Comparison::Equal, found, serial));
+        let mut gaps = Vec::new();
+        self.gather(&mut unmoved, |reader| reader.only_if(is_expected, &mut gaps).map(|()| found));
+        if self.merge(gaps).is_ok() {
+            self.gather(&mut unmoved, |reader| {
+                reader.follows_gap(entries, entry, [found, serial], others).map(|()| found)
+            });
+        }
+        self.join(unmoved)?;
         let is_removed = self.is_special(key, HOLE);
         self.only_where(is_removed, false, others)?;
-        let [entry, serial] = [self.plus(entry, 1), self.plus(serial, 1)];
+        let [entry, serial] = [self.plus(entry, 1), self.plus(found, 1)];
         let (cursor, yes) = ([self.narrow(entry)?, self.narrow(serial)?], self.graph.logical(true));
         self.go_round(yes, false, |reader| {
             reader.take(cursor, key, value);

@@ -102,6 +102,8 @@ pub enum Helper {
     Find,
     /// `(arguments)`
     Template,
+    /// `(array)`: a copy, which is not charged for.
+    Copy,
     /// `(callee, arguments)`: calls anything, with `this` as the first argument. It ends as a call of a region does.
     Call,
     /// `(binding, arguments)`: calls a built-in, and then whatever that asks to have called. It ends likewise.
@@ -197,13 +199,21 @@ pub struct SiteProfile {
     pub callees: Vec<u32>,
     /// For a record literal, the header of what it makes, or 0 if that has no shape.
     pub header: u64,
-    /// The function that the last call through a view led to.
-    pub entered: Option<FunctionId>,
+    /// Whether any callee was a closure that a program has made, and not its function's static one.
+    pub has_met_fresh_closure: bool,
+    /// The functions that the last call of a wrapped hook went through: the wrappers, outermost first, and the original.
+    pub chain: Vec<FunctionId>,
 }
 
 impl SiteProfile {
-    pub const EMPTY: SiteProfile =
-        SiteProfile { instruction: 0, paths: Vec::new(), callees: Vec::new(), header: 0, entered: None };
+    pub const EMPTY: SiteProfile = SiteProfile {
+        instruction: 0,
+        paths: Vec::new(),
+        callees: Vec::new(),
+        header: 0,
+        has_met_fresh_closure: false,
+        chain: Vec::new(),
+    };
 }
 
 /// How a built-in is called.

@@ -272,11 +272,6 @@ impl FirstCell {
 pub(crate) struct Foreseen(AtomicPtr<Routine>);
 
 impl Foreseen {
-    pub fn get(&self) -> Option<&'static Routine> {
-        // SAFETY: it is null, or was made from a reference to a routine of this world.
-        unsafe { self.0.load(Relaxed).as_ref() }
-    }
-
     /// What a function runs, if it is the one foreseen. A built-in's second word is never a routine's address.
     #[inline(always)]
     pub fn of(&self, function: crate::heap::Object) -> Option<&'static Routine> {

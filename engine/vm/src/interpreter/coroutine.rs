@@ -4,7 +4,7 @@ mod portable;
 mod suspended;
 
 pub(crate) use portable::Stage;
-pub(crate) use suspended::{PausedCells, Suspended};
+pub(crate) use suspended::Suspended;
 
 use super::cell::{CONTINUATION_WORDS, Ip};
 use super::control::Progress;

@@ -23,7 +23,7 @@ mod translate;
 pub use coroutine::Coroutine;
 
 pub(crate) use cell::{CONTINUATION_WORDS, Ending, FirstCell, Handler, Ip};
-pub(crate) use coroutine::{PausedCells, RESUMED, Stage, Suspended};
+pub(crate) use coroutine::{RESUMED, Stage, Suspended};
 pub(crate) use handlers::trap;
 pub(crate) use select::usual_handler;
 pub(crate) use translate::Code;

@@ -1,13 +1,14 @@
 //! The operands that do not fit in a cell, and the inline caches.
 
 use crate::heap::Object;
+use crate::membrane::quick;
 use crate::word::Word;
 use crate::world::{Builtin, Routine};
 use crate::{Class, Key, World};
 use sandpit_format::layout::{self, RECORD_SLOTS};
-use sandpit_format::profile::{MAX_WAYS, Path, Place};
+use sandpit_format::profile::{MAX_CHAIN, MAX_WAYS, Path, Place};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 #[repr(C)]
 pub(crate) struct Site {
@@ -26,6 +27,11 @@ pub(crate) struct Site {
     /// The function that the last call through a view led to.
     pub last_routine: super::cell::Foreseen,
     pub crossings: AtomicU64,
+    pub has_met_fresh_closure: AtomicBool,
+    /// How many wrappers the last wrapped hook had, and the numbers of those and of its original. The generator only
+    /// guesses by these, so a mix of two calls does no harm.
+    wrappers: AtomicU32,
+    chain: OnceLock<Box<[AtomicU32; MAX_CHAIN]>>,
 }
 
 impl Site {
@@ -41,6 +47,9 @@ impl Site {
             keys: Box::default(),
             last_routine: Default::default(),
             crossings: AtomicU64::new(0),
+            has_met_fresh_closure: AtomicBool::new(false),
+            wrappers: AtomicU32::new(0),
+            chain: OnceLock::new(),
         }
     }
 
@@ -64,6 +73,25 @@ impl Site {
         let add =
             |slot: &AtomicU32| slot.load(Relaxed) == 0 && slot.compare_exchange(0, callee, Relaxed, Relaxed).is_ok();
         self.knows(callee) || self.callees.iter().any(add)
+    }
+
+    #[inline(always)]
+    pub fn knows_length_of_chain(&self, hook: Object) -> bool {
+        self.wrappers.load(Relaxed) == quick::count_wrappers(hook)
+    }
+
+    #[inline(never)]
+    pub fn note_chain(&self, hook: Object) {
+        self.wrappers.store(quick::count_wrappers(hook), Relaxed);
+        for (known, function) in std::iter::zip(&**self.chain.get_or_init(Box::default), quick::functions_of(hook)) {
+            known.store(function.as_closure().map_or(0, |closure| closure.routine().id()), Relaxed);
+        }
+    }
+
+    /// Nothing, if the chain was too long to keep.
+    pub fn chain(&self) -> impl Iterator<Item = u32> {
+        let functions = self.chain.get().and_then(|chain| chain.get(..=self.wrappers.load(Relaxed) as usize));
+        functions.into_iter().flatten().map(|function| function.load(Relaxed))
     }
 
     #[inline(always)]

@@ -14,6 +14,7 @@ use sandpit_format::boundary::crossed;
 use sandpit_format::layout::{self, CAPTURES, Kind};
 use sandpit_format::opcode::Op;
 use sandpit_format::profile::{Path, Place, seen};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// One run of one instruction.
 struct Step<'c, 'v> {
@@ -397,7 +398,8 @@ impl<'v> Step<'_, 'v> {
         self.ip.add_crossings(if view.is_none() { crossed::NOTHING } else { 0 });
         self.learn_callee(original.unwrap_or(callee.word()));
         self.gather(this);
-        if self.seen & seen::WRAPPED != 0 {
+        if let Some(hook) = view.filter(|view| quick::is_wrapped(*view)) {
+            self.ip.site().note_chain(hook);
             let sorts =
                 self.cx.outgoing.iter().zip(1..8).map(|(word, byte)| u64::from(crossed::sort_of(word.0)) << (8 * byte));
             self.ip.add_crossings(sorts.sum::<u64>());
@@ -406,7 +408,11 @@ impl<'v> Step<'_, 'v> {
     }
 
     fn learn_callee(&mut self, callee: Word) {
-        if !callee.tagged(layout::FUNCTION).is_some_and(|function| self.ip.site().add_callee(function.aux())) {
+        let (site, function) = (self.ip.site(), callee.tagged(layout::FUNCTION));
+        if function.is_some_and(|function| !function.is(layout::flag::STATIC)) {
+            site.has_met_fresh_closure.store(true, Relaxed);
+        }
+        if !function.is_some_and(|function| site.add_callee(function.aux())) {
             self.seen |= seen::MANY_CALLEES;
         }
     }

@@ -12,7 +12,7 @@ use crate::heap::{Object, Slot};
 use crate::interpreter::{CONTINUATION_WORDS, Ending, Ip};
 use crate::word::Word;
 use crate::world::Routine;
-use crate::{Continuation, Value, Vm};
+use crate::{Array, Continuation, Value, Vm};
 use sandpit_format::boundary::{self, Loan};
 use sandpit_format::layout::{self, FRAME_LINK, Kind, flag};
 
@@ -76,6 +76,22 @@ fn is_plainly_alike(usual: Word, given: Word) -> bool {
 #[inline(always)]
 fn has_links(hook: Object) -> bool {
     hook.get(DETAIL).object().aux() != 0
+}
+
+/// For a hook that has links: the array of them, innermost first.
+#[inline(always)]
+fn links_of<'v>(hook: Object) -> Array<'v> {
+    Array(Value::of(Array(Value::of(hook.get(DETAIL))).buffer().get(0)))
+}
+
+#[inline(always)]
+pub(crate) fn count_wrappers(hook: Object) -> u32 {
+    links_of(hook).len() as u32
+}
+
+/// The wrappers of a hook that has links, outermost first, and then its original.
+pub(crate) fn functions_of(hook: Object) -> impl Iterator<Item = Word> {
+    links_of(hook).iter().rev().map(|link| link.object().get(TARGET)).chain([hook.get(TARGET)])
 }
 
 /// The original, if this is a hook that no mod wraps.
@@ -241,9 +257,9 @@ pub(crate) fn call_foreign<const N: usize>(vm: &mut Vm, call: Call<N>, owner: u3
 /// For a hook that has links.
 #[inline(always)]
 pub(crate) fn call_hook<const N: usize>(vm: &mut Vm, call: Call<N>, hook: Object) -> Option<Entered> {
-    let chain = hook.get(DETAIL).object().get(1).object();
-    let (links, outermost) = (chain.get(1), chain.get(2).object());
-    let (entered, owner) = wrap(vm, call, &[], (links, links.object().aux()), outermost, hook.get(TARGET))?;
+    let links = (links_of(hook).0.word(), count_wrappers(hook));
+    let outermost = Array(Value::of(hook.get(DETAIL))).buffer().get(1).object();
+    let (entered, owner) = wrap(vm, call, &[], links, outermost, hook.get(TARGET))?;
     vm.switch_to(owner, 1, may_enter).map(|()| entered)
 }
 
@@ -323,7 +339,7 @@ pub(crate) fn call_next<const N: usize, const WHOLE: bool, const LAST: bool>(
     let call = Call { link: Ip::continuation(Ending::Next), base: inner, this, arguments };
     let links = kept.links().0.word();
     let above = kept.place();
-    let link = links.object().get(1).object().get(above as usize).object();
+    let link = kept.links().buffer().get(above as usize - 1).object();
     let (entered, owner) = wrap(vm, call, rest, (links, above), link, original)?;
     vm.switch_to(owner, 2, may_enter).map(|()| entered)
 }

@@ -6,7 +6,7 @@ use crate::heap::Slot;
 use crate::membrane::quick;
 use crate::value::Cursor;
 use crate::word::Word;
-use crate::{Arguments, Coroutine, Cx, Key, Result, Value, Vm};
+use crate::{Arguments, Array, Coroutine, Cx, Key, Map, Result, Value, Vm};
 use sandpit_format::layout::{self};
 use sandpit_format::native::Helper;
 use sandpit_format::opcode::Op;
@@ -19,6 +19,7 @@ pub(super) fn address(helper: Helper) -> *const () {
         Helper::Advance => advance as *const (),
         Helper::Find => find as *const (),
         Helper::Template => template as *const (),
+        Helper::Copy => copy as *const (),
         Helper::Call => call as *const (),
         Helper::Invoke => invoke as *const (),
         Helper::Resume => resume as *const (),
@@ -82,10 +83,23 @@ extern "C" fn attempt(vm: &mut Vm, code: usize, b: Word, c: Word) -> Word {
 extern "C" fn advance(vm: &mut Vm, state: Slot) -> Word {
     let mut cursor = Cursor { entry: state.plus(1).get().0 as u32, serial: state.plus(2).get().0 as u32 };
     // A record with a shape has no holes to be charged for.
-    match Value::of(state.get()).as_record().filter(|record| record.dictionary().is_none()) {
-        Some(record) => hand_back(state, record.next(&mut cursor).map(|(key, value)| (key.into(), value)), cursor),
-        None => advance_any(vm, state, cursor),
+    let subject = Value::of(state.get());
+    match (subject.as_record().filter(|record| record.dictionary().is_none()), subject.as_map()) {
+        (Some(record), _) => hand_back(state, record.next(&mut cursor).map(|(key, value)| (key.into(), value)), cursor),
+        (_, Some(map)) => advance_in_map(vm, state, map, cursor),
+        _ => advance_any(vm, state, cursor),
     }
+}
+
+#[inline(never)]
+fn advance_in_map(vm: &mut Vm, state: Slot, map: Map, cursor: Cursor) -> Word {
+    let mut moved = cursor;
+    let (entry, holes) = map.next_counting_holes(&mut moved);
+    if holes as i64 > vm.hot.fuel {
+        return advance_any(vm, state, cursor);
+    }
+    vm.hot.fuel -= holes as i64;
+    hand_back(state, entry, moved)
 }
 
 #[inline(never)]
@@ -115,6 +129,10 @@ extern "C" fn find(vm: &mut Vm, container: Word, key: Word, is_method: bool) -> 
 
 extern "C" fn template(vm: &mut Vm, parts: Slot) -> Word {
     word_or_hole(vm.cx().template(Arguments::at(parts).all().iter().copied()).map(Value::from))
+}
+
+extern "C" fn copy(vm: &mut Vm, array: Word) -> Word {
+    word_or_hole(Array(Value::of(array)).copy(vm.cx(), 0..usize::MAX).map(Value::from))
 }
 
 extern "C" fn call(vm: &mut Vm, callee: Word, arguments: Slot) -> Word {

@@ -11,6 +11,7 @@ use sandpit_format::profile::{Path, Place};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Answers one compilation's questions, and notes what it was told.
 pub(super) struct Survey<'w> {
@@ -44,7 +45,8 @@ fn observe(routine: &Routine) -> Option<Observed> {
             instruction,
             paths: site.paths().copied().chain(site.members().map(member)).collect(),
             callees: site.callees().collect(),
-            entered: site.last_routine.get().map(Routine::id),
+            has_met_fresh_closure: site.has_met_fresh_closure.load(Relaxed),
+            chain: site.chain().collect(),
             header: if matches!(cell.op, Op::NewRecord | Op::NewChild) { cell.x() } else { 0 },
         }
     });
@@ -54,9 +56,9 @@ fn observe(routine: &Routine) -> Option<Observed> {
 /// Tells whether the interpreter has learned anything about these functions since their code was made.
 pub(super) fn profile_hash(routines: impl Iterator<Item = &'static Routine>) -> u64 {
     let learned = |routine| {
-        // A site that takes turns between callees has learned nothing by that.
+        // A site that takes turns between hooks has learned nothing by that.
         let mut observed = observe(routine)?;
-        observed.sites.iter_mut().for_each(|site| site.entered = None);
+        observed.sites.iter_mut().for_each(|site| site.chain.clear());
         Some(observed)
     };
     routines.fold(0, |sum, routine| sum.wrapping_add(FxBuildHasher.hash_one(learned(routine))))

@@ -7,6 +7,8 @@ use crate::interpreter::{Code, Ip};
 use crate::world::Routine;
 use crate::{Vm, World};
 use sandpit_format::native::{Pause, RegionId, Start};
+use sandpit_format::opcode::Op;
+use sandpit_format::profile::seen;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
@@ -18,7 +20,9 @@ const WARM: u32 = 3;
 /// Longer functions are not inlined, and longer regions are too slow to compile in place of one inside them.
 const INLINABLE: u32 = 60;
 const ABSORBING: u32 = 600;
+/// Going into native code takes as long as interpreting this many instructions, and coming out to call `next` this many more.
 const TRIVIAL: u32 = 8;
+const CALL_OF_NEXT: u32 = 24;
 
 pub(crate) struct Region {
     routine: &'static Routine,
@@ -133,8 +137,10 @@ impl Region {
     /// Has the interpreter run a function itself, if that takes less time than going into native code would.
     pub(super) fn bypass_if_trivial(&self) {
         let Some(code) = self.routine.code.get().filter(|code| code.regions.len() == 1) else { return };
-        if self.is_function() && self.length() <= TRIVIAL && !code.instructions().iter().any(|cell| cell.makes_calls())
-        {
+        let calls = || code.instructions().iter().filter(|cell| cell.makes_calls());
+        let crossings = calls().filter(|cell| cell.op == Op::Call && cell.seen() & seen::NEXT != 0).count() as u32;
+        let inlines_nothing = calls().count() == crossings as usize;
+        if self.is_function() && inlines_nothing && self.length() <= TRIVIAL + crossings * CALL_OF_NEXT {
             self.routine.entry.set(code.ip(0));
         }
     }

@@ -3,7 +3,7 @@
 use super::{Pace, Region};
 use crate::cx::within_world;
 use crate::heap::Slot;
-use crate::interpreter::{CONTINUATION_WORDS, PausedCells, Suspended};
+use crate::interpreter::{CONTINUATION_WORDS, Ip, Suspended};
 use crate::word::Word;
 use crate::{Coroutine, Spender, Vm, World};
 use sandpit_format::layout::places::GOLDEN;
@@ -24,31 +24,49 @@ pub(super) struct Resumptions {
 }
 
 struct Resumption {
-    cells: PausedCells,
+    /// Innermost first.
+    cells: Box<[Ip]>,
     /// `None` if some frame is not a function's that may be compiled.
     region: Option<Region>,
 }
 
+enum Found<'r> {
+    Known(&'static Resumption),
+    Free(&'r OnceLock<Box<Resumption>>),
+    NoRoom,
+}
+
 impl Resumptions {
-    /// The region for these cells, or else the free bucket where it would go.
     #[inline(always)]
-    fn search(&self, cells: &PausedCells) -> Result<Option<&'static Region>, Option<&OnceLock<Box<Resumption>>>> {
-        let buckets = self.buckets.get_or_init(|| (0..1 << BUCKET_BITS).map(|_| OnceLock::new()).collect());
-        let mixed = cells.iter().fold(0, |mixed: u64, cell| mixed.rotate_left(9) ^ *cell as u64);
+    fn search(&self, cells: impl Iterator<Item = Ip> + Clone) -> Found<'_> {
+        let mut mixed = 0u64;
+        for (index, cell) in cells.clone().enumerate() {
+            if index == Pause::MOST_FRAMES {
+                return Found::NoRoom;
+            }
+            mixed = mixed.rotate_left(9) ^ cell.word().0;
+        }
         let first = (mixed.wrapping_mul(GOLDEN) >> (64 - BUCKET_BITS)) as usize;
-        for bucket in buckets.iter().skip(first).take(PROBES) {
-            let known = bucket.get().ok_or(Some(bucket))?;
-            if std::iter::zip(&known.cells, cells).all(|(known, wanted)| known == wanted) {
-                return Ok(known.region.as_ref().map(within_world));
+        let buckets = self.buckets.get_or_init(|| (0..(1 << BUCKET_BITS) + PROBES).map(|_| OnceLock::new()).collect());
+        for bucket in &buckets[first..first + PROBES] {
+            match bucket.get() {
+                Some(known) if known.cells.iter().copied().eq(cells.clone()) => {
+                    return Found::Known(within_world(known));
+                }
+                Some(_) => {}
+                None => return Found::Free(bucket),
             }
         }
-        Err(None)
+        Found::NoRoom
     }
 
     #[inline(always)]
     fn region_of(&self, world: &World, suspended: Suspended) -> Option<&'static Region> {
-        let cells = suspended.cells()?;
-        self.search(&cells).unwrap_or_else(|free| self.add(world, free?, suspended))
+        match self.search(suspended.cells()) {
+            Found::Known(known) => known.region.as_ref(),
+            Found::Free(bucket) => self.add(world, bucket, suspended),
+            Found::NoRoom => None,
+        }
     }
 
     #[cold]
@@ -58,7 +76,7 @@ impl Resumptions {
         if is_mods && self.made_for_mods.fetch_add(1, Relaxed) >= MOST_FOR_MODS {
             return None;
         }
-        let cells = suspended.cells()?;
+        let cells = suspended.cells().collect();
         // If another thread has taken the bucket meanwhile, the next resumption tries again.
         bucket.set(Box::new(Resumption { cells, region: region_for(suspended) })).ok()?;
         let region = within_world(bucket.get()?.region.as_ref()?);
@@ -68,11 +86,10 @@ impl Resumptions {
 
     /// The region of a pause that has been met.
     pub fn find(&self, world: &World, pause: &Pause) -> Option<&'static Region> {
-        let mut cells = PausedCells::default();
-        for (cell, &(function, pc)) in cells.iter_mut().zip(pause.calls().iter().rev()) {
-            *cell = world.routine(function)?.code.get()?.instruction(pc)?.0;
-        }
-        self.search(&cells).ok()?
+        let cell = |&(function, pc): &(u32, u32)| world.routine(function)?.code.get()?.instruction(pc);
+        let cells: Vec<Ip> = pause.calls().iter().rev().map(cell).collect::<Option<_>>()?;
+        let Found::Known(known) = self.search(cells.into_iter()) else { return None };
+        known.region.as_ref()
     }
 
     pub fn regions(&self) -> impl Iterator<Item = &Region> {

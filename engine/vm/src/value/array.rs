@@ -96,7 +96,7 @@ impl<'v> Array<'v> {
     }
 
     #[inline(always)]
-    fn buffer(self) -> Buffer {
+    pub(crate) fn buffer(self) -> Buffer {
         Buffer::of(self.0.object().get(1))
     }
 

@@ -285,6 +285,13 @@ impl<'v> Map<'v> {
         Some((Value::of(key), Value::of(value)))
     }
 
+    /// As [`Self::next`], with the number of removed entries that it has passed. They keep their places for a while.
+    #[inline(always)]
+    pub(crate) fn next_counting_holes(self, cursor: &mut Cursor) -> (Option<(Value<'v>, Value<'v>)>, usize) {
+        let from = self.first().max(cursor.entry as usize);
+        (self.next(cursor), (cursor.entry as usize).saturating_sub(from + 1))
+    }
+
     /// Each key and value, read when it is reached.
     pub fn iter(self) -> impl Iterator<Item = (Value<'v>, Value<'v>)> + Clone {
         let mut cursor = Cursor::default();

@@ -6,16 +6,13 @@ use crate::interpreter::{CONTINUATION_WORDS, Ip};
 use crate::word::Word;
 use crate::{Value, Vm};
 use sandpit_format::layout::coroutine::FIRST_DEPTH;
-use sandpit_format::native::{Pause, resumption};
+use sandpit_format::native::resumption;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Suspended {
     coroutine: Word,
     state: Object,
 }
-
-/// The address of the cell at which each frame stands, innermost first, and then zeros.
-pub(crate) type PausedCells = [usize; Pause::MOST_FRAMES];
 
 impl Suspended {
     #[inline(always)]
@@ -50,21 +47,17 @@ impl Suspended {
 
     /// Each frame and where it lies in the buffer, innermost first.
     #[inline(always)]
-    pub fn frames(self) -> impl Iterator<Item = (Ip, Slot)> {
+    pub fn frames(self) -> impl Iterator<Item = (Ip, Slot)> + Clone {
         let resumer = self.buffer().object().slot(1).minus(CONTINUATION_WORDS);
         let outermost = resumer.plus(FIRST_DEPTH);
         let innermost = (self.depth() >= FIRST_DEPTH).then(|| (self.ip(), resumer.plus(self.depth())));
         std::iter::successors(innermost, move |&(_, frame)| (frame != outermost).then(|| Ip::caller(frame)))
     }
 
-    /// `None` if there are too many.
+    /// The cell at which each frame stands, innermost first.
     #[inline(always)]
-    pub fn cells(self) -> Option<PausedCells> {
-        let mut cells = PausedCells::default();
-        for (index, (ip, _)) in self.frames().enumerate() {
-            *cells.get_mut(index)? = ip.0;
-        }
-        Some(cells)
+    pub fn cells(self) -> impl Iterator<Item = Ip> + Clone {
+        self.frames().map(|(ip, _)| ip)
     }
 
     /// Puts the first `words` of the frames above a resumer's continuation.

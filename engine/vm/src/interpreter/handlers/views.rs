@@ -182,8 +182,17 @@ fn choose_course<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm, next: Object)
 #[inline(never)]
 fn call_hook<const N: usize, const THIS: bool>(ip: Ip, frame: Slot, vm: &mut Vm, hook: Object, this: Word) {
     let Some(call) = gather::<N>(ip, frame, if THIS { this } else { Word::NULL }) else { return slow(ip, frame, vm) };
-    let entered = quick::call_hook(vm, call, hook);
-    proceed(ip, frame, vm, entered)
+    let Some((routine, inner)) = quick::call_hook(vm, call, hook) else { return slow(ip, frame, vm) };
+    match ip.site().last_routine.confirm(routine).filter(|_| ip.site().knows_length_of_chain(hook)) {
+        Some(foreseen) => begin(foreseen, inner, vm),
+        None => begin_new_chain(ip, inner, vm, hook),
+    }
+}
+
+#[inline(never)]
+fn begin_new_chain(ip: Ip, frame: Slot, vm: &mut Vm, hook: Object) {
+    ip.site().note_chain(hook);
+    begin(frame.routine(), frame, vm)
 }
 
 #[inline(never)]
