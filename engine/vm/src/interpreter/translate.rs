@@ -167,7 +167,8 @@ impl Translator<'_> {
             Operand::Fields => {
                 site.keys = self.pool.fields(d).iter().map(|[name, _]| self.key(name)).collect();
                 site.registers = self.pool.fields(d).iter().map(|[_, register]| register as u16).collect();
-                let shape = Shape::of_literal(&site.keys, *op == Op::NewChild, self.routine.unit.source.spender);
+                let share = self.world.share_of(self.routine.unit.source.spender);
+                let shape = Shape::of_literal(&site.keys, *op == Op::NewChild, Some(share));
                 *x = shape.map_or(0, Shape::header);
             }
             _ => {

@@ -41,7 +41,7 @@ impl Loaded {
         let routines = artifact.functions.iter().map(same).collect::<Option<Vec<_>>>()?;
         for shape in &artifact.shapes {
             let keys: Vec<Key> = shape.keys.iter().map(|key| Key::new(key)).collect();
-            Shape::of_parts(shape.capacity, layout::has_parent(shape.id), &keys, crate::Spender::GAME)
+            Shape::of_parts(shape.capacity, layout::has_parent(shape.id), &keys, None)
                 .filter(|made| made.id() == shape.id)?;
         }
         let root = world.routine(artifact.region.function)?;

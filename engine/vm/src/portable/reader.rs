@@ -125,7 +125,7 @@ impl<'a, 'v> Reader<'a, '_, 'v> {
             let constants = pools.flat_map(|pool| (0..).map_while(move |index| pool.constant(index)));
             constants.filter_map(|it| if let Constant::Text(text) = it { Some(text) } else { None }).collect()
         });
-        if spelled_out.contains(text) { Some(Key::new(text)) } else { Key::for_data(text, self.cx.spender()) }
+        if spelled_out.contains(text) { Some(Key::new(text)) } else { Key::for_data(text, self.cx.share()) }
     }
 
     fn text(&mut self, text: &str) -> Result<Value<'v>, Damaged> {
@@ -144,7 +144,7 @@ impl<'a, 'v> Reader<'a, '_, 'v> {
         let distinct: HashSet<&str> = keys.iter().map(|key| key.as_str()).collect();
         require(distinct.len() == keys.len(), "a record has a key twice")?;
         let interned: Option<Vec<Key>> = keys.iter().map(|key| self.key(key.as_str())).collect();
-        let shape = interned.and_then(|keys| Shape::of_parts(room, is_child, &keys, self.cx.spender()));
+        let shape = interned.and_then(|keys| Shape::of_parts(room, is_child, &keys, Some(self.cx.share())));
         Ok(Layout { room: fields, keys, shape })
     }
 

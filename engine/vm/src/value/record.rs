@@ -104,7 +104,7 @@ impl<'v> Name<'v> for &str {
     }
 
     fn to_key(self, vm: &Vm, _: usize) -> Option<Key> {
-        Key::for_data(self, vm.spender())
+        Key::for_data(self, vm.share())
     }
 
     fn to_text(self, cx: &mut Cx<'v>) -> Result<Text<'v>> {
@@ -320,7 +320,7 @@ impl<'v> Record<'v> {
             return Some(Path { place, ..path });
         }
         let fields = Some(shape.keys().len()).filter(|fields| *fields < MAX_FIELDS)?;
-        let becomes = shape.with(name.to_key(vm, fields)?, || vm.spender())?;
+        let becomes = shape.with(name.to_key(vm, fields)?, || vm.share())?;
         Some(Path { place: becomes.place(fields), becomes: becomes.id(), ..path })
     }
 

@@ -147,7 +147,7 @@ impl World {
                 Form::Method | Form::Property => None,
             })
             .unzip();
-        let shape = Shape::of_literal(&keys, false, crate::Spender::GAME)?;
+        let shape = Shape::of_literal(&keys, false, None)?;
         Some(self.static_object(RECORD_SLOTS + shape.capacity(), |object| {
             object.set_header(shape.header());
             object.init(1, Word::NULL);

@@ -1,9 +1,9 @@
 //! Interned texts: the keys of shapes, and every text that a program spells out.
 //!
-//! They never change and are never freed, and nothing can observe whether a text is one. So one table serves the
-//! whole process, and code, shapes and messages can share them between threads with no counting.
+//! They never change and are never freed, and nothing can observe whether a text is one. So code, shapes and messages
+//! can share them between threads, and a tape can outlast its console, with no counting. See [`super::rations`].
 
-use super::rations::{Ration, Spent};
+use super::rations::{Ration, Share, Spent};
 use crate::heap::{Chunk, Object};
 use crate::value::text_hash;
 use crate::word::Word;
@@ -15,12 +15,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Data may add keys only so far, since they are never freed. Records with other keys work as well, if more slowly.
 const DATA_KEYS: Ration = Ration { game: 8 << 10, each_mod: 1 << 10, all_mods: 8 << 10 };
+/// A number only speeds up the caches of places, which all consoles share, so this ration is the process's.
 const NUMBERS: Ration = Ration { game: usize::MAX, each_mod: 3 << 10, all_mods: 12 << 10 };
 const LONGEST_DATA_KEY: usize = 32;
 const STATIC_TEXT: u64 = flag::IMMORTAL | flag::HAS_CROSSED;
 
 static KEYS: RwLock<FxHashMap<&'static str, Key>> = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
-static DATA_KEYS_SPENT: Spent = Spent::new();
 static NUMBERS_SPENT: Spent = Spent::new();
 static NEXT_NUMBER: AtomicUsize = AtomicUsize::new(ASCII.len() + 1);
 
@@ -86,11 +86,12 @@ impl Key {
         if let [byte] = text.as_bytes() { Some(Key::ascii(*byte)) } else { KEYS.read().get(text).copied() }
     }
 
-    pub(crate) fn for_data(text: &str, spender: Spender) -> Option<Key> {
+    pub(crate) fn for_data(text: &str, share: Share) -> Option<Key> {
         Self::find(text).or_else(|| {
             let is_name =
                 text.len() <= LONGEST_DATA_KEY && text.bytes().all(|it| it.is_ascii_alphabetic() || it == b'_');
-            (is_name && DATA_KEYS_SPENT.take(spender, DATA_KEYS)).then(|| Key::spelled_by(text, spender))
+            (is_name && share.rations.data_keys.take(share.spender, DATA_KEYS))
+                .then(|| Key::spelled_by(text, share.spender))
         })
     }
 

@@ -33,6 +33,7 @@ use std::sync::{Arc, OnceLock};
 pub struct World {
     pub kernel: Kernel,
     builtins: builtins::Builtins,
+    rations: rations::Rations,
     /// Each is boxed, so that it stays put while the list grows.
     #[expect(clippy::vec_box)]
     units: RwLock<Vec<Box<Unit>>>,
@@ -49,6 +50,7 @@ impl World {
         Arc::new(World {
             kernel,
             builtins,
+            rations: Default::default(),
             units: RwLock::default(),
             statics: Mutex::default(),
             natives: OnceLock::new(),

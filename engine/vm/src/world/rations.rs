@@ -1,5 +1,5 @@
-//! Shapes and keys are never freed, and there is room for only so many. Mods have shares of their own, so that none can
-//! use up the game's or another mod's.
+//! How many shapes and keys a console may add. Each console has its own count, so a game is as quick as the tenth that
+//! a process plays as it is as the first. Mods have shares of their own, so that none can use up the game's or another's.
 
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
@@ -16,6 +16,33 @@ impl Spender {
     }
 }
 
+/// What one console has added.
+#[derive(Default)]
+pub(crate) struct Rations {
+    pub(super) shapes: Spent,
+    pub(super) data_keys: Spent,
+}
+
+/// One spender's part in those.
+#[derive(Clone, Copy)]
+pub(crate) struct Share<'w> {
+    pub(super) rations: &'w Rations,
+    pub(super) spender: Spender,
+}
+
+impl super::World {
+    pub(crate) fn share_of(&self, spender: Spender) -> Share<'_> {
+        Share { rations: &self.rations, spender }
+    }
+}
+
+impl crate::Vm {
+    /// That of whoever is running.
+    pub(crate) fn share(&self) -> Share<'_> {
+        self.world.share_of(self.spender())
+    }
+}
+
 /// How many of something may be made.
 #[derive(Clone, Copy)]
 pub(super) struct Ration {
@@ -25,8 +52,10 @@ pub(super) struct Ration {
 }
 
 /// How many have been.
+#[derive(Default)]
 pub(super) struct Spent(Mutex<Counts>);
 
+#[derive(Default)]
 struct Counts {
     by_spender: BTreeMap<Spender, usize>,
     by_all_mods: usize,
