@@ -20,6 +20,22 @@ const PROGRAM: &str = "
       print(total)
     }";
 
+/// Its prints come after a `yield`, from frames at two depths.
+const COROUTINES: &str = "
+    def coroutine = use('coroutine')
+    function wait(frames) {
+      for (var i = 0; i < frames; i++) print(coroutine.yield(i))
+      return frames
+    }
+    def script = coroutine.make(() => {
+      var waited = 0
+      while (true) {
+        waited += wait(3)
+        print(waited + coroutine.yield(0))
+      }
+    })
+    for (var turn = 0; turn < 8000; turn++) script.resume(turn)";
+
 /// What each `print` was given, and whether native code made the call.
 type Prints = Vec<(f64, bool)>;
 
@@ -31,7 +47,7 @@ extern "C" fn print<'v>(cx: &mut Cx<'v>, arguments: Arguments<'v>) -> Outcome<'v
 const BINDINGS: &[Binding] = &[Binding::new("print", print)];
 
 fn run(source: &str, is_native: bool, form: NativeForm) -> (Arc<World>, Prints) {
-    let world = World::new(Kernel::new(Arc::new(|| 0.0)), &[BINDINGS]);
+    let world = World::new(Kernel::new(Arc::new(|| 0.0)), &[BINDINGS, sandpit_library::CORE, sandpit_library::MODULES]);
     world.set_native_form(form);
     let unit = UnitSource {
         path: "main.ce".into(),
@@ -83,7 +99,11 @@ fn watched() -> (NativeForm, Arc<Mutex<Vec<RegionId>>>) {
 }
 
 fn image_for(target: Target) -> Vec<u8> {
-    let (world, _) = run(PROGRAM, true, NativeForm { pace: Pace::Counting, ..NativeForm::default() });
+    image_of(PROGRAM, target)
+}
+
+fn image_of(source: &str, target: Target) -> Vec<u8> {
+    let (world, _) = run(source, true, NativeForm { pace: Pace::Counting, ..NativeForm::default() });
     world.compile_ahead(&Generator::new(target)).expect("an image")
 }
 
@@ -131,4 +151,36 @@ fn every_target_gets_the_same_regions_and_one_that_cannot_run_here_is_interprete
         let (_, prints) = run(PROGRAM, true, NativeForm { image: Some(image), ..NativeForm::default() });
         assert_eq!(native_calls(&prints) > 0, target.runs_here(), "{}", target.name);
     }
+}
+
+#[test]
+fn a_coroutine_runs_natively_from_each_yield_to_the_next() {
+    let expected = results(&run(COROUTINES, false, NativeForm::default()).1);
+    let stored = NativeForm { image: Some(image_of(COROUTINES, host())), ..NativeForm::default() };
+    for form in [watched().0, stored] {
+        let (_, prints) = run(COROUTINES, true, form);
+        assert_eq!(results(&prints), expected);
+        assert!(prints[4000..].iter().all(|(_, is_native)| *is_native));
+    }
+}
+
+#[test]
+fn a_method_that_many_shapes_share_is_compiled_once() {
+    let source = "
+        def Body = {fall() { this.y += this.speed }}
+        def bodies = [{}, {a: 1}, {b: 1}, {c: 1}, {d: 1}, {e: 1}, {f: 1}, {g: 1}]
+        for (def fields, i of bodies) {
+          bodies[i] = meme(Body, {y: 0, speed: i, update: i % 2 == 0 ? function() { this.fall() } : function() { this.fall() }})
+          for (def value, key of fields) bodies[i][key] = value
+        }
+        for (var frame = 0; frame < 2000; frame++) {
+          for (def body of bodies) body.update()
+          print(bodies[frame % 8].y)
+        }";
+    let (form, asked) = watched();
+    let (_, prints) = run(source, true, form);
+    assert_eq!(results(&prints), results(&run(source, false, NativeForm::default()).1));
+    assert!(prints[1000..].iter().all(|(_, is_native)| *is_native));
+    let asked = asked.lock().expect("no panic");
+    assert!(asked.iter().all(|region| asked.iter().filter(|other| *other == region).count() == 1), "{asked:?}");
 }

@@ -185,6 +185,8 @@ pub mod map {
     /// buffer shifted right by [`SEED_SHIFT`].
     pub const GOLDEN: u32 = 0x9e37_79b9;
     pub const SEED_SHIFT: u32 = 12;
+    /// The hash of a record, array or function is the upper half of this times its identity.
+    pub const WIDE_GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 }
 
 /// The words of a [`Kind::View`].
@@ -210,6 +212,8 @@ pub mod coroutine {
     /// The cell that yielded, and how far that frame lay above the continuation.
     pub const IP: usize = 3;
     pub const DEPTH: usize = 4;
+    /// The address of the VM's record of how it is paused, once native code has looked that up. Otherwise 0.
+    pub const RESUMPTION: usize = 5;
 
     pub const FRESH: i32 = 0;
     pub const SUSPENDED: i32 = 1;
@@ -229,12 +233,21 @@ pub mod coroutine {
 
 /// The cache of where shapes keep their fields, which every actor and native code share.
 ///
-/// A static text's `extra` numbers it as a key, or is 0. A *tag* is that number above a shape's 32 bits. An entry is a
-/// tag above 16 bits of place: one of these, or else the word of the record.
+/// A static text's `extra` numbers it as a key, or is 0. An entry is the [`places::tag`] of a key and a shape, above 16
+/// bits of place: one of these, or else the word of the record.
 pub mod places {
     pub const BITS: u32 = 12;
-    /// A tag's entry is at the top bits of its product with this.
-    pub const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    pub const SHAPE_SHIFT: u32 = 16;
+    /// A tag has the number of its entry from this bit on. A shape's number is a hash, but for its lowest bit.
+    pub const INDEX_SHIFT: u32 = SHAPE_SHIFT + 1;
+    /// Puts a key's number at the top of a tag, and a scrambled copy of it where the index is.
+    pub const KEY_FACTOR: u64 = 1 << 48 | 0x9e37 << INDEX_SHIFT;
+
+    /// No two pairs have the same.
+    pub const fn tag(key: u16, shape: u32) -> u64 {
+        (key as u64 * KEY_FACTOR) ^ (shape as u64) << SHAPE_SHIFT
+    }
+
     pub const MISSING: u16 = 0;
     /// The record has no such field of its own, but it has a parent.
     pub const INHERITED: u16 = 1;

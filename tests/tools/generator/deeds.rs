@@ -31,6 +31,8 @@ const READS: &[&str] = &[
     "see(text(foe.name, n & 1, #index))",
     "see(text(foe.name + #text, -(n & 3)))",
     "see(array(foe.bag, 1)[0])",
+    "see(array(foe.bag)[n & 3])",
+    "see(floor(foe.b * 1e12 ** (n & 1)) % 1000)",
     "see(object(foe, {a: #number}).a)",
     "see(meme(foe.home, {a: #number}).b)",
 ];
@@ -59,6 +61,8 @@ const WRITES: &[&str] = &[
     "api.table.set(#index, foe)",
     "api.table.set(#index, {a: n, b: 1, c: 2, name: \"own\", home: {a: 1, b: 2, c: 3}, bag: [1, 2]})",
     "see(api.table.remove(#index))",
+    "api.visits.set(foe.home, (api.visits.get(foe.home) ?? 0) + 1)\nif (#test) see(api.visits.remove(api.foes[#index].home))",
+    "def own = map.make()\nown.set(foe, n)\nsee(own.get(api.foes[#index]))\nsee(own.has(foe))",
     "api.bytes.write_u8(#index, #number)\nsee(api.bytes.read_i8(#index))",
     "api.bytes.write_f32(#index, #number)\nsee(api.bytes.read_f32(#index))",
     "api.bytes.write_i32(#index, #number, #test)\nsee(api.bytes.read_u16(n, true))",
@@ -148,6 +152,9 @@ const WALKS: &[&str] = &[
     "for (def foe, n of sort(foes, \"a\")) {\n#deeds\n}",
     "def walker = coroutine.make(() => {\nfor (def foe, n of foes) {\n#deeds\ncoroutine.yield(foe.a)\n}\n})\n\
      while (!walker.done()) see(walker.resume())",
+    "def rest = frames => { for (var i = 0; i < frames; i++) see(coroutine.yield(i)) }\n\
+     def walker = coroutine.make(() => arrfor(foes, (foe, n) => {\n#deeds\nrest(n & 3)\n#deeds\n}))\n\
+     for (var turn = 0; !walker.done(); turn++) see(walker.resume(turn))",
 ];
 
 /// The parts of `foe` that random expressions may use as they would a variable.

@@ -49,6 +49,10 @@ enum Meaning {
         parameters: usize,
         cost: u64,
     },
+    /// A function of one number that may yield, and so is called only in a coroutine.
+    Errand {
+        cost: u64,
+    },
 }
 
 #[derive(Default)]

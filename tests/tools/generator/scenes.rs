@@ -124,7 +124,7 @@ impl Generator {
     }
 
     fn game(&mut self) -> String {
-        let mut source = format!("{}def KINDS = {}\n", self.package_opening(), self.below(4));
+        let mut source = format!("{}def KINDS = {}\n", self.package_opening(), self.below(5));
         source += include_str!("world.ce");
         source += &self.filled(HOOKS);
         source += "$frame({update() {\nframe++\nreport(frame)\n";

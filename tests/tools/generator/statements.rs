@@ -8,8 +8,9 @@ const HOT_PASSES: u64 = 3000;
 
 impl Generator {
     pub fn top_level_part(&mut self) -> String {
-        match self.below(9) {
+        match self.below(10) {
             0 | 1 => self.function(2),
+            9 => self.hot_coroutines(),
             6 => self.recursion(),
             2 => {
                 let kind = self.pick(TYPES);
@@ -45,7 +46,7 @@ impl Generator {
             3..=6 if let Some(assignment) = self.assignment(kind, 2) => assignment,
             7 => self.change_container(),
             8 => format!("if ({}) {}", self.test(1), self.departure()),
-            9 if self.in_coroutine => format!("see(coroutine.yield({}))", self.expression(Type::Number, 1)),
+            9..=11 if self.in_coroutine => self.pause(),
             12..=14 => format!("if ({}) {} else {}", self.test(2), self.block(depth - 1), self.block(depth - 1)),
             15..=17 => self.counted_loop(depth - 1),
             18 => self.each(depth - 1),
@@ -209,6 +210,52 @@ impl Generator {
         });
         format!(
             "def {name} = coroutine.make(() => {{\n{body}\n}})\nfor (var turn = 0; turn < 4 && !{name}.done(); turn++) see({name}.resume(turn))"
+        )
+    }
+
+    /// A `yield`: here, in an errand, or in a callback.
+    fn pause(&mut self) -> String {
+        let value = self.expression(Type::Number, 1);
+        match (self.below(4), self.find(|meaning| matches!(meaning, Meaning::Errand { .. }))) {
+            (0 | 1, Some((errand, Meaning::Errand { cost }))) if self.can_afford(cost) => {
+                self.cost += self.passes * cost;
+                format!("see({errand}({value}))")
+            }
+            (2, _) => format!("arrfor([1, 2], item => see(coroutine.yield(item + {value})))"),
+            _ => format!("see(coroutine.yield({value}))"),
+        }
+    }
+
+    fn errand(&mut self) -> String {
+        let outer = (std::mem::replace(&mut self.passes, 1), std::mem::take(&mut self.cost));
+        let (parameter, body) = self.inside_function(|generator| {
+            generator.in_coroutine = true;
+            let parameter = generator.declare(Meaning::Variable(Type::Number));
+            let parts = [generator.statement(1), generator.pause(), generator.statement(2)];
+            (parameter, format!("{}\nreturn {}", parts.join("\n"), generator.expression(Type::Number, 1)))
+        });
+        let name = self.declare(Meaning::Errand { cost: self.cost });
+        (self.passes, self.cost) = outer;
+        format!("function {name}({parameter}) {{\n{body}\n}}")
+    }
+
+    /// Coroutines that are resumed often enough to be compiled, and made anew as they end.
+    fn hot_coroutines(&mut self) -> String {
+        let errands: Vec<_> = (0..self.below(4)).map(|_| self.errand()).collect();
+        let body = self.repeated(HOT_PASSES / 8, |generator| {
+            generator.inside_function(|generator| {
+                generator.in_coroutine = true;
+                let [kept, round] = [Meaning::Variable, Meaning::Constant].map(|it| generator.declare(it(Type::Number)));
+                let (pause, rest) = (generator.pause(), generator.loop_body(2));
+                format!("{kept} => {{\nfor (var {round} = 0; {round} < 9; {round}++) {{\n{pause}\n{rest}\n}}\nreturn {kept}\n}}")
+            })
+        });
+        let [make, all] = [(); 2].map(|()| self.fresh_name());
+        format!(
+            "{}\ndef {make} = () => coroutine.make({body}), {all} = array(3, {make})\n\
+             for (var turn = 0; turn < {HOT_PASSES}; turn++) {{\nif ({all}[turn % 3].done()) {all}[turn % 3] = {make}()\n\
+             try {{ see({all}[turn % 3].resume(turn < {HOT_PASSES} - 50 ? turn : 0.5)) }} disruption (e) {{ caught(e) }}\n}}",
+            errands.join("\n")
         )
     }
 

@@ -6,7 +6,7 @@ use crate::ir::{Range, Tag, Type, Value, at};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use sandpit_format::layout::{HOLE, NULL, RECORD_SLOTS, SHORT_TEXT, map, places};
+use sandpit_format::layout::{HOLE, NULL, RECORD_SLOTS, SHORT_TEXT, flag, map, places};
 use sandpit_format::native::Symbol;
 use sandpit_format::profile::MAX_PATH;
 
@@ -16,19 +16,28 @@ impl Lowering<'_> {
         self.untag(word)
     }
 
+    /// A key's part of a tag in the cache.
+    fn tag_of_key(&mut self, key: Value) -> clif::Value {
+        if let Some(text) = self.graph.as_text(key) {
+            return self.address_of(Symbol::KeyTag(text.to_owned()));
+        }
+        let key = self.address(key);
+        let number = self.ins().uload16(I64, TRUSTED, key, 6);
+        self.ins().imul_imm_s(number, places::KEY_FACTOR as i64)
+    }
+
     /// Whether the cache knows where a record keeps a field, and the place if it does.
     fn cached_place(&mut self, record: clif::Value, key: Value) -> (clif::Value, clif::Value) {
-        let key = self.address(key);
-        let (number, shape) = (self.ins().uload16(I64, TRUSTED, key, 6), self.ins().uload32(TRUSTED, record, 0));
-        let number = self.ins().ishl_imm_u(number, 32);
-        let tag = self.ins().bor(number, shape);
-        let hash = self.ins().imul_imm_s(tag, places::GOLDEN as i64);
-        let index = self.ins().ushr_imm_u(hash, i64::from(64 - places::BITS));
-        let (offset, cache) = (self.ins().ishl_imm_u(index, 3), self.address_of(Symbol::Places));
+        let (key, shape) = (self.tag_of_key(key), self.ins().uload32(TRUSTED, record, 0));
+        let shape = self.ins().ishl_imm_u(shape, i64::from(places::SHAPE_SHIFT));
+        let tag = self.ins().bxor(shape, key);
+        let offset = self.ins().ushr_imm_u(tag, i64::from(places::INDEX_SHIFT - 3));
+        let offset = self.ins().band_imm_u(offset, i64::from(at((1 << places::BITS) - 1)));
+        let cache = self.address_of(Symbol::Places);
         let address = self.ins().iadd(cache, offset);
         let entry = self.load(I64, address, 0);
-        let (found, place) = (self.ins().ushr_imm_u(entry, 16), self.ins().band_imm_u(entry, 0xffff));
-        (self.ins().icmp(IntCC::Equal, found, tag), place)
+        let place = self.ins().bxor(tag, entry);
+        (self.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, place, i64::from(u16::MAX)), place)
     }
 
     pub(super) fn find_place(&mut self, record: Value, key: Value) -> clif::Value {
@@ -105,11 +114,26 @@ impl Lowering<'_> {
         hash
     }
 
+    /// Goes on for a record that has moved since it was first a key, and so keeps its identity after its slots.
+    fn hash_of_record(&mut self, record: clif::Value, unsettled: clif::Block) -> clif::Value {
+        let is_kept = self.flag(record, flag::HASH_KEPT);
+        self.leave_unless(is_kept, unsettled);
+        let slots = self.ins().uload8(I64, TRUSTED, record, 6);
+        let offset = self.ins().ishl_imm_u(slots, 3);
+        let address = self.ins().iadd(record, offset);
+        let identity = self.load(I64, address, at(RECORD_SLOTS));
+        let product = self.ins().imul_imm_s(identity, map::WIDE_GOLDEN as i64);
+        self.ins().ushr_imm_u(product, 32)
+    }
+
     fn hash(&mut self, key: Value, word: clif::Value, unsettled: clif::Block) -> clif::Value {
         let node = &self.graph[key];
         if node.kind == Type::Object(Tag::TEXT) {
             let text = self.plain(key);
             return self.hash_of_text(text, unsettled);
+        } else if node.kind == Type::Object(Tag::RECORD) {
+            let record = self.plain(key);
+            return self.hash_of_record(record, unsettled);
         } else if node.kind == Type::Whole && node.range.is_within(Range::SMALL) {
             return self.hash_of_int(word);
         }
@@ -119,8 +143,15 @@ impl Lowering<'_> {
             it.jump(hashed, &[hash]);
         });
         self.leave_if(is_int, of_int);
+        let of_record = self.aside(false, |it| {
+            let is_record = it.compare_word_tag(word, IntCC::Equal, Tag::RECORD);
+            it.leave_unless(is_record, unsettled);
+            let record = it.untag(word);
+            let hash = it.hash_of_record(record, unsettled);
+            it.jump(hashed, &[hash]);
+        });
         let is_text = self.compare_word_tag(word, IntCC::Equal, Tag::TEXT);
-        self.leave_unless(is_text, unsettled);
+        self.leave_unless(is_text, of_record);
         let text = self.untag(word);
         let hash = self.hash_of_text(text, unsettled);
         self.jump(hashed, &[hash]);
@@ -166,7 +197,7 @@ impl Lowering<'_> {
         let found = self.ins().uload32(TRUSTED, end, 0);
         let is_alike = self.ins().icmp(IntCC::Equal, found, hash);
         self.leave_unless(is_alike, onward);
-        if self.graph[key].kind.is_number() {
+        if !matches!(self.graph[key].kind, Type::Word | Type::Object(Tag::TEXT)) {
             self.jump(unsettled, &[]);
         } else {
             let [left, right] = [word, stored].map(|word| {

@@ -107,7 +107,10 @@ impl<'p> Reader<'_, 'p> {
         }
         let receiver = self.b();
         let invocation = self.invocation(receiver);
-        self.call(callee, &invocation)
+        self.note_receiver(receiver);
+        let flow = self.call(callee, &invocation);
+        self.here_mut().receiver = None;
+        flow
     }
 
     pub(super) fn call(&mut self, callee: Value, invocation: &Invocation) -> Flow {

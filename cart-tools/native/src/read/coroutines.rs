@@ -145,6 +145,8 @@ impl Reader<'_, '_> {
                 None => self.store(state_word(coroutine::IP, Width::Raw), resumed.state, cell),
             }
         }
+        let unknown = self.raw(0u8);
+        self.store(state_word(coroutine::RESUMPTION, Width::Raw), resumed.state, unknown);
         if self.here().offset != resumed.depth {
             let depth = self.raw(self.here().offset as u64);
             self.store(state_word(coroutine::DEPTH, Width::Raw), resumed.state, depth);

@@ -10,6 +10,8 @@ use sandpit_format::profile::{self, MAX_PATH, MAX_WAYS, Place, buffer_grows_at, 
 
 /// The VM grows a record's buffer that holds more.
 const MOST_FIELDS_COPIED: u16 = 8;
+/// Testing for more shapes than this takes as long as a look in the VM's cache.
+const MOST_TELLING_WAYS: usize = 4;
 
 /// The search for one field, along all the paths that the profile has.
 struct Search<'p> {
@@ -54,6 +56,25 @@ impl<'p> Reader<'_, 'p> {
 
     fn record_paths(&self) -> Vec<profile::Path> {
         self.site().paths.iter().filter(|path| !matches!(path.place, Place::Member(_))).copied().collect()
+    }
+
+    /// Whether the instruction in hand has met too many shapes to test for.
+    fn is_crowded(&self) -> bool {
+        self.record_paths().len() == MAX_WAYS
+    }
+
+    /// A method that many kinds of record share meets them all, where each place that calls it meets only a few.
+    pub(super) fn note_receiver(&mut self, receiver: Value) {
+        let paths = self.record_paths();
+        let is_telling = (1..=MOST_TELLING_WAYS).contains(&paths.len()) && !self.has_seen(seen::OTHER | seen::FAILED);
+        self.here_mut().receiver = is_telling.then_some((self.graph.origin(receiver), paths));
+    }
+
+    /// For a crowded instruction, how its subject was found to be when a method was called on it.
+    fn paths_of_receiver(&self, subject: Value) -> Option<Vec<profile::Path>> {
+        let mut receivers = self.frames.iter().rev().filter_map(|frame| frame.receiver.as_ref());
+        let (_, paths) = receivers.find(|(receiver, _)| *receiver == self.graph.origin(subject))?;
+        (self.is_crowded() && self.may_guess()).then(|| paths.clone())
     }
 
     /// Runs `arm` for each group, with the proof that the record has one of its shapes. Each arm ends its path.
@@ -152,10 +173,13 @@ impl<'p> Reader<'_, 'p> {
     /// The arms on which the profile finds a field.
     fn find_field(&mut self, subject: Value, name: u32, fallback: &mut Fallback) -> Vec<Path> {
         let mut search = Search { name: self.pool().name(name), paths: self.record_paths(), found: Vec::new() };
-        let is_crowded = search.paths.len() == MAX_WAYS;
         let is_own = search.paths.iter().all(|it| it.depth == 0);
         match fallback {
-            Some(others) if is_crowded && self.graph.known_header(subject).is_none() => {
+            Some(_) if let Some(paths) = self.paths_of_receiver(subject) => {
+                search.paths = paths;
+                self.search(&mut search, subject, 0, fallback);
+            }
+            Some(others) if self.is_crowded() && self.graph.known_header(subject).is_none() => {
                 let key = self.constant(name);
                 self.gather(&mut search.found, |reader| {
                     let record = reader.only_tagged(subject, Tag::RECORD, others)?;
@@ -176,6 +200,9 @@ impl<'p> Reader<'_, 'p> {
         let (subject, mut missed) = (self.b(), Others::new());
         let mut found = self.find_field(subject, name, &mut is_open.then_some(&mut missed));
         if self.merge(missed).is_ok() {
+            if self.is_crowded() {
+                self.go_cold();
+            }
             self.gather(&mut found, otherwise);
         }
         self.join(found)
@@ -204,7 +231,8 @@ impl<'p> Reader<'_, 'p> {
     pub(super) fn set_field(&mut self) -> Flow {
         let (subject, value) = (self.b(), self.c());
         self.through_view(subject, Tag::RECORD, |reader, record, fallback| {
-            reader.write_field(record, fallback, false, |reader, spot, fallback| {
+            let present = reader.record_paths().into_iter().filter(|path| path.becomes == 0).collect();
+            reader.write_field(record, present, fallback, |reader, spot, fallback| {
                 let usual = reader.load_spot(spot);
                 reader.hand_to_game(usual, value, fallback)
             })
@@ -213,8 +241,17 @@ impl<'p> Reader<'_, 'p> {
             return self.operate();
         }
         let (is_open, mut missed) = (self.has_seen(seen::OTHER | seen::FAILED), Others::new());
-        let paths = self.record_paths();
-        if is_open && self.may_guess() && paths.len() == MAX_WAYS && paths.iter().all(|path| path.becomes == 0) {
+        let mut paths = self.record_paths();
+        if paths.iter().all(|path| path.becomes != 0) {
+            // Its subject is about to have a shape that no caller has seen.
+            self.frames.iter_mut().for_each(|frame| frame.receiver = None);
+        }
+        if let Some(known) = self.paths_of_receiver(subject).filter(|_| is_open) {
+            let name = self.pool().name(self.instruction().d);
+            let own =
+                |path: profile::Path| Some(profile::Path { place: self.program.place(path.shapes[0], name)?, ..path });
+            paths = known.into_iter().filter_map(own).collect();
+        } else if is_open && self.may_guess() && self.is_crowded() && paths.iter().any(|path| path.becomes == 0) {
             self.shortcut(|reader, others| {
                 let record = reader.only_tagged(subject, Tag::RECORD, others)?;
                 let key = reader.constant(reader.instruction().d);
@@ -226,26 +263,28 @@ impl<'p> Reader<'_, 'p> {
         }
         let fallback = &mut is_open.then_some(&mut missed);
         if let Ok(record) = self.require_tag(subject, Tag::RECORD, fallback) {
-            _ = self.write_field(record, fallback, true, |reader, _, _| reader.storable(value));
+            _ = self.write_field(record, paths, fallback, |reader, _, _| reader.storable(value));
         }
         self.merge(missed)?;
+        if self.is_crowded() {
+            self.go_cold();
+        }
         self.operate()
     }
 
-    /// Ends the instruction on each path that the profile has, by storing what `prepare` gives.
+    /// Ends the instruction on each of these paths, by storing what `prepare` gives.
     fn write_field(
         &mut self,
         record: Value,
+        paths: Vec<profile::Path>,
         fallback: &mut Fallback,
-        may_add: bool,
         prepare: impl Fn(&mut Self, Spot, &mut Fallback) -> Flow<Value>,
     ) -> Flow {
         let name = self.pool().name(self.instruction().d);
         let is_stone = self.load(Access::STONE, record);
         let is_writable = self.add(Op::Not, &[is_stone]);
         self.require(is_writable, fallback)?;
-        let paths = self.record_paths().into_iter().filter(|path| may_add || path.becomes == 0);
-        let groups = grouped(paths.map(|path| ((path.place, path.becomes), path.shapes[0])));
+        let groups = grouped(paths.iter().map(|path| ((path.place, path.becomes), path.shapes[0])));
         let write = |reader: &mut Self, spot: Spot, fallback: &mut Fallback| {
             prepare(reader, spot, fallback).map(|value| reader.store_at(spot.access, spot.holder, spot.index, value))
         };

@@ -29,7 +29,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sandpit_format::native::{FUEL_MARGIN, FunctionId, Options, Program, RegionId, SiteProfile, Start, Symbol};
 use sandpit_format::opcode::{CONSTANT_B, CONSTANT_C, Instruction};
 use sandpit_format::pool::{Constant, Pool};
-use sandpit_format::profile::seen;
+use sandpit_format::profile::{self, seen};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use subject::Subject;
@@ -66,6 +66,8 @@ struct Frame<'p> {
     /// The proof that this is the function that was called, which makes its captures and variables safe to load.
     proof: Value,
     route: hooks::Route,
+    /// The receiver of the method that it is calling, and the few ways in which that method has been found.
+    receiver: Option<(Value, Vec<profile::Path>)>,
     /// The paths that are waiting at later instructions, and at the heads of the loops being walked.
     forward: BTreeMap<u32, Vec<Path>>,
     backward: BTreeMap<u32, Vec<Path>>,
@@ -268,6 +270,7 @@ impl<'p> Frame<'p> {
             chain,
             proof,
             route: hooks::Route::default(),
+            receiver: None,
             forward: BTreeMap::new(),
             backward: BTreeMap::new(),
         }

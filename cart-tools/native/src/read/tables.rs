@@ -1,4 +1,4 @@
-//! Maps, and records that are used as tables. A small integer or a short text is found inline.
+//! Maps, and records that are used as tables. A small integer, a short text or a record is found inline.
 
 use super::Reader;
 use super::helpers::Request;
@@ -102,7 +102,7 @@ impl Reader<'_, '_> {
 
     /// As [`Self::use_record_as_table`], for a method of a map, which costs this much.
     pub(super) fn use_map(&mut self, map: Value, key: Value, purpose: Use, cost: i64) -> Flow {
-        if self.may_be(key, Tag::TEXT) || self.kind(key).is_number() {
+        if self.may_be(key, Tag::TEXT) || self.may_be(key, Tag::RECORD) || self.kind(key).is_number() {
             let key = self.storable(key)?;
             self.shortcut(|reader, others| reader.use_entry(map, key, purpose, cost, others))?;
         }

@@ -103,6 +103,8 @@ pub enum Symbol {
     Ascii,
     /// The address of the cache that [`crate::layout::places`] describes.
     Places,
+    /// This key's part of a tag there.
+    KeyTag(String),
     // The rest are values.
     Text(String),
     Closure(FunctionId),

@@ -211,10 +211,10 @@ impl Object {
         unsafe { &*(self.0 as *const T) }
     }
 
-    /// What a word made by [`Word::raw`] points to: a closure's or link's function, or an opaque value's class.
+    /// What a word made by [`Word::raw`] points to: a function, an opaque value's class or a coroutine's resumption.
     #[inline(always)]
     pub fn referent<'a, T>(self, index: usize) -> &'a T {
-        // SAFETY: a function lives as long as the world, which outlives its heaps, and a class is static.
+        // SAFETY: a class is static, and the others live as long as the world, which outlives its heaps.
         unsafe { &*(self.get(index).0 as usize as *const T) }
     }
 }

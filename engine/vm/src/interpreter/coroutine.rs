@@ -13,7 +13,7 @@ use crate::heap::Object;
 use crate::value::typed_value;
 use crate::word::Word;
 use crate::{Class, Continuation, Cx, ErrorKind, FromValue, Function, Opaque, Raised, Result, Value, Vm};
-use sandpit_format::layout::coroutine::{self, BODY, DEPTH, IP, STATUS, WORDS_PER_STEP};
+use sandpit_format::layout::coroutine::{self, BODY, DEPTH, IP, RESUMPTION, STATUS, WORDS_PER_STEP};
 use sandpit_format::layout::{FRAME_LINK, Kind};
 
 typed_value!(Coroutine);
@@ -43,7 +43,7 @@ pub(crate) static RESUMED: Continuation = Continuation {
 
 impl<'v> Coroutine<'v> {
     pub fn new(cx: &mut Cx<'v>, body: Function<'v>) -> Result<Self> {
-        let state = cx.buffer(4, &[FRESH, body.0.word()])?;
+        let state = cx.buffer(RESUMPTION, &[FRESH, body.0.word()])?;
         Ok(Self(Opaque::new(cx, &CLASS, [0, 0], Value::of(state)).into()))
     }
 
@@ -175,6 +175,7 @@ impl Vm {
         state.init(STATUS, SUSPENDED);
         state.init(IP, self.ip.word());
         state.init(DEPTH, Word(depth as u64));
+        state.init(RESUMPTION, Word(0));
         self.hot.fuel -= (words / WORDS_PER_STEP) as i64;
         (self.ip, self.frame) = Ip::caller(base);
         Ok(Some(value))

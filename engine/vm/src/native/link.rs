@@ -126,6 +126,7 @@ fn resolve(world: &World, symbol: &Symbol) -> Option<u64> {
         Symbol::Binding(builtin) => world.builtin(BuiltinId(*builtin))?.entry as usize as u64,
         Symbol::Ascii => Key::ascii(0).0.object().address() as u64,
         Symbol::Places => Word::raw(&crate::world::PLACES).0,
+        Symbol::KeyTag(text) => layout::places::tag(Key::new(text).0.object().extra() as u16, 0),
         Symbol::Text(text) => Key::new(text).0.0,
         Symbol::Closure(function) => world.routine(*function)?.closure().0,
         Symbol::Builtin(builtin) => world.builtin(BuiltinId(*builtin))?.value.0,

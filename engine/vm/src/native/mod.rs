@@ -16,6 +16,7 @@ pub(crate) use enter::not_native;
 pub(crate) use exit::Left;
 pub(crate) use nested::Nesting;
 pub(crate) use region::Region;
+pub(crate) use resumption::Resumption;
 
 use crate::World;
 use crate::world::Routine;

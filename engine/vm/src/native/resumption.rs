@@ -6,15 +6,16 @@ use crate::heap::Slot;
 use crate::interpreter::{CONTINUATION_WORDS, Ip, Suspended};
 use crate::word::Word;
 use crate::{Coroutine, Spender, Vm, World};
-use sandpit_format::layout::places::GOLDEN;
+use rustc_hash::FxHasher;
 use sandpit_format::native::Pause;
+use std::hash::Hasher;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-const BUCKET_BITS: u32 = 12;
+const BUCKETS: usize = 1 << 12;
 const PROBES: usize = 8;
 /// The rest of the table is the game's.
-const MOST_FOR_MODS: usize = 1 << (BUCKET_BITS - 2);
+const MOST_FOR_MODS: usize = BUCKETS / 4;
 
 /// The pauses that have been met, by their cells. One that finds no room is interpreted. Reading takes no lock.
 #[derive(Default)]
@@ -23,7 +24,7 @@ pub(super) struct Resumptions {
     made_for_mods: AtomicUsize,
 }
 
-struct Resumption {
+pub(crate) struct Resumption {
     /// Innermost first.
     cells: Box<[Ip]>,
     /// `None` if some frame is not a function's that may be compiled.
@@ -39,15 +40,15 @@ enum Found<'r> {
 impl Resumptions {
     #[inline(always)]
     fn search(&self, cells: impl Iterator<Item = Ip> + Clone) -> Found<'_> {
-        let mut mixed = 0u64;
+        let mut hasher = FxHasher::default();
         for (index, cell) in cells.clone().enumerate() {
             if index == Pause::MOST_FRAMES {
                 return Found::NoRoom;
             }
-            mixed = mixed.rotate_left(9) ^ cell.word().0;
+            hasher.write_usize(cell.0);
         }
-        let first = (mixed.wrapping_mul(GOLDEN) >> (64 - BUCKET_BITS)) as usize;
-        let buckets = self.buckets.get_or_init(|| (0..(1 << BUCKET_BITS) + PROBES).map(|_| OnceLock::new()).collect());
+        let first = hasher.finish() as usize % BUCKETS;
+        let buckets = self.buckets.get_or_init(|| (0..BUCKETS + PROBES).map(|_| OnceLock::new()).collect());
         for bucket in &buckets[first..first + PROBES] {
             match bucket.get() {
                 Some(known) if known.cells.iter().copied().eq(cells.clone()) => {
@@ -60,17 +61,24 @@ impl Resumptions {
         Found::NoRoom
     }
 
-    #[inline(always)]
-    fn region_of(&self, world: &World, suspended: Suspended) -> Option<&'static Region> {
-        match self.search(suspended.cells()) {
-            Found::Known(known) => known.region.as_ref(),
-            Found::Free(bucket) => self.add(world, bucket, suspended),
-            Found::NoRoom => None,
-        }
+    #[inline(never)]
+    fn look_up(&self, world: &World, suspended: Suspended) -> Option<&'static Resumption> {
+        let resumption = match self.search(suspended.cells()) {
+            Found::Known(known) => known,
+            Found::Free(bucket) => self.add(world, bucket, suspended)?,
+            Found::NoRoom => return None,
+        };
+        suspended.set_resumption(resumption);
+        Some(resumption)
     }
 
     #[cold]
-    fn add(&self, world: &World, bucket: &OnceLock<Box<Resumption>>, suspended: Suspended) -> Option<&'static Region> {
+    fn add(
+        &self,
+        world: &World,
+        bucket: &OnceLock<Box<Resumption>>,
+        suspended: Suspended,
+    ) -> Option<&'static Resumption> {
         let routines: Vec<_> = suspended.frames().map(|(ip, frame)| ip.routine(frame)).collect();
         let is_mods = routines.iter().flatten().any(|routine| routine.unit.source.spender != Spender::GAME);
         if is_mods && self.made_for_mods.fetch_add(1, Relaxed) >= MOST_FOR_MODS {
@@ -79,9 +87,11 @@ impl Resumptions {
         let cells = suspended.cells().collect();
         // If another thread has taken the bucket meanwhile, the next resumption tries again.
         bucket.set(Box::new(Resumption { cells, region: region_for(suspended) })).ok()?;
-        let region = within_world(bucket.get()?.region.as_ref()?);
-        world.natives.get()?.load_stored(world, region.id());
-        Some(region)
+        let resumption = within_world(&**bucket.get()?);
+        if let Some((region, natives)) = resumption.region.as_ref().zip(world.natives.get()) {
+            natives.load_stored(world, region.id());
+        }
+        Some(resumption)
     }
 
     /// The region of a pause that has been met.
@@ -112,9 +122,11 @@ impl Vm {
     #[inline(always)]
     pub(super) fn resume_for_native(&mut self, coroutine: Coroutine, value: Word, base: Slot) -> Word {
         let ready = Suspended::of(coroutine).and_then(|suspended| {
+            let known = suspended.resumption().and_then(|known| known.region.as_ref()?.loaded());
+            let loaded = known.or_else(|| self.visit_resumption(suspended)?.loaded())?;
             // The code checks for room too, but must be able to leave at once.
             let has_room = base.plus(CONTINUATION_WORDS + suspended.words()).address() <= self.hot.stack_end;
-            Some((suspended, self.visit_resumption(suspended)?.loaded().filter(|_| has_room)?))
+            has_room.then_some((suspended, loaded))
         });
         let Some((suspended, loaded)) = ready else { return self.interpret_resumption(coroutine, value, base) };
         suspended.hand_to_native(base, value);
@@ -127,10 +139,11 @@ impl Vm {
         self.interpret_call(base, |vm| vm.begin_resuming(coroutine, value))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn visit_resumption(&self, suspended: Suspended) -> Option<&'static Region> {
         let natives = self.world.natives.get()?;
-        let region = natives.resumptions.region_of(&self.world, suspended)?;
+        let resumption = suspended.resumption().or_else(|| natives.resumptions.look_up(&self.world, suspended))?;
+        let region = resumption.region.as_ref()?;
         if region.loaded().is_none() && !region.is_retired() {
             region.count(self, natives, &self.world);
         }
@@ -141,12 +154,7 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn count_for_image(&self, suspended: Suspended) {
         if self.world.natives.get().is_some_and(|natives| natives.pace == Pace::Counting) {
-            self.count_resumption(suspended);
+            self.visit_resumption(suspended);
         }
-    }
-
-    #[cold]
-    fn count_resumption(&self, suspended: Suspended) {
-        self.visit_resumption(suspended);
     }
 }

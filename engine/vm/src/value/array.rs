@@ -245,7 +245,7 @@ impl<'v> Array<'v> {
     /// The barrier for a run of elements. A short run should not make the collector scan a long array.
     fn remember(self, cx: &mut Cx<'v>, run: Range<usize>) {
         let buffer = self.buffer();
-        if run.len() > 16 {
+        if run.len() > 16 || !buffer.object().is(flag::OLD) {
             cx.vm().remember_all(buffer.object());
         } else {
             run.for_each(|index| buffer.store(cx.vm(), index, buffer.get(index)));

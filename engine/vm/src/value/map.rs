@@ -8,7 +8,7 @@ use super::typed_value;
 use crate::heap::Object;
 use crate::word::Word;
 use crate::{Cx, ErrorKind, MAX_ELEMENTS, Result, Value, Vm};
-use sandpit_format::layout::map::{ENTRIES, GOLDEN, INDEX, MADE, SEED_SHIFT, USED};
+use sandpit_format::layout::map::{ENTRIES, GOLDEN, INDEX, MADE, SEED_SHIFT, USED, WIDE_GOLDEN};
 use sandpit_format::layout::{self, Kind};
 
 typed_value!(Map);
@@ -31,7 +31,7 @@ fn canonical(key: Word) -> Word {
 
 #[inline(always)]
 fn mix(bits: u64) -> u32 {
-    let product = u128::from(bits ^ &raw const super::EMPTY_BUFFER as usize as u64) * 0x9e37_79b9_7f4a_7c15;
+    let product = u128::from(bits ^ &raw const super::EMPTY_BUFFER as usize as u64) * u128::from(WIDE_GOLDEN);
     ((product as u64 ^ (product >> 64) as u64) >> 24) as u32
 }
 
@@ -51,10 +51,16 @@ fn home(hash: u32, mask: usize) -> usize {
 fn hash(vm: &Vm, key: Word) -> u32 {
     match (Value::of(key).as_text(), key.as_object()) {
         (Some(text), _) => text.hash(),
-        (_, Some(object)) => hash_object(vm, object),
+        (_, Some(object)) if key.has_tag(layout::OTHER) => hash_other(vm, object),
+        (_, Some(object)) => hash_by_identity(vm, object),
         _ if key.as_int().is_some() => spread(key.0 as u32),
         _ => mix(key.0),
     }
+}
+
+#[inline(always)]
+fn hash_by_identity(vm: &Vm, object: Object) -> u32 {
+    (vm.heap.identity(object).wrapping_mul(WIDE_GOLDEN) >> 32) as u32
 }
 
 #[cold]
@@ -63,11 +69,11 @@ fn is_equal(left: Word, right: Word) -> bool {
 }
 
 #[inline(never)]
-fn hash_object(vm: &Vm, object: Object) -> u32 {
+fn hash_other(vm: &Vm, object: Object) -> u32 {
     if object.kind() != Kind::Opaque {
         // Two views can be equal without being one object.
         let original = crate::membrane::original(Value::of(object.word_with(layout::OTHER)));
-        return mix(vm.heap.identity(original.object()));
+        return hash_by_identity(vm, original.object());
     }
     let inner = object.get(1);
     let inner =

@@ -3,7 +3,7 @@
 //! Shapes and keys are immortal, so an entry that has ever been true stays so, and all threads can share them.
 
 use crate::{Key, Shape, Text};
-use sandpit_format::layout::places::{BITS, GOLDEN, INHERITED, MISSING, SPILLED};
+use sandpit_format::layout::places::{self, BITS, INDEX_SHIFT, INHERITED, MISSING, SPILLED};
 use sandpit_format::layout::{self, SHORT_TEXT};
 use sandpit_format::profile::Place;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -22,16 +22,15 @@ impl Cache {
     /// What is known of a shape and a text, or else what `find` says. Only a numbered key is remembered.
     #[inline(always)]
     pub(super) fn recall(&self, shape: u32, key: Text, find: impl FnOnce() -> Option<u16>) -> Option<u16> {
-        let number = key.0.object().extra() as u64;
-        let tag = number << 32 | u64::from(shape);
-        let slot = &self.0[(tag.wrapping_mul(GOLDEN) >> (64 - BITS)) as usize];
-        let entry = slot.load(Ordering::Acquire);
-        if entry >> 16 == tag {
-            return Some(entry as u16);
+        let number = key.0.object().extra() as u16;
+        let tag = places::tag(number, shape);
+        let slot = &self.0[(tag >> INDEX_SHIFT) as usize % self.0.len()];
+        if let Ok(known) = u16::try_from(slot.load(Ordering::Acquire) ^ tag) {
+            return Some(known);
         }
         let answer = find()?;
-        if (1..=u64::from(Key::LAST_NUMBER)).contains(&number) {
-            slot.store(tag << 16 | u64::from(answer), Ordering::Release);
+        if (1..=Key::LAST_NUMBER).contains(&number) {
+            slot.store(tag | u64::from(answer), Ordering::Release);
         }
         Some(answer)
     }

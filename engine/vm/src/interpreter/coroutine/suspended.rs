@@ -1,8 +1,9 @@
 //! A coroutine whose frames are in its buffer.
 
-use super::{BODY, Coroutine, DEPTH, IP, RESUMED, RUNNING, STATUS, WORDS_PER_STEP, frame_words};
+use super::{BODY, Coroutine, DEPTH, IP, RESUMED, RESUMPTION, RUNNING, STATUS, WORDS_PER_STEP, frame_words};
 use crate::heap::{Buffer, Object, Slot};
 use crate::interpreter::{CONTINUATION_WORDS, Ip};
+use crate::native::Resumption;
 use crate::word::Word;
 use crate::{Value, Vm};
 use sandpit_format::layout::coroutine::FIRST_DEPTH;
@@ -58,6 +59,16 @@ impl Suspended {
     #[inline(always)]
     pub fn cells(self) -> impl Iterator<Item = Ip> + Clone {
         self.frames().map(|(ip, _)| ip)
+    }
+
+    #[inline(always)]
+    pub fn resumption(self) -> Option<&'static Resumption> {
+        (self.state.get(RESUMPTION) != Word(0)).then(|| self.state.referent(RESUMPTION))
+    }
+
+    /// It holds until the coroutine yields somewhere else.
+    pub fn set_resumption(self, resumption: &'static Resumption) {
+        self.state.init(RESUMPTION, Word::raw(resumption));
     }
 
     /// Puts the first `words` of the frames above a resumer's continuation.
