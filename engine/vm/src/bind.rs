@@ -108,7 +108,7 @@ impl<'v> Arguments<'v> {
 
     #[inline(always)]
     pub fn all(self) -> &'v [Value<'v>] {
-        Value::slice(self.0.plus(1).words(self.0.get().0 as usize))
+        Value::slice(self.0.counted_words())
     }
 
     /// A missing argument is null.

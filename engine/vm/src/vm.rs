@@ -152,7 +152,7 @@ impl Vm {
         if words > had {
             let globals = Chunk::new(words.max(had + had / 2));
             globals.start.copy_from(self.globals.start, had);
-            globals.start.plus(had).fill(globals.words - had, Word::HOLE);
+            globals.slot(had).fill(globals.words - had, Word::HOLE);
             self.hot.globals = globals.start.0;
             self.globals = globals;
         }

@@ -133,8 +133,8 @@ impl Vm {
         if self.pockets().is_none() && word != Word::NULL {
             self.ensure_globals(DEBUGGERS_GLOBAL + 1);
             let pockets = self.allocate(sandpit_format::layout::header(Kind::Buffer, POCKETS as u32, 0), 1 + POCKETS);
-            pockets.slot(1).fill(POCKETS, Word::NULL);
-            self.globals.start.plus(DEBUGGERS_GLOBAL).set(pockets.word_with(Kind::Buffer.tag()));
+            pockets.fill(1..1 + POCKETS, Word::NULL);
+            self.globals.slot(DEBUGGERS_GLOBAL).set(pockets.word_with(Kind::Buffer.tag()));
         }
         if let Some(pockets) = self.pockets() {
             self.store(pockets, 1 + pocket as usize, word);
@@ -158,23 +158,23 @@ impl<'v> Cx<'v> {
         let frame = call.and_then(|call| self.frame_of(call));
         let register = |register: u16| {
             let (routine, frame) = frame?;
-            (u32::from(register) < routine.registers).then(|| frame.plus(register.into()))
+            (u32::from(register) < routine.registers).then(|| frame.register(register))
         };
         let capture = |index: u32| {
             let (routine, frame) = frame?;
-            (index < routine.outline.captures).then(|| frame.minus(1).get().object().get(CAPTURES + index as usize))
+            (index < routine.outline.captures).then(|| frame.callee().object().get(CAPTURES + index as usize))
         };
         let global = |index: u32| {
             let unit = self.world.unit(unit)?;
             let at = (unit.first_global + 1).checked_add(index).filter(|at| *at < unit.end_global)? as usize;
-            (at < self.globals.words).then(|| self.globals.start.plus(at))
+            (at < self.globals.words).then(|| self.globals.slot(at))
         };
         Some(match home {
             Home::Register(number) => Storage::Slot(register(number)?),
             Home::Cell(number) => Storage::Cell(register(number)?.get().other(Kind::Cell)?),
             Home::Capture(index) => Storage::Fixed(capture(index)?),
             Home::CapturedCell(index) => Storage::Cell(capture(index)?.other(Kind::Cell)?),
-            Home::Running => Storage::Fixed(frame?.1.minus(1).get()),
+            Home::Running => Storage::Fixed(frame?.1.callee()),
             Home::Global(index) => Storage::Slot(global(index)?),
             Home::Viewed(index) => Storage::Field(global(index)?.get()),
             Home::Function(index) => Storage::Fixed(self.function_of(unit, index)?.word()),

@@ -164,7 +164,7 @@ impl Vm {
         let (ip, frame, depth) = (self.ip, self.frame, self.depth());
         let operand = |register: u16| match register {
             u16::MAX => Word(ip.x()),
-            _ => frame.plus(register.into()).get(),
+            _ => frame.register(register).get(),
         };
         let subject = || original(Value::of(operand(ip.b))).word();
         // Whether a built-in has written the member shows only in its value.
@@ -180,9 +180,7 @@ impl Vm {
                 }
             }
             (Sought::Cell, Op::SetCell) => self.note_write(operand(ip.b), depth),
-            (Sought::Cell, Op::SetCapturedCell) => {
-                self.note_write(frame.minus(1).get().object().get(ip.x() as usize), depth)
-            }
+            (Sought::Cell, Op::SetCapturedCell) => self.note_write(frame.callee().object().get(ip.x() as usize), depth),
             (Sought::Member(_), Op::SetField) => self.note_write(subject(), depth),
             (Sought::Member(member), Op::SetIndex | Op::Delete) if member.is(Value::of(operand(ip.c))) => {
                 self.note_write(subject(), depth)
@@ -201,7 +199,7 @@ impl Vm {
             self.note_write(holder, depth);
         }
         let has_result = ip.op.operands()[0] == Operand::Out && self.ip == ip.next() && self.depth() == depth;
-        if let Some(made) = has_result.then(|| self.frame.plus(ip.a.into()).get())
+        if let Some(made) = has_result.then(|| self.frame.register(ip.a).get())
             && sought.may_be_held_by(made)
             && Value::of(self.pocket(Pocket::Ledger))
                 .as_map()

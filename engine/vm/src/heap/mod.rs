@@ -15,12 +15,14 @@ mod object;
 mod pacing;
 mod reserved;
 mod reuse;
+mod slot;
 mod snapshot;
 mod space;
 mod verify;
 
 pub(crate) use buffer::Buffer;
-pub(crate) use object::{Chunk, Object, Slot};
+pub(crate) use object::Object;
+pub(crate) use slot::{Chunk, Slot};
 pub use snapshot::{Snapshot, SnapshotRoom};
 
 use crate::word::Word;

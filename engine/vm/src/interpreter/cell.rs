@@ -222,7 +222,7 @@ impl Ip {
     #[inline(always)]
     pub fn caller(frame: Slot) -> (Ip, Slot) {
         let link = frame.return_cell();
-        (link, frame.minus(link.c.into()))
+        (link, frame.frame_below(link))
     }
 
     #[inline(always)]

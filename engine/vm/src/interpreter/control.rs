@@ -9,7 +9,7 @@ use crate::word::Word;
 use crate::world::{Builtin, Routine};
 use crate::{Arguments, BuiltinId, Continuation, Cx, ErrorKind, Halt, Raised, Result, Run, Value, Vm, membrane};
 use sandpit_format::declarations::Form;
-use sandpit_format::layout::{self, BUILTIN_BIT, FRAME_LINK, Kind};
+use sandpit_format::layout::{self, BUILTIN_BIT, Kind};
 
 /// Built-ins that call each other this many times with no pit between are going round in a circle.
 const MAX_RELAYS: usize = 10_000;
@@ -78,7 +78,7 @@ impl Vm {
     #[inline]
     fn link_frame(&mut self, callee: Word, registers: usize) -> Result<Slot> {
         self.ensure_stack(usize::from(self.ip.c) + registers)?;
-        let frame = self.frame.plus(self.ip.c.into());
+        let frame = self.frame.frame_above(self.ip);
         frame.link(self.ip, callee);
         Ok(frame)
     }
@@ -153,7 +153,7 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn enter_first(&mut self, callee: Word, arguments: &[Word]) -> Option<()> {
         let routine = callee.as_closure()?.routine();
-        let frame = self.frame.plus(CONTINUATION_WORDS + FRAME_LINK);
+        let frame = self.frame.frame_of_call();
         if !self.has_room_for(frame, routine) {
             return None;
         }
@@ -183,7 +183,7 @@ impl Vm {
     fn lay_out<'v>(&mut self, leading: [Word; 2], first: usize) -> Result<Arguments<'v>> {
         // A few fit in the slack, as they do on the fast paths, so that a full stack shows at the same call either way.
         self.ensure_stack((usize::from(self.ip.c) + 3 + self.outgoing.len()).saturating_sub(super::stack::SLACK))?;
-        let (start, mut count) = (self.frame.plus(self.ip.c.into()), 0);
+        let (start, mut count) = (self.frame.frame_above(self.ip), 0);
         for word in leading.iter().filter(|word| **word != Word::HOLE).chain(self.outgoing.iter().skip(first)) {
             count += 1;
             start.plus(count).set(*word);

@@ -4,12 +4,44 @@ use super::cell::{CONTINUATION_RESULT, Ip};
 use crate::heap::Slot;
 use crate::word::Word;
 use crate::world::Routine;
-use sandpit_format::layout::FRAME_LINK;
+use sandpit_format::layout::{CONTINUATION_WORDS, FRAME_LINK};
 
 impl Slot {
     #[inline(always)]
     pub fn register(self, register: impl Into<usize>) -> Slot {
         self.plus(register.into())
+    }
+
+    /// Sets registers from `first` on.
+    #[inline(always)]
+    pub fn set_registers<const N: usize>(self, first: usize, words: [Word; N]) {
+        for (at, word) in words.into_iter().enumerate() {
+            self.register(first + at).set(word);
+        }
+    }
+
+    /// Where the frame lies of what this one calls at `cell`.
+    #[inline(always)]
+    pub fn frame_above(self, cell: Ip) -> Slot {
+        self.plus(cell.c.into())
+    }
+
+    /// The frame that has called this one at `cell`.
+    #[inline(always)]
+    pub fn frame_below(self, cell: Ip) -> Slot {
+        self.minus(cell.c.into())
+    }
+
+    /// For a continuation's frame: that of its call.
+    #[inline(always)]
+    pub fn frame_of_call(self) -> Slot {
+        self.plus(CONTINUATION_WORDS + FRAME_LINK)
+    }
+
+    /// The frame of the continuation that has called this one.
+    #[inline(always)]
+    pub fn continuation_below(self) -> Slot {
+        self.minus(CONTINUATION_WORDS + FRAME_LINK)
     }
 
     /// The function that runs in this frame. It is null in a continuation's.

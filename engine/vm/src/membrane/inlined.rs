@@ -2,7 +2,7 @@
 
 use super::calls::MAX_CALLER_WORDS;
 use super::hooks::{NEXT, WRAPPER};
-use super::quick::{STRIDE, ending_of};
+use super::quick::ending_of;
 use super::wrapper_call::WrapperCall;
 use crate::heap::Slot;
 use crate::interpreter::Ip;
@@ -25,13 +25,13 @@ impl Vm {
     pub(crate) fn link_continuations(&mut self, mut link: Ip, through: Through, callee: Slot) -> Ip {
         let passed =
             [(through.next, &NEXT), (through.wrapper, &WRAPPER)].into_iter().filter(|(is_passed, _)| *is_passed);
-        let mut frame = callee.minus(STRIDE * passed.clone().count());
+        let mut frame = passed.clone().fold(callee, |frame, _| frame.continuation_below());
         for (_, then) in passed {
             frame.link(link, Word::NULL);
             frame.set(Word::raw(then));
             self.realms().depth += 1;
             link = Ip::continuation(ending_of(then));
-            frame = frame.plus(STRIDE);
+            frame = frame.frame_of_call();
         }
         link
     }
@@ -39,7 +39,7 @@ impl Vm {
     /// For the frame of a wrapper. Its continuation has the fuel at which the mod took over, in place of a result.
     /// `fuel` is what native code left with.
     pub(crate) fn take_up_wrapper(&mut self, wrapper: Slot, fuel: i64, is_running: bool) {
-        let continuation = wrapper.minus(STRIDE);
+        let continuation = wrapper.continuation_below();
         let clock = continuation.result().get().0 as i64;
         continuation.result().set(Word::NULL);
         let call = WrapperCall::of(continuation.saved(0).get());

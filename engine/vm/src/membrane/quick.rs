@@ -9,15 +9,12 @@ use super::realm::{Life, Realms};
 use super::wrapper_call::{NextState, WrapperCall};
 use super::{DETAIL, Role, TARGET};
 use crate::heap::{Object, Slot};
-use crate::interpreter::{CONTINUATION_WORDS, Ending, Ip};
+use crate::interpreter::{Ending, Ip};
 use crate::word::Word;
 use crate::world::Routine;
 use crate::{Array, Continuation, Value, Vm};
 use sandpit_format::boundary::{self, Loan};
-use sandpit_format::layout::{self, FRAME_LINK, Kind, flag};
-
-/// From a continuation's frame to its callee's.
-pub(crate) const STRIDE: usize = CONTINUATION_WORDS + FRAME_LINK;
+use sandpit_format::layout::{self, Kind, flag};
 
 /// The function that a call has entered, and its frame.
 pub(crate) type Entered = (&'static Routine, Slot);
@@ -177,13 +174,6 @@ fn cross_all<const N: usize>(vm: &mut Vm, from: u32, to: u32, mut words: [Word; 
     Some(words)
 }
 
-#[inline(always)]
-fn put<const N: usize>(start: Slot, words: [Word; N]) {
-    for (at, word) in words.into_iter().enumerate() {
-        start.plus(at).set(word);
-    }
-}
-
 /// Links the frame of a pit function under a continuation. The caller is to fill in `given` registers.
 #[inline(always)]
 fn lay_frame(vm: &Vm, frame: Slot, ending: Ending, callee: Word, given: usize) -> Option<&'static Routine> {
@@ -214,12 +204,12 @@ fn lay_frame_of(
 fn lay_continuation<const N: usize>(link: Ip, frame: Slot, then: &'static Continuation, saved: [Word; N]) {
     frame.link(link, Word::NULL);
     frame.set(Word::raw(then));
-    put(frame.saved(0), saved);
+    saved.into_iter().enumerate().for_each(|(at, word)| frame.saved(at).set(word));
 }
 
 #[inline(always)]
 fn may_call_the_game<const N: usize>(vm: &Vm, call: Call<N>) -> bool {
-    call.base.minus(call.link.c.into()) <= vm.stack.start.plus(MAX_CALLER_WORDS)
+    call.base.frame_below(call.link).words_from(vm.stack.start) <= MAX_CALLER_WORDS
 }
 
 #[inline(always)]
@@ -240,13 +230,13 @@ fn may_return(realms: &Realms, life: Life) -> bool {
 /// Calls a function of the realm `owner`, between the game and a mod.
 #[inline(always)]
 pub(crate) fn call_foreign<const N: usize>(vm: &mut Vm, call: Call<N>, owner: u32, callee: Word) -> Option<Entered> {
-    let (caller, frame) = (vm.realm(), call.base.plus(STRIDE));
+    let (caller, frame) = (vm.realm(), call.base.frame_of_call());
     let realm = vm.find_realm(owner).filter(|_| (owner == 0) != (caller == 0))?;
     let mark = if owner == 0 { may_call_the_game(vm, call).then_some(mark(realm.steps_left))? } else { Word::NULL };
     lay_continuation(call.link, call.base, &FOREIGN, [Word::int(caller as i32), callee, mark]);
     let routine = lay_frame(vm, frame, Ending::Foreign, callee, 1 + N)?;
     frame.set(cross(vm, caller, owner, call.this)?);
-    put(frame.plus(1), cross_all(vm, caller, owner, call.arguments)?);
+    frame.set_registers(1, cross_all(vm, caller, owner, call.arguments)?);
     vm.switch_to(owner, 1, |realms, life| may_enter(realms, life) && is_unwatched(realms, life))?;
     if owner == 0 {
         vm.begin_loan(caller);
@@ -274,7 +264,7 @@ fn wrap<const N: usize>(
     link: Object,
     original: Word,
 ) -> Option<(Entered, u32)> {
-    let frame = call.base.plus(STRIDE);
+    let frame = call.base.frame_of_call();
     let count = 1 + N + rest.len();
     let (next, kept) = WrapperCall::try_new_next(vm, original, links, above - 1, count)?;
     kept.init_incoming(0, call.this);
@@ -290,7 +280,7 @@ fn wrap<const N: usize>(
     lay_continuation(call.link, call.base, &WRAPPER, [next, wrapper]);
     let routine = (link.get(DETAIL) != Word::NULL).then(|| link.referent(DETAIL))?;
     lay_frame_of(vm, frame, Ending::Wrapper, wrapper, routine, 1 + count)?;
-    put(frame, [cross(vm, 0, owner, call.this)?, next]);
+    frame.set_registers(0, [cross(vm, 0, owner, call.this)?, next]);
     for at in 1..count {
         frame.register(1 + at).set(cross(vm, 0, owner, kept.incoming_at(at))?);
     }
@@ -315,7 +305,7 @@ pub(crate) fn call_next<const N: usize, const WHOLE: bool, const LAST: bool>(
     let original = next.get(TARGET);
     let next = next.word_with(layout::OTHER);
     let kept = WrapperCall::of(next);
-    let inner = call.base.plus(STRIDE);
+    let inner = call.base.frame_of_call();
     let count = if WHOLE { 1 + N } else { kept.incoming().len() };
     let is_first = kept.state() == NextState::NOT_CALLED;
     if !is_first || !(N + 1..=MOST_VALUES).contains(&count) || !may_call_the_game(vm, call) {
@@ -332,7 +322,7 @@ pub(crate) fn call_next<const N: usize, const WHOLE: bool, const LAST: bool>(
     if LAST {
         let routine = lay_frame(vm, inner, Ending::Next, original, count)?;
         inner.set(this);
-        put(inner.plus(1), arguments);
+        inner.set_registers(1, arguments);
         (1 + N..).zip(rest).for_each(|(at, word)| inner.register(at).set(*word));
         return vm.switch_to(0, 1, |_, _| true).map(|()| (routine, inner));
     }
@@ -364,7 +354,7 @@ pub(crate) fn begin_call(vm: &mut Vm, view: Word) -> Option<()> {
 
 #[inline(never)]
 fn call_view<const N: usize>(vm: &mut Vm, view: Object, this: Word, arguments: [Word; N]) -> Option<Entered> {
-    let call = Call { link: vm.ip, base: vm.frame.plus(vm.ip.c.into()), this, arguments };
+    let call = Call { link: vm.ip, base: vm.frame.frame_above(vm.ip), this, arguments };
     match callee(view) {
         Callee::Hook => call_hook(vm, call, view),
         Callee::Next => match course_of(view, N) {

@@ -55,7 +55,7 @@ impl Vm {
         }
         let ((ip, frame), result) = (innermost?, values.get());
         match exit.ending {
-            Ending::Called if self.left.is_some() => frame.plus(ip.c.into()).set_return_cell(ip),
+            Ending::Called if self.left.is_some() => frame.frame_above(ip).set_return_cell(ip),
             Ending::Called | Ending::Helped => self.left = Some(Left::at(ip, frame, Some(result))),
             Ending::Guard => self.left = Some(Left { failure: Some((loaded, index)), ..Left::at(ip, frame, None) }),
             Ending::Planned | Ending::Declined => self.left = Some(Left::at(ip, frame, None)),

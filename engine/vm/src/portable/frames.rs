@@ -4,7 +4,7 @@ use super::liveness::{Use, live_registers};
 use super::reader::Reader;
 use super::writer::Writer;
 use super::{Damaged, Piece, Ref, Unportable, require};
-use crate::heap::{Object, Slot};
+use crate::heap::Slot;
 use crate::interpreter::{CONTINUATION_WORDS, Ending, Ip, RESUMED};
 use crate::membrane::{WITHIN_REALM, original};
 use crate::value::Cursor;
@@ -82,10 +82,10 @@ impl<'v> Writer<'_, 'v> {
         let live = live.or_insert_with(|| live_registers(routine, pc, is_waiting)).clone();
         let mut registers = Vec::new();
         for (register, how) in live {
-            let at = frame.plus(register as usize);
+            let at = frame.register(register as usize);
             registers.push((register as u16, self.name(at.get())?));
             if how == Use::Subject {
-                let [entry, serial] = [1, 2].map(|next| at.plus(next).get().0 as u32);
+                let [entry, serial] = [1, 2].map(|next| frame.register(register as usize + next).get().0 as u32);
                 let passed = Ref::Whole(values_passed(Value::of(at.get()), Cursor { entry, serial }) as i32);
                 registers.extend([1, 2].map(|next| (register as u16 + next, passed)));
             }
@@ -94,7 +94,7 @@ impl<'v> Writer<'_, 'v> {
     }
 
     fn continuation(&mut self, frame: Slot) -> Result<Frame, Unportable> {
-        let then: &Continuation = Object::at(frame.0).referent(0);
+        let (then, _) = crate::Vm::continuation(frame);
         let saved = frame.saved(0).get();
         if std::ptr::eq(then, &RESUMED) {
             Ok(Frame::Resume { coroutine: self.name(saved)? })

@@ -341,9 +341,8 @@ impl<'a, 'v> Reader<'a, '_, 'v> {
                 Piece::Variables { unit, count } => {
                     let unit = self.unit_with_variables(unit)?;
                     require(count <= unit.end_global - unit.first_global, "a file has too many variables")?;
-                    let first = self.cx.globals.slot(unit.first_global as usize);
                     for (at, word) in self.take_all(count, Self::value_if_set)?.into_iter().enumerate() {
-                        first.plus(at).set(word);
+                        self.cx.globals.slot(unit.first_global as usize + at).set(word);
                     }
                 }
                 Piece::Roots { first_free, count } => {

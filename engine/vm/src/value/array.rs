@@ -2,7 +2,7 @@
 
 use super::typed_value;
 use crate::failure::Culprit;
-use crate::heap::{Buffer, Object, Slot};
+use crate::heap::{Buffer, Object};
 use crate::word::Word;
 use crate::{Cx, ErrorKind, MAX_ELEMENTS, Result, Value};
 use sandpit_format::layout::{self, FIRST_CAPACITY, Kind, flag};
@@ -23,9 +23,9 @@ impl<'v> Cx<'v> {
             return Ok(Object::at(&raw const EMPTY_BUFFER as usize).word_with(layout::OTHER));
         }
         let buffer = self.vm().allocate_any(Kind::Buffer, capacity, capacity.saturating_add(1))?;
-        buffer.slot(1).copy_few_from(Slot::of(first), first.len());
+        buffer.init_from(1, first);
         if !buffer.is(flag::LARGE) {
-            buffer.slot(1 + first.len()).fill(capacity - first.len(), Word(0));
+            buffer.fill(1 + first.len()..1 + capacity, Word(0));
         }
         Ok(buffer.word_with(layout::OTHER))
     }

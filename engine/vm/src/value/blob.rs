@@ -15,7 +15,7 @@ impl Cx<'_> {
         let words = capacity.div_ceil(size_of::<Word>());
         let bytes = self.vm().allocate_any(Kind::Bytes, capacity, 2 + words)?;
         if !bytes.is(flag::LARGE) {
-            bytes.slot(2).fill(words, Word(0));
+            bytes.fill(2..2 + words, Word(0));
         }
         bytes.init(1, Word(first.len() as u64));
         bytes.bytes_mut(0..first.len()).copy_from_slice(first);

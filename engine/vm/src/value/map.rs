@@ -84,7 +84,7 @@ fn hash_other(vm: &Vm, object: Object) -> u32 {
 impl<'v> Map<'v> {
     pub fn new(cx: &mut Cx<'v>) -> Self {
         let map = cx.vm().allocate(layout::header(Kind::Map, 0, 0), 5);
-        map.slot(1).fill(4, Word(0));
+        map.fill(ENTRIES..MADE + 1, Word(0));
         Self(Value::of(map.word_with(layout::OTHER)))
     }
 
@@ -117,8 +117,8 @@ impl<'v> Map<'v> {
     /// Key, value, and serial number with hash.
     #[inline(always)]
     fn entry(self, entry: usize) -> [Word; 3] {
-        let first = self.entries().slot(3 * entry + 1);
-        [first.get(), first.plus(1).get(), first.plus(2).get()]
+        let (entries, first) = (self.entries(), 3 * entry + 1);
+        [entries.get(first), entries.get(first + 1), entries.get(first + 2)]
     }
 
     /// Follows the index from `hash` to the entry that `matches`, or else to the free bucket where it would go.
@@ -241,7 +241,7 @@ impl<'v> Map<'v> {
         let Some(entry) = self.find(hash(cx, key), key) else { return Ok(None) };
         let value = Value::of(self.entry(entry)[1]);
         self.unlink(entry);
-        self.entries().slot(3 * entry + 1).fill(2, Word::HOLE);
+        self.entries().fill(3 * entry + 1..3 * entry + 3, Word::HOLE);
         self.0.object().set_aux(self.len() as u32 - 1);
         let first =
             (self.first()..self.used()).find(|&entry| self.entry(entry)[0] != Word::HOLE).unwrap_or(self.used());

@@ -132,7 +132,7 @@ impl<'v> Record<'v> {
     #[inline]
     fn blank(cx: &mut Cx<'v>, shape: Shape) -> Self {
         let record = cx.vm().allocate(shape.header(), RECORD_SLOTS + shape.capacity());
-        record.slot(SPILL).fill(1 + shape.capacity(), Word::NULL);
+        record.fill(SPILL..RECORD_SLOTS + shape.capacity(), Word::NULL);
         Self(Value::of(record.word_with(layout::RECORD)))
     }
 
@@ -213,7 +213,7 @@ impl<'v> Record<'v> {
     fn duplicate(self, cx: &mut Cx<'v>, extra: usize) -> Object {
         let header = layout::header(Kind::Record, self.0.object().aux(), extra as u16);
         let object = cx.vm().allocate(header, RECORD_SLOTS + extra % ENVELOPED);
-        object.slot(SPILL).copy_from(self.0.object().slot(SPILL), 1 + self.slots());
+        object.init_from(SPILL, self.0.object().words(SPILL..RECORD_SLOTS + self.slots()));
         object
     }
 
@@ -378,7 +378,7 @@ impl<'v> Record<'v> {
         let (fields, object) = (Map::new(cx), self.0.object());
         self.iter().try_for_each(|(key, value)| fields.set(cx, key.into(), value))?;
         let parents = usize::from(layout::has_parent(object.aux()));
-        object.slot(RECORD_SLOTS + parents).fill(self.slots() - parents, Word::NULL);
+        object.fill(RECORD_SLOTS + parents..RECORD_SLOTS + self.slots(), Word::NULL);
         object.set_aux(layout::dictionary_shape(parents == 1));
         cx.vm().store(object, SPILL, fields.0.word());
         Ok(fields)

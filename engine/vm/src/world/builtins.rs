@@ -99,7 +99,7 @@ impl World {
             routine,
             value: self.static_object(3, |object| {
                 object.set_header(layout::header(Kind::Builtin, BUILTIN_BIT | id.0, 0));
-                object.slot(1).fill(2, Word::HOLE);
+                object.fill(1..3, Word::HOLE);
                 object.word_with(layout::FUNCTION)
             }),
         }

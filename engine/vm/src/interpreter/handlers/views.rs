@@ -110,7 +110,7 @@ fn begin_unforeseen(routine: &Routine, frame: Slot, vm: &mut Vm) {
 #[inline(always)]
 fn gather<const N: usize>(ip: Ip, frame: Slot, this: Word) -> Option<Call<N>> {
     let arguments = || std::array::from_fn(|at| argument(ip, frame, at));
-    (N < MANY).then(|| Call { link: ip, base: frame.plus(ip.c.into()), this, arguments: arguments() })
+    (N < MANY).then(|| Call { link: ip, base: frame.frame_above(ip), this, arguments: arguments() })
 }
 
 /// For a site that has met a hook that no mod wraps.
@@ -221,7 +221,7 @@ pub(super) fn call_method<const N: usize>(ip: Ip, frame: Slot, vm: &mut Vm) {
 
 /// For a function that has returned through a membrane. Knowing the ending by its address saves waiting for its cell.
 pub(crate) fn give_back<const B: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
-    let (link, outer) = (Ip::caller(frame).0, frame.minus(quick::STRIDE));
+    let (link, outer) = (Ip::caller(frame).0, frame.continuation_below());
     match link {
         _ if link == Ip::continuation(Ending::Next) => end_next(hand_over::<B>(ip, frame, Ending::Next), outer, vm),
         _ if link == Ip::continuation(Ending::Wrapper) => {
@@ -237,7 +237,7 @@ pub(crate) fn give_back<const B: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
 /// Gives the result to the continuation under the frame, and says where that goes on.
 #[inline(always)]
 fn hand_over<const B: bool>(ip: Ip, frame: Slot, ending: Ending) -> Ip {
-    let outer = frame.minus(quick::STRIDE);
+    let outer = frame.continuation_below();
     quick::note_return(outer, ip);
     outer.result().set(source::<B>(ip, frame, ip.b));
     Ip::continuation(ending).next()
