@@ -35,7 +35,7 @@ pub enum Kind {
     Builtin,
     /// One value.
     Cell,
-    /// `aux` is the length in bytes. A word of hash and length in characters, then the bytes.
+    /// `aux` is the length in bytes. A word of hash and length in characters, then the bytes. The empty one is static.
     Text,
     /// A text that has been appended to: as `Text`, but its bytes are the start of a `Bytes` object, which follows.
     GrownText,

@@ -4,7 +4,7 @@
 /// integers for arithmetic, an index within an array for indexing.
 pub mod seen {
     pub const RAN: u8 = 1;
-    /// A number that is not held as a small integer. In arithmetic, it was the first operand.
+    /// A number that is not held as a small integer. In arithmetic and comparisons, it was the first operand.
     pub const FLOAT: u8 = 2;
     /// At a call, which has no use for `FLOAT`: a hook that a mod wraps.
     pub const WRAPPED: u8 = FLOAT;
@@ -23,7 +23,7 @@ pub mod seen {
     pub const NEXT: u8 = ABSENT;
     /// More callees than a site keeps.
     pub const MANY_CALLEES: u8 = 64;
-    /// In arithmetic, which has no use for `MANY_CALLEES`: as `FLOAT`, for the second operand.
+    /// In arithmetic and comparisons, which have no use for `MANY_CALLEES`: as `FLOAT`, for the second operand.
     pub const SECOND_FLOAT: u8 = MANY_CALLEES;
     pub const ANY_FLOAT: u8 = FLOAT | SECOND_FLOAT;
     /// Native code has had to leave here too often, so it must assume nothing beyond the other bits.

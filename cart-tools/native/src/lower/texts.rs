@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 use sandpit_format::layout::{Kind, SHORT_TEXT, TINY_TEXT, flag};
 use sandpit_format::native::Symbol;
 
-/// Where a flat text's bytes start, and where one that has grown has their holder.
+/// Where a flat text's bytes start, and where one that has grown has their holder. Even the empty text has this word.
 const CONTENTS: i32 = at(2);
 
 impl Lowering<'_> {
@@ -17,13 +17,6 @@ impl Lowering<'_> {
         let code = self.plain(code);
         let (offset, table) = (self.ins().imul_imm_u(code, i64::from(at(3))), self.address_of(Symbol::Ascii));
         self.ins().iadd(table, offset)
-    }
-
-    /// The word at [`CONTENTS`] if `has_it`. An empty text has none, so otherwise it is the header that is read.
-    fn contents_if(&mut self, text: clif::Value, has_it: clif::Value) -> clif::Value {
-        let contents = self.ins().iadd_imm_s(text, i64::from(CONTENTS));
-        let address = self.ins().select(has_it, contents, text);
-        self.load(I64, address, 0)
     }
 
     pub(super) fn spelling(&mut self, text: Value) -> clif::Value {
@@ -35,9 +28,8 @@ impl Lowering<'_> {
         // A text that has been appended to is never so short.
         let text = self.address(text);
         let length = self.ins().uload32(TRUSTED, text, 0);
-        let less_one = self.ins().iadd_imm_s(length, -1);
-        let is_tiny = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, less_one, TINY_TEXT as i64);
-        let bytes = self.contents_if(text, is_tiny);
+        let is_tiny = self.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, length, TINY_TEXT as i64);
+        let bytes = self.load(I64, text, CONTENTS);
         let bytes = self.ins().bswap(bytes);
         let (spelling, none) = (self.ins().bor(bytes, length), self.bits(0));
         self.ins().select(is_tiny, spelling, none)
@@ -47,7 +39,7 @@ impl Lowering<'_> {
         let text = self.address(text);
         let kind = self.load(I8, text, 5);
         let has_grown = self.is(kind, Kind::GrownText as u64);
-        let shared = self.contents_if(text, has_grown);
+        let shared = self.load(I64, text, CONTENTS);
         let shared = self.untag(shared);
         self.ins().select(has_grown, shared, text)
     }

@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
     }
 
     /// Two doubles. One that has only ever been held as a small integer is taken to be one, which spares it a detour.
-    fn float_operands(&mut self, left: Value, right: Value) -> Flow<(Value, Value)> {
+    pub(super) fn float_operands(&mut self, left: Value, right: Value) -> Flow<(Value, Value)> {
         let mut as_float = |value: Value, has_been_float: u8| {
             let is_small = self.is_unknown(value) && !self.has_seen(has_been_float | seen::FAILED);
             let number = if is_small { self.whole(value)? } else { value };

@@ -92,13 +92,14 @@ impl Reader<'_, '_> {
         self.decide(verdict)
     }
 
-    fn compare_numbers(&mut self, comparison: Comparison, left: Value, right: Value) -> Flow {
-        if self.expects_whole(left) && self.expects_whole(right) {
-            let (left, right) = (self.whole(left)?, self.whole(right)?);
-            return self.decide_by(Ir::Compare(comparison), left, right);
-        }
-        let (left, right) = (self.float(left)?, self.float(right)?);
-        self.decide_by(Ir::CompareFloats(comparison), left, right)
+    fn compare_numbers(&mut self, comparison: Comparison, is_reversed: bool) -> Flow {
+        let (b, c) = (self.b(), self.c());
+        let (op, (b, c)) = if self.expects_whole(b) && self.expects_whole(c) {
+            (Ir::Compare(comparison), (self.whole(b)?, self.whole(c)?))
+        } else {
+            (Ir::CompareFloats(comparison), self.float_operands(b, c)?)
+        };
+        if is_reversed { self.decide_by(op, c, b) } else { self.decide_by(op, b, c) }
     }
 
     /// Leaves the test to the VM, whose answer for `!=` is already the opposite.
@@ -112,7 +113,7 @@ impl Reader<'_, '_> {
     pub(super) fn order(&mut self, comparison: Comparison, is_reversed: bool) -> Flow {
         let (left, right) = if is_reversed { (self.c(), self.b()) } else { (self.b(), self.c()) };
         if self.expects_number(left) && self.expects_number(right) {
-            return self.compare_numbers(comparison, left, right);
+            return self.compare_numbers(comparison, is_reversed);
         }
         self.shortcut(|reader, others| {
             let mut spellings = [left, right];
@@ -135,7 +136,7 @@ impl Reader<'_, '_> {
     pub(super) fn equality(&mut self) -> Flow {
         let (left, right) = (self.b(), self.c());
         if self.expects_number(left) && self.expects_number(right) {
-            return self.compare_numbers(Comparison::Equal, left, right);
+            return self.compare_numbers(Comparison::Equal, false);
         }
         // Whichever is better known goes on the right.
         let knowledge = |value| usize::from(!self.is_unknown(value)) + usize::from(self.graph.as_text(value).is_some());

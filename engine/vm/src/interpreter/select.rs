@@ -1,7 +1,7 @@
 //! Chooses a cell's handler from its opcode, its operands and what it has seen.
 
 use super::cell::{CONSTANT, Handler, Ip};
-use super::handlers::flow::{Branch, Keep, Less, LessEqual, Test, Verdict};
+use super::handlers::flow::{Branch, Equal, Keep, Less, LessEqual, Test, Verdict};
 use super::handlers::{access, arithmetic, calls, coroutines, flow, making, slow, views};
 use crate::word::Word;
 use sandpit_format::intrinsic::Intrinsic;
@@ -181,13 +181,14 @@ fn counting(ip: Ip) -> Option<Handler> {
 }
 
 fn test<V: Verdict>(ip: Ip) -> Handler {
-    let sorts = ip.seen() & (seen::FLOAT | seen::TEXT | seen::OTHER);
+    let sorts = ip.seen() & (seen::ANY_FLOAT | seen::TEXT | seen::OTHER);
     let is_special = (ip.b == CONSTANT || ip.c == CONSTANT) && Word(ip.x()).has_tag(layout::NULL);
     match ip.op {
         Op::JumpIf => by_flag!(sorts == 0, flow::truth, V),
         Op::Equal | Op::NotEqual | Op::JumpIfEqual => match sorts {
             _ if is_special => by_constant!(ip, flow::identical, V),
-            0 | seen::FLOAT => order::<flow::Equal, V>(ip, sorts),
+            0 => by_constant!(ip, flow::ints, Equal, V),
+            seen::ANY_FLOAT => by_constant!(ip, flow::numbers, Equal, V),
             seen::TEXT => by_constant!(ip, flow::equal, V, true),
             _ => by_constant!(ip, flow::equal, V, false),
         },
@@ -201,7 +202,9 @@ fn test<V: Verdict>(ip: Ip) -> Handler {
 fn order<T: Test, V: Verdict>(ip: Ip, sorts: u8) -> Handler {
     match sorts {
         0 => by_constant!(ip, flow::ints, T, V),
-        seen::FLOAT => by_constant!(ip, flow::numbers, T, V),
+        seen::FLOAT => flow::mixed::<T, V, false>,
+        seen::SECOND_FLOAT => flow::mixed::<T, V, true>,
+        seen::ANY_FLOAT => by_constant!(ip, flow::numbers, T, V),
         seen::TEXT => by_constant!(ip, flow::texts, T, V),
         _ => by_constant!(ip, flow::compare, V),
     }

@@ -277,9 +277,20 @@ impl<'v> Step<'_, 'v> {
         Ok(result)
     }
 
-    /// Only the four commonest operators have handlers that keep their operands' bits apart.
+    /// Only the four commonest operators, and the order of two registers, have handlers that keep their operands' bits apart.
     fn floats_among(&self, left: Value<'v>, right: Value<'v>) -> u8 {
-        let tells_apart = matches!(self.ip.op, Op::Add | Op::Subtract | Op::Multiply | Op::Divide);
+        let tells_apart = match self.ip.op {
+            Op::Add | Op::Subtract | Op::Multiply | Op::Divide => true,
+            Op::Less
+            | Op::LessEqual
+            | Op::Greater
+            | Op::GreaterEqual
+            | Op::JumpIfLess
+            | Op::JumpIfLessEqual
+            | Op::JumpIfGreater
+            | Op::JumpIfGreaterEqual => self.ip.b != CONSTANT && self.ip.c != CONSTANT,
+            _ => false,
+        };
         match (left.word().is_float(), right.word().is_float()) {
             (false, false) => 0,
             (true, false) if tells_apart => seen::FLOAT,
@@ -290,7 +301,7 @@ impl<'v> Step<'_, 'v> {
 
     fn compare(&mut self) -> Result<bool> {
         let (left, right) = (self.get(self.ip.b), self.get(self.ip.c));
-        self.seen |= sort_of(left) | sort_of(right);
+        self.seen |= (sort_of(left) | sort_of(right)) & !seen::FLOAT | self.floats_among(left, right);
         self.expect(left.as_text().is_some() == right.as_text().is_some());
         self.cx.compare(self.ip.op, left, right)
     }

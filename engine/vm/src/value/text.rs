@@ -29,6 +29,7 @@ pub(crate) struct TextCursor {
 #[inline]
 pub(crate) fn text_hash(text: &str) -> u32 {
     match *text.as_bytes() {
+        [] => crate::world::EMPTY_HASH,
         [byte] => crate::world::ascii_hash(byte),
         _ if let Some(word) = packed(text) => word_hash(word),
         _ => {
@@ -86,6 +87,9 @@ impl<'v> Text<'v> {
     #[inline(always)]
     fn flat(cx: &mut Cx<'v>, parts: &[&str], characters: usize) -> Result<Self> {
         let length: usize = parts.iter().map(|part| part.len()).sum();
+        if length == 0 {
+            return Ok(Key::empty().text());
+        }
         let words = 2 + length.div_ceil(size_of::<Word>());
         let text = cx.vm().allocate_any(Kind::Text, length, words)?;
         text.init(words - 1, Word(0));

@@ -36,6 +36,10 @@ pub(crate) static ASCII: [[u64; 3]; 128] = {
     texts
 };
 
+/// The only empty text. It has a word of contents like any other, so that native code can read that without a test.
+static EMPTY: [u64; 3] = [layout::header(Kind::Text, 0, 0) | STATIC_TEXT, EMPTY_HASH as u64, 0];
+pub(crate) const EMPTY_HASH: u32 = 1;
+
 pub(crate) const fn ascii_hash(byte: u8) -> u32 {
     (byte as u32 + 1).wrapping_mul(0x9e37_79b9)
 }
@@ -82,8 +86,17 @@ impl Key {
         Key(Object::at(ASCII[usize::from(byte & 127)].as_ptr() as usize).word_with(layout::TEXT))
     }
 
+    #[inline(always)]
+    pub(crate) fn empty() -> Key {
+        Key(Object::at(EMPTY.as_ptr() as usize).word_with(layout::TEXT))
+    }
+
     pub(crate) fn find(text: &str) -> Option<Key> {
-        if let [byte] = text.as_bytes() { Some(Key::ascii(*byte)) } else { KEYS.read().get(text).copied() }
+        match text.as_bytes() {
+            [] => Some(Key::empty()),
+            [byte] => Some(Key::ascii(*byte)),
+            _ => KEYS.read().get(text).copied(),
+        }
     }
 
     pub(crate) fn for_data(text: &str, share: Share) -> Option<Key> {

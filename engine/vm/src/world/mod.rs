@@ -15,7 +15,7 @@ pub use succession::Succession;
 pub use unit::{Import, UnitId, UnitSource};
 
 pub(crate) use builtins::Builtin;
-pub(crate) use key::ascii_hash;
+pub(crate) use key::{EMPTY_HASH, ascii_hash};
 pub(crate) use places::PLACES;
 pub(crate) use unit::{DEBUGGERS_GLOBAL, IMPORTED, Routine, Unit};
 

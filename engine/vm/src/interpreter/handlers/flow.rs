@@ -72,6 +72,16 @@ pub(crate) fn numbers<T: Test, V: Verdict, const B: bool, const C: bool>(ip: Ip,
     }
 }
 
+/// For a small integer and any number, as a position and the edge that it is tested against often are.
+pub(crate) fn mixed<T: Test, V: Verdict, const INT_FIRST: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
+    let (int, other) = if INT_FIRST { (ip.b, ip.c) } else { (ip.c, ip.b) };
+    match (get(frame, int).as_int().map(f64::from), get(frame, other).as_number()) {
+        (Some(int), Some(other)) if INT_FIRST => V::act(ip, frame, vm, T::holds(int, other)),
+        (Some(int), Some(other)) => V::act(ip, frame, vm, T::holds(other, int)),
+        _ => slow(ip, frame, vm),
+    }
+}
+
 /// For a site that has met texts, which are most often single characters.
 pub(crate) fn texts<T: Test, V: Verdict, const B: bool, const C: bool>(ip: Ip, frame: Slot, vm: &mut Vm) {
     let tiny = |word: Word| word.tagged(layout::TEXT)?.tiny_text();
