@@ -1,6 +1,6 @@
 //! Whatever a mod does, the game plays on and the notice names the mod, file and line.
 
-use crate::scene::Scene;
+use crate::scene::{Scene, stats};
 use sandpit_test_support::Outcome;
 
 const GAME: &str = r#"
@@ -138,6 +138,20 @@ fn a_slow_hoard_is_stopped_and_its_memory_comes_back() {
     contained(scene.run("--frames 100 --stats stats.json"), "", "memory");
     let stats: serde_json::Value = serde_json::from_slice(&scene.console.read("stats.json")).unwrap();
     assert!(stats["heap_bytes"].as_u64().unwrap() < 16 << 20, "{stats}");
+}
+
+#[test]
+fn an_array_that_a_library_grows_for_its_client_counts_to_the_client() {
+    let library = "$game.expose({fill() { for (var i = 0; i < 100000; i++) $game.api.list[] = i }})";
+    let scene = Scene::new("$mods.expose({list: []}); $frame({})").with("library", library).with_manifest(
+        "client",
+        "requires = { library = \"*\" }",
+        "$game.mod(\"library\").fill()",
+    );
+    scene.run("--frames 3 --stats stats").exits(0);
+    let stats = stats(&scene.console);
+    let kibibytes = [0, 1].map(|index| stats["mods"][index]["memory_bytes"].as_u64().unwrap() / 1024);
+    assert_eq!(kibibytes, [0, 512]);
 }
 
 #[test]

@@ -103,10 +103,15 @@ impl Census<'_> {
         let is_new = !object.is(flag::REACHED);
         if is_new {
             object.set_flag(flag::REACHED);
-            let payer = self.made_for.get(&object.address()).copied().filter(|&payer| self.vm.precedes(realm, payer));
-            self.words[payer.unwrap_or(realm) as usize] += object.size() as u64;
+            *self.account_for(realm, object) += object.size() as u64;
         }
         is_new
+    }
+
+    /// The words of the realm that holds an object, or else of the later one at whose call it was made.
+    fn account_for(&mut self, holder: u32, object: Object) -> &mut u64 {
+        let caller = self.made_for.get(&object.address()).copied().filter(|&caller| self.vm.precedes(holder, caller));
+        &mut self.words[caller.unwrap_or(holder) as usize]
     }
 
     /// The realm that an object belongs to whoever holds it, if it says.
@@ -144,8 +149,11 @@ impl Census<'_> {
             }
             Note::Grown(realm) => {
                 let grown = if object.kind() == Kind::Map { storage(object) } else { Some(object) };
-                held.extend(grown.filter(|grown| self.count(realm, *grown)));
-                self.words[realm as usize] -= held.iter().map(|grown| grown.size() as u64 / 2).sum::<u64>();
+                if let Some(grown) = grown.filter(|grown| self.count(realm, *grown)) {
+                    // Half of it was the game's before it doubled.
+                    *self.account_for(realm, grown) -= grown.size() as u64 / 2;
+                    held.push(grown);
+                }
             }
             Note::Shared(realm) => {
                 let waiting = std::mem::replace(&mut self.found[realm as usize], vec![word]);
@@ -198,7 +206,7 @@ impl Vm {
         let present = (1..self.realms().all.len() as u32).filter(|&at| self.life(at) != Life::Over);
         let mut mods: Vec<_> = present.map(|at| (self.realm_memory(at), at)).collect();
         let mut left = live;
-        if live - mods.iter().map(|(memory, _)| memory).sum::<u64>() > limit {
+        if live.saturating_sub(mods.iter().map(|(memory, _)| memory).sum()) > limit {
             return false;
         }
         // Mods that are each within their limits may still leave the game no room. Then the largest go.
@@ -207,7 +215,7 @@ impl Vm {
             let times = 1 + self.realms().witness.scrutiny.spare_memory;
             if memory > self.realm_mut(at).terms.max_memory.saturating_mul(times) || left > limit {
                 self.doom_realm(at, Halt::Memory);
-                left -= memory;
+                left = left.saturating_sub(memory);
             }
         }
         left <= limit
