@@ -15,6 +15,8 @@ pub mod seen {
     pub const OTHER: u8 = 8;
     /// A result that is not a small integer. For `length`, a subject that is neither an array nor a text.
     pub const WIDE: u8 = 16;
+    /// At an index or a `for…of`, which have no use for `WIDE`: an `OTHER` that is no mod's view of the game's array.
+    pub const UNLIKE_ARRAY: u8 = WIDE;
     /// At a call, a return or a field, which have no use for `WIDE`: a view.
     pub const VIEW: u8 = WIDE;
     /// An index past either end, a division by zero, or any other null result.

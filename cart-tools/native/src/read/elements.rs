@@ -67,7 +67,7 @@ impl Reader<'_, '_> {
             reader.indexed_element(array, fallback).and_then(|element| reader.give(element))
         };
         let is_array = self.kind(subject) == Type::Object(Tag::ARRAY) && self.may_guess();
-        if is_array || !self.has_seen(seen::OTHER | seen::FAILED | seen::TEXT | seen::ABSENT) {
+        if is_array || self.meets_only_arrays() && !self.has_seen(seen::ABSENT) {
             return get_element(self, &mut None);
         } else if self.has_seen(seen::TEXT) && !self.has_seen(seen::OTHER | seen::FAILED) {
             return self.get_character(&mut None);
@@ -219,7 +219,9 @@ impl Reader<'_, '_> {
             let is_closed = !self.has_seen(seen::OTHER | seen::FAILED);
             self.shortcut(|reader, others| reader.each_character(&mut (!is_closed).then_some(others)))?;
         }
-        let is_closed = !self.has_seen(seen::OTHER | seen::TEXT) || self.kind(subject) == Type::Object(Tag::ARRAY);
+        let is_closed = !self.has_seen(seen::OTHER | seen::TEXT)
+            || self.meets_only_arrays()
+            || self.kind(subject) == Type::Object(Tag::ARRAY);
         self.shortcut(|reader, others| {
             let array = reader.require_tag(subject, Tag::ARRAY, &mut (!is_closed).then_some(others))?;
             reader.each_element(array, |_, element| Ok(element))

@@ -1,10 +1,12 @@
 //! Loops. Each register that the body writes becomes a parameter of the head, and the passes find out the rest.
 
 use super::Reader;
-use crate::ir::{BlockId, End, Flow, Op, Range, Type, Value};
+use crate::ir::{BlockId, End, Flow, Op, Range, Tag, Type, Value};
+use sandpit_format::opcode;
 
 /// Longer loops gain too little from a second copy.
 const MAX_PEELED: usize = 160;
+const MOST_LOOPS_AROUND_COPIES: usize = 3;
 
 impl Reader<'_, '_> {
     pub(super) fn walk_loop(&mut self, head: u32, last: u32) {
@@ -20,6 +22,36 @@ impl Reader<'_, '_> {
         }
         self.open_loops -= 1;
         self.is_alive = false;
+    }
+
+    /// If the instruction in hand starts a `for…of` that meets both arrays and views of them, where that loop ends.
+    pub(super) fn end_of_mixed_loop(&mut self) -> Option<u32> {
+        let (it, pc) = (self.instruction(), self.here().pc);
+        if it.op() != opcode::Op::First || !self.expects_views() || !self.meets_only_arrays() {
+            return None;
+        }
+        let subject = self.get(it.b);
+        let is_mixed = self.is_unknown(subject) && self.expects_plain_subjects();
+        // Each copy takes in the loops inside it again.
+        self.here().subject.loop_at(pc + 1).filter(|_| is_mixed && self.open_loops < MOST_LOOPS_AROUND_COPIES)
+    }
+
+    /// Reads such a loop once for each. In one loop the two would meet, and each element's view would have to be made.
+    pub(super) fn walk_for_each_sort(&mut self, first: u32, last: u32) {
+        let register = self.instruction().b;
+        let (subject, mut arrays) = (self.get(register), Vec::new());
+        if let Ok(view) = self.only_tagged(subject, Tag::OTHER, &mut arrays) {
+            self.walk_with(register, view, first, last);
+        }
+        self.here_mut().pc = first;
+        if let Ok(array) = self.merge(arrays).and_then(|()| self.object(subject, Tag::ARRAY)) {
+            self.walk_with(register, array, first, last);
+        }
+    }
+
+    fn walk_with(&mut self, register: u16, value: Value, first: u32, last: u32) {
+        self.set(register, value);
+        self.walk(first, last, false);
     }
 
     /// Says whether a new object comes round in place of an old one. It can stay unallocated only if the loop is

@@ -9,6 +9,7 @@ use crate::ir::{Access, Class, Comparison, Ended, Flow, Op, Sort, Tag, Type, Val
 use sandpit_format::boundary::{self, crossed};
 use sandpit_format::layout::{NULL, flag, places, view};
 use sandpit_format::opcode;
+use sandpit_format::profile::seen;
 
 /// Where a path goes when a shortcut does not apply. With nowhere, that is a failed guard.
 pub type Fallback<'o> = Option<&'o mut Others>;
@@ -27,6 +28,25 @@ impl Reader<'_, '_> {
             .map_or(u8::MAX, |sorts| if sorts & crossed::INT == 0 { *sorts } else { sorts | crossed::SPECIAL })
     }
 
+    /// Whether the instruction in hand has met views of the game's data, and may well here. The engine's functions
+    /// serve everyone, but the game is never given such a view.
+    pub(super) fn expects_views(&self) -> bool {
+        let mut callers = self.frames.iter().rev().map(|frame| &frame.subject.profiled);
+        let works_for_game = callers.find(|it| !it.is_engine).is_some_and(|it| !it.is_mods);
+        let is_shared = self.here().subject.profiled.is_engine;
+        self.crossings() & !crossed::NOTHING != 0 && !(is_shared && works_for_game && self.may_guess())
+    }
+
+    /// Whether it may also be given what is no view. One caller of the engine's functions says nothing of the next.
+    pub(super) fn expects_plain_subjects(&self) -> bool {
+        self.crossings() & crossed::NOTHING != 0 || self.here().subject.profiled.is_engine
+    }
+
+    /// Whether it has met nothing but arrays, and views of the game's arrays that can be read inline.
+    pub(super) fn meets_only_arrays(&self) -> bool {
+        !self.has_seen(seen::UNLIKE_ARRAY | seen::TEXT | seen::FAILED) && self.crossings() & crossed::OTHER == 0
+    }
+
     fn is_known_view(&self, value: Value) -> bool {
         self.graph.known_header(value) == Some(boundary::GAMES_VIEW)
     }
@@ -40,7 +60,7 @@ impl Reader<'_, '_> {
         finish: impl FnOnce(&mut Self, Value, &mut Fallback) -> Flow,
     ) -> Flow {
         let sorts = self.crossings();
-        if sorts & !crossed::NOTHING == 0 || !self.may_be(subject, Tag::OTHER) {
+        if !self.expects_views() || !self.may_be(subject, Tag::OTHER) {
             return Ok(());
         }
         let attempt = |reader: &mut Self, fallback: &mut Fallback| {
@@ -49,7 +69,7 @@ impl Reader<'_, '_> {
             let target = reader.require_tag(target, tag, fallback)?;
             finish(reader, target, fallback)
         };
-        let is_always_a_view = sorts & crossed::NOTHING == 0 || self.is_known_view(subject);
+        let is_always_a_view = !self.expects_plain_subjects() || self.is_known_view(subject);
         if is_always_a_view && sorts & crossed::OTHER == 0 && self.may_guess() {
             self.arm(|reader| attempt(reader, &mut None));
             return Err(Ended);

@@ -60,6 +60,10 @@ impl Reader<'_, '_> {
             } else if self.meet(paths).is_ok() {
                 match inner_loop {
                     Some(end) => self.walk_loop(pc, end),
+                    None if let Some(end) = self.end_of_mixed_loop().filter(|end| *end <= last) => {
+                        self.walk_for_each_sort(pc, end);
+                        pc = end;
+                    }
                     None => self.is_alive &= self.step().is_ok(),
                 }
             }

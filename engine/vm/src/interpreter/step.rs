@@ -158,6 +158,7 @@ impl<'v> Step<'_, 'v> {
                     subject if subject.as_text().is_some() => self.seen |= seen::TEXT,
                     subject => self.expect(subject.as_array().is_some()),
                 }
+                self.note_if_unlike_array(self.get(ip.b));
                 let more = advance(self.cx, ip, self.frame)?;
                 self.note_crossing(self.get(ip.b), layout::ARRAY, more.then(|| self.get(ip.a)));
                 return self.jump_if(more == (op == Op::Next));
@@ -234,6 +235,13 @@ impl<'v> Step<'_, 'v> {
 
     fn expect(&mut self, usual: bool) {
         self.seen |= if usual { 0 } else { seen::OTHER };
+    }
+
+    fn note_if_unlike_array(&mut self, subject: Value<'v>) {
+        let is_games_array = quick::of_the_games(subject.word()).is_some_and(|target| target.has_tag(layout::ARRAY));
+        if self.seen & seen::OTHER != 0 && !is_games_array {
+            self.seen |= seen::UNLIKE_ARRAY;
+        }
     }
 
     /// For an instruction that has a shortcut through views of the game's objects with this tag.
@@ -319,6 +327,7 @@ impl<'v> Step<'_, 'v> {
         };
         // A site that meets both arrays and texts is no use as either.
         self.expect(subject.as_array().is_none() || self.ip.seen() & seen::TEXT == 0);
+        self.note_if_unlike_array(subject);
         (subject, key)
     }
 
