@@ -91,6 +91,15 @@ impl<'c> Running<'c> {
         self
     }
 
+    pub fn descriptors(&self) -> usize {
+        std::fs::read_dir(format!("/proc/{}/fd", self.process.id())).unwrap().count()
+    }
+
+    pub fn limit_descriptors(&self, limit: usize) {
+        let arguments = [format!("--pid={}", self.process.id()), format!("--nofile={limit}")];
+        Outcome::of(Command::new("prlimit").args(arguments)).exits(0);
+    }
+
     pub fn signal(&self, name: &str) {
         signal(&self.process, name);
     }

@@ -193,3 +193,27 @@ fn a_guest_whose_host_goes_in_the_middle_of_the_handshake_says_so() {
         joining.exits(3).says(&["the connection to the host is lost"]);
     });
 }
+
+#[test]
+fn a_host_that_runs_out_of_descriptors_plays_on_or_says_so() {
+    in_own_network(|| {
+        let (host, guest) = (with_game(GAME), console!());
+        let (hosting, invitation) = Running::host(&host, "game --frames 30");
+        // Strangers who connect and say nothing need no secret. They leave one descriptor, for the guest's call.
+        let limit = hosting.descriptors() + 20;
+        hosting.limit_descriptors(limit);
+        let idlers: Vec<_> = (0..19).map(|_| std::net::TcpStream::connect(&invitation).unwrap()).collect();
+        until("they are let in", || hosting.text("stderr"), || (hosting.descriptors() >= limit - 1).then_some(()));
+        let turned_away = sandpit_online::connect(&invitation.parse().unwrap(), &Default::default());
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        drop((turned_away, idlers));
+        Running::start(&guest, &format!("join {invitation}")).exits(0).prints("30\n");
+        let said = hosting.exits(0).stderr;
+        assert!(!said.contains("panicked"), "{said}");
+
+        let mut starved = std::process::Command::new("prlimit");
+        starved.arg("--nofile=12").arg(host.command().get_program()).env("SANDPIT_HOME", host.path("home"));
+        starved.current_dir(host.path("")).args(["play", "game", "--headless", "--host", "127.0.0.1:0"]);
+        sandpit_test_support::Outcome::of(&mut starved).exits(3).says(&["cannot go online: Too many open files"]);
+    });
+}

@@ -114,3 +114,25 @@ fn a_mod_that_loads_anothers_asset_is_told_to_require_it() {
     console.modification("user", "optional = { base = '*' }").write("user/main.ce", source);
     console.ok("check user").is_quiet();
 }
+
+#[test]
+fn in_an_export_a_mod_is_tried_against_the_game_that_it_holds() {
+    use sandpit_shop::{Answer, Request, Shop};
+
+    let console = console!();
+    console.game("arena", "[mods]\napi = \"1.0.0\"", "").modification("hud", "").modification("late", "api = \"^2\"");
+    let open = |home| Shop::new(&console.path(home), crate::stock()).unwrap();
+    let export = open("home").publishing().export(&console.path("arena"), sandpit_cart::Role::Cart, false).unwrap();
+    let cart = export.write_cart(std::io::Cursor::new(Vec::new())).unwrap().into_inner();
+    let remarks_on = |shop: &Shop, name: &str| {
+        let answer = shop.installer().offer(&[Request::Text(console.path(name).display().to_string())], false);
+        match answer.map_err(|failure| failure.summary())? {
+            Answer::Offer(offer) => Ok::<_, String>(offer.remarks.clone()),
+            _ => panic!("{name} is not offered"),
+        }
+    };
+    assert_eq!(remarks_on(&open("player"), "hud").unwrap(), ["its game, arena, is not installed"]);
+    let exported = open("player").with_exported(Some(cart.into()));
+    assert_eq!(remarks_on(&exported, "hud"), Ok(Vec::new()));
+    assert!(remarks_on(&exported, "late").unwrap_err().contains("^2"));
+}

@@ -31,6 +31,7 @@ mod strangers;
 mod updates;
 mod warnings;
 
+use sandpit_shop::Stock;
 use sandpit_test_support::{Console, Outcome};
 use serde_json::Value;
 use std::process::Command;
@@ -143,6 +144,10 @@ impl Shows for Outcome {
     fn is_quiet(&self) {
         assert_eq!(self.stderr, "");
     }
+}
+
+fn stock() -> Stock {
+    Stock::new(std::fs::read(concat!(env!("OUT_DIR"), "/stock.cart")).unwrap().into()).unwrap()
 }
 
 fn installed(console: &Console) -> Vec<String> {

@@ -10,6 +10,9 @@ fn a_mistake_names_its_line_and_its_cause() {
     for (rest, line, said) in [
         ("[dependancies]", 3, "did you mean `dependencies`"),
         ("[screen]\nwidth = 1281", 4, "from 1 to 1280"),
+        ("[screen]\nwidth = \"64\"", 4, "expected a whole number"),
+        ("title =\u{a0}\"Arena\"", 3, "a no-break space"),
+        ("title = “Arena”", 3, "a curly quote"),
         ("[screen]\nheigth = 10", 4, "did you mean `height`"),
         ("[screen]\npalette = [\"red\"]", 4, "#rrggbb"),
         ("[mod]\ngame = \"arena\"\nrequire = {}", 5, "did you mean `requires`"),

@@ -1,8 +1,8 @@
 //! A shop whose home is not on a disk.
 
-use crate::Packages;
+use crate::{Packages, stock};
 use sandpit_shop::storage::{MemoryStorage, Storage};
-use sandpit_shop::{Answer, Consent, ModChoice, Request, Shop, Stock, Target};
+use sandpit_shop::{Answer, Consent, ModChoice, Request, Shop, Target};
 use sandpit_test_support::console;
 use std::sync::Arc;
 
@@ -10,9 +10,8 @@ use std::sync::Arc;
 fn a_home_in_memory_installs_grants_builds_and_collects_and_writes_no_file() {
     let console = console!();
     console.game("arena", "", "").game("hud", "[mod]\ngame = \"arena\"", "$env.get(\"A\")");
-    let stock = Stock::new(std::fs::read(concat!(env!("OUT_DIR"), "/stock.cart")).unwrap().into()).unwrap();
     let storage = MemoryStorage::default();
-    let open = || Shop::kept_in(Arc::new(storage.clone()), console.path("home"), stock.clone());
+    let open = || Shop::kept_in(Arc::new(storage.clone()), console.path("home"), stock());
 
     let shop = open();
     shop.publishing().pack(&console.path("hud"), &console.path("hud.cart"), false).unwrap();

@@ -65,3 +65,23 @@ fn a_link_out_of_a_folder_that_a_mods_build_never_reads_does_no_harm() {
     std::os::unix::fs::symlink(console.path("arena"), console.path("tidy/art/reference")).unwrap();
     console.ok("run arena --mod tidy --headless --frames 1").prints("tidy\n");
 }
+
+#[test]
+fn advice_for_a_browser_keeps_all_but_its_commands() {
+    let console = console!();
+    console.game("hud", "[mod]\ngame = \"arena\"", "$env.get(\"A\")");
+    console.game("far", "[dependencies]\nwrap = \"../wrap\"", "use(\"wrap\")").library("wrap", "", "return 1");
+    for (line, kept) in [
+        ("test hud", Some("install it")),
+        ("play far --headless", Some("move it inside")),
+        ("check hud", None),
+        ("remove nothing", None),
+    ] {
+        let said = console.run(line).stderr;
+        let help = said.lines().find_map(|line| Some(line.split_once("= help: ")?.1)).expect(&said);
+        assert_eq!(sandpit_report::without_commands(help).as_deref(), kept, "{help}");
+    }
+    for plain in ["write `count - 1`, or `count--`; `--` starts no comment", "at sandpit (main.ce:1)\nat main.ce:2"] {
+        assert_eq!(sandpit_report::without_commands(plain).as_deref(), Some(plain));
+    }
+}

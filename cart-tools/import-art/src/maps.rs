@@ -68,7 +68,7 @@ impl Details {
     }
 }
 
-pub struct Builder<'j, 'a> {
+pub struct MapBuilder<'j, 'a> {
     pub job: &'j mut Job<'a>,
     pub file: MapFile,
     cells: Vec<u32>,
@@ -77,9 +77,9 @@ pub struct Builder<'j, 'a> {
     images: HashMap<(String, String), Result<UsedImage>>,
 }
 
-impl<'j, 'a> Builder<'j, 'a> {
+impl<'j, 'a> MapBuilder<'j, 'a> {
     pub fn new(job: &'j mut Job<'a>) -> Self {
-        Builder { job, file: MapFile::default(), cells: Vec::new(), details: 0, images: HashMap::new() }
+        MapBuilder { job, file: MapFile::default(), cells: Vec::new(), details: 0, images: HashMap::new() }
     }
 
     /// The path, the contents and the size of the file that the one at `from` refers to.

@@ -1,9 +1,9 @@
 //! Reads JSON, TOML and CSV. A cart holds all three as compact JSON.
 
-use sandpit_report::{Diagnostic, SourceFile};
+use sandpit_report::{Diagnostic, SourceFile, misread};
 use serde_json::Value;
 
-use crate::{extension, lookalike_near, table, text_of, toml_error};
+use crate::{extension, table, text_of, toml_error};
 
 /// Reads a file in the format that its extension names.
 pub fn parse(path: &str, bytes: &[u8]) -> Result<Value, Diagnostic> {
@@ -30,9 +30,13 @@ fn json_error(path: &str, text: &str, error: &serde_json::Error) -> Diagnostic {
     let offset = file.line_span(error.line().saturating_sub(1)).start + error.column().saturating_sub(1);
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    Diagnostic::error(format!("this is not valid JSON: {cause}"))
-        .at(file.place(offset..offset))
-        .maybe_help(lookalike_near(text, offset))
+    let error = misread(path, text, &format!("this is not valid JSON: {cause}"), Some(offset..offset));
+    match text.get(offset..) {
+        Some(rest) if rest.starts_with("//") || rest.starts_with("/*") => {
+            error.help("JSON has no comments; a TOML file can have them")
+        }
+        _ => error,
+    }
 }
 
 /// The TOML parser has already limited how deep this goes.
@@ -74,6 +78,12 @@ mod tests {
         assert_eq!(place("a.json", "{\n  \"é\": 1,}".as_bytes()), "a.json:2:10");
         assert_eq!(place("a.toml", b"a = 1\nb = "), "a.toml:2:5");
         assert_eq!(place("a.csv", b"name\ncaf\xe9"), "a.csv:2");
+    }
+
+    #[test]
+    fn a_comment_in_json_is_named() {
+        let error = parse("a.json", b"{\n  // the foes\n}").unwrap_err();
+        assert!(error.help.is_some_and(|help| help.contains("no comments")));
     }
 
     #[test]

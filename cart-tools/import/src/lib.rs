@@ -123,27 +123,7 @@ fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str, Diagnostic> {
 }
 
 fn toml_error(path: &str, text: &str, error: &toml::de::Error) -> Diagnostic {
-    let place = error.span().map_or_else(|| Place::file(path), |span| Place::new(path, text, span));
-    Diagnostic::error(error.message())
-        .at(place)
-        .maybe_help(error.span().and_then(|span| lookalike_near(text, span.start)))
-}
-
-/// Names a character on the line of a mistake that a web page or a word processor puts in place of a plain one.
-fn lookalike_near(text: &str, offset: usize) -> Option<String> {
-    let start =
-        text.as_bytes()[..offset.min(text.len())].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-    text[start..].lines().next()?.chars().find_map(|letter| {
-        let (name, plain) = match letter {
-            '\u{a0}' | '\u{202f}' => ("a no-break space", "a plain space"),
-            '\u{2000}'..='\u{200a}' | '\u{3000}' => ("a special space", "a plain space"),
-            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => ("an invisible character", "nothing"),
-            '“' | '”' | '„' | '‘' | '’' => ("a curly quote", "`\"`"),
-            '−' | '–' | '—' => ("a dash", "`-`"),
-            _ => return None,
-        };
-        Some(format!("this line has {name}, U+{:04X}; type {plain} in its place", u32::from(letter)))
-    })
+    sandpit_report::misread(path, text, error.message(), error.span())
 }
 
 #[cfg(test)]

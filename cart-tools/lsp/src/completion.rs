@@ -1,7 +1,7 @@
 //! What could be typed at the cursor.
 
 use crate::Document;
-use crate::manual::Entry;
+use crate::manual::Description;
 use crate::members::Known;
 use sandpit_compiler::builtins::{self, Global, Owner};
 use sandpit_format::declarations::{Declaration, Form};
@@ -30,7 +30,7 @@ pub enum Offer {
     Module,
 }
 
-type Candidate = (String, Offer, Entry);
+type Candidate = (String, Offer, Description);
 
 impl Document<'_> {
     /// The completions that start with what is already typed, the likeliest first.
@@ -43,7 +43,7 @@ impl Document<'_> {
         let candidates = match before {
             [.., callee, open, literal] if self.is_import(callee, open) && self.is_inside(literal, offset) => {
                 start = literal.span.start as usize + 1;
-                self.modules.names(self.path).into_iter().map(|name| (name, Offer::Module, Entry::default())).collect()
+                self.modules.names(self.path).into_iter().map(|name| (name, Offer::Module, Description::default())).collect()
             }
             [.., open, literal]
                 if open.kind == TokenKind::OpenParen
@@ -65,7 +65,7 @@ impl Document<'_> {
         let fitting = candidates
             .into_iter()
             .filter(|(label, ..)| label.starts_with(&text[start..offset]) && seen.insert(label.clone()));
-        let complete = |(label, offer, Entry { signature: detail, documentation })| Completion {
+        let complete = |(label, offer, Description { signature: detail, documentation })| Completion {
             label,
             detail,
             documentation,
@@ -110,12 +110,12 @@ impl Document<'_> {
         });
         let globals = builtins::global_names().map(|name| match builtins::global(name) {
             Some(Global::Builtin(builtin)) => declared(builtin.declaration, ""),
-            Some(Global::Module(module)) => (name.to_owned(), Offer::Module, Entry::of_owner(module)),
-            _ => (name.to_owned(), Offer::Function, Entry::of_use()),
+            Some(Global::Module(module)) => (name.to_owned(), Offer::Module, Description::of_owner(module)),
+            _ => (name.to_owned(), Offer::Function, Description::of_use()),
         });
         let endowments =
-            Owner::endowments().map(|owner| (owner.name().to_owned(), Offer::Module, Entry::of_owner(owner)));
-        let keywords = KEYWORDS.iter().map(|&keyword| (keyword.to_owned(), Offer::Keyword, Entry::default()));
+            Owner::endowments().map(|owner| (owner.name().to_owned(), Offer::Module, Description::of_owner(owner)));
+        let keywords = KEYWORDS.iter().map(|&keyword| (keyword.to_owned(), Offer::Keyword, Description::default()));
         own.chain(globals).chain(endowments).chain(keywords).collect()
     }
 
@@ -153,7 +153,7 @@ impl Document<'_> {
         if let Some(names) = self.game_names(callee) {
             return names.into_iter().map(|(name, entry)| (name, Offer::Field, entry)).collect();
         }
-        let candidate = |name: &str| (name.to_owned(), Offer::Field, Entry::default());
+        let candidate = |name: &str| (name.to_owned(), Offer::Field, Description::default());
         self.infer(|inference, source| inference.names_for(source, callee).into_iter().map(candidate).collect()).0
     }
 
@@ -170,11 +170,11 @@ impl Document<'_> {
         });
         let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         let names = names.filter(|&name| seen.insert(name)).map(|name| &tree[name]).filter(is_name);
-        names.map(|name| (name.to_owned(), Offer::Field, Entry::default())).collect()
+        names.map(|name| (name.to_owned(), Offer::Field, Description::default())).collect()
     }
 }
 
 fn declared(declaration: &Declaration, owner: &str) -> Candidate {
     let offer = if matches!(declaration.form, Form::Function | Form::Method) { Offer::Function } else { Offer::Field };
-    (declaration.member().to_owned(), offer, Entry::of(declaration, owner))
+    (declaration.member().to_owned(), offer, Description::of(declaration, owner))
 }

@@ -1,6 +1,6 @@
 //! One analysed text: its errors, and the program that it is part of.
 
-use crate::manual::Entry;
+use crate::manual::Description;
 use crate::{Alone, Module, Modules};
 use sandpit_compiler::{Analysis, Options, analyze, bound_modules};
 use sandpit_disk::Resolve;
@@ -88,7 +88,7 @@ impl<'a> Document<'a> {
     }
 
     /// Describes a variable or a field by its value, and by the comment at `home`.
-    pub(crate) fn describe(&self, name: &str, value: Option<NodeId>, home: Span) -> Entry {
+    pub(crate) fn describe(&self, name: &str, value: Option<NodeId>, home: Span) -> Description {
         const LONGEST_VALUE: usize = 60;
         let tree = &self.tree;
         let signature = match value.map(|value| tree[value]) {
@@ -100,7 +100,7 @@ impl<'a> Document<'a> {
             Some(node) if node.span.range().len() <= LONGEST_VALUE => format!("{name} = {}", tree.source(node.span)),
             _ => name.to_owned(),
         };
-        Entry { signature, documentation: tree.comment_at(home.start as usize) }
+        Description { signature, documentation: tree.comment_at(home.start as usize) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a mod's game says of itself, for the names that the mod gives to `$game` and `$inside`.
 
 use crate::Document;
-use crate::manual::Entry;
+use crate::manual::Description;
 use sandpit_compiler::GameNames;
 use sandpit_infer::{Manual, Program, Topic};
 use sandpit_report::Diagnostic;
@@ -9,7 +9,7 @@ use sandpit_syntax::{Kind, NodeId};
 
 impl Document<'_> {
     /// Each name that `callee` could be given first, if it is one of the calls that name something of the game's.
-    pub(crate) fn game_names(&self, callee: NodeId) -> Option<Vec<(String, Entry)>> {
+    pub(crate) fn game_names(&self, callee: NodeId) -> Option<Vec<(String, Description)>> {
         let Kind::Member { object, name } = self.tree[callee].kind else { return None };
         let call = (self.tree.source(self.tree[object].span), &self.tree[name]);
         if !matches!(call, ("$game", "hook" | "on") | ("$inside", "hook" | "view")) {
@@ -23,7 +23,7 @@ impl Document<'_> {
                 let built_in = ["update", "draw"].map(|name| {
                     let documentation =
                         format!("Every game has this hook. It is the `{name}` that `$frame` was given.");
-                    (name.to_owned(), Entry { signature: format!("{name}()"), documentation })
+                    (name.to_owned(), Description { signature: format!("{name}()"), documentation })
                 });
                 manual.hooks.iter().map(|hook| described("", hook)).chain(built_in).collect()
             }
@@ -34,14 +34,14 @@ impl Document<'_> {
             }
             _ => {
                 let entry =
-                    |name: &String, comment: &String| Entry { signature: name.clone(), documentation: comment.clone() };
+                    |name: &String, comment: &String| Description { signature: name.clone(), documentation: comment.clone() };
                 manual.files.iter().map(|file| (file.name.clone(), entry(&file.name, &file.comment))).collect()
             }
         })
     }
 
     /// What the game says of the name at `offset`, if that is the first argument of such a call.
-    pub(crate) fn game_name_at(&self, offset: usize) -> Option<(NodeId, Entry)> {
+    pub(crate) fn game_name_at(&self, offset: usize) -> Option<(NodeId, Description)> {
         let tree = &self.tree;
         let literal = self.node_at(offset, |kind| matches!(kind, Kind::Text(_)))?;
         let Kind::Text(name) = tree[literal].kind else { return None };
@@ -67,7 +67,7 @@ impl Document<'_> {
     }
 }
 
-fn entry_of(manual: &Manual, topic: &Topic) -> Entry {
+fn entry_of(manual: &Manual, topic: &Topic) -> Description {
     let parts: String = manual.lines_on(topic).iter().map(|line| format!("\n- {line}")).collect();
-    Entry { signature: topic.signature(), documentation: format!("{}\n{parts}", topic.comment).trim().to_owned() }
+    Description { signature: topic.signature(), documentation: format!("{}\n{parts}", topic.comment).trim().to_owned() }
 }

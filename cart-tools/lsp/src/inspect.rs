@@ -1,7 +1,7 @@
 //! What the name under the cursor is, and where it is defined.
 
 use crate::Document;
-use crate::manual::Entry;
+use crate::manual::Description;
 use crate::members::Known;
 use sandpit_compiler::builtins::{self, Global, Owner};
 use sandpit_compiler::imported_name;
@@ -25,12 +25,12 @@ pub struct Outline {
 
 /// What is known of a name.
 struct Meaning {
-    entry: Entry,
+    entry: Description,
     definition: Option<Definition>,
 }
 
-impl From<Entry> for Meaning {
-    fn from(entry: Entry) -> Self {
+impl From<Description> for Meaning {
+    fn from(entry: Description) -> Self {
         Self { entry, definition: None }
     }
 }
@@ -70,7 +70,7 @@ impl Document<'_> {
         let is_passed = |argument: &&NodeId| {
             tree.file.text.get(tree[**argument].span.end as usize..offset).is_some_and(|after| after.contains(','))
         };
-        let Entry { signature, documentation } = self.meaning(callee)?.entry;
+        let Description { signature, documentation } = self.meaning(callee)?.entry;
         Some((signature, documentation, tree[arguments].iter().take_while(is_passed).count()))
     }
 
@@ -97,11 +97,11 @@ impl Document<'_> {
         match (tree[node].kind, self.analysis.resolution.variable_of(node)) {
             (_, Some(id)) => self.variable(id),
             (Kind::Name(name), None) => match builtins::global(&tree[name])? {
-                Global::Builtin(builtin) => Some(Entry::of(builtin.declaration, "").into()),
-                Global::Module(module) => Some(Entry::of_owner(module).into()),
-                Global::Use => Some(Entry::of_use().into()),
+                Global::Builtin(builtin) => Some(Description::of(builtin.declaration, "").into()),
+                Global::Module(module) => Some(Description::of_owner(module).into()),
+                Global::Use => Some(Description::of_use().into()),
             },
-            (Kind::Endowment(name), _) => Some(Entry::of_owner(Owner::endowment(&tree[name])?).into()),
+            (Kind::Endowment(name), _) => Some(Description::of_owner(Owner::endowment(&tree[name])?).into()),
             (Kind::Member { object, name }, _) => {
                 let Known { entry, definition, .. } = self.members(object, Some(&tree[name])).0.pop()?;
                 Some(Meaning { entry, definition })

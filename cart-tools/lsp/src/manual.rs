@@ -5,12 +5,12 @@ use sandpit_format::declarations::{Declaration, Form};
 
 /// A thing as it is written, with a description in Markdown.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Entry {
+pub struct Description {
     pub signature: String,
     pub documentation: String,
 }
 
-impl Entry {
+impl Description {
     /// `owner` is the module, endowment or class through which it is reached; empty for a global.
     pub fn of(declaration: &Declaration, owner: &str) -> Self {
         let member = declaration.member();

@@ -1,6 +1,6 @@
 //! The members that inference finds for an expression, described from the files that set them.
 
-use crate::manual::Entry;
+use crate::manual::Description;
 use crate::{Alone, Definition, Document};
 use sandpit_infer::Home;
 use sandpit_syntax::{Kind, NodeId, Span};
@@ -10,7 +10,7 @@ use std::path::Path;
 pub struct Known {
     pub name: String,
     pub is_function: bool,
-    pub entry: Entry,
+    pub entry: Description,
     pub definition: Option<Definition>,
 }
 
@@ -27,8 +27,8 @@ impl Document<'_> {
         let mut homes = HashMap::new();
         let known = members.into_iter().map(|(name, home, is_function, description)| {
             let (entry, definition) = match home {
-                Home::Declared(declaration, owner) => (Entry::of(declaration, owner), None),
-                Home::Elsewhere => (Entry { signature: name.clone(), ..Entry::default() }, None),
+                Home::Declared(declaration, owner) => (Description::of(declaration, owner), None),
+                Home::Elsewhere => (Description { signature: name.clone(), ..Description::default() }, None),
                 Home::Written { source: index, node } => {
                     let source = &program.sources[index];
                     let home = homes.entry(index).or_insert_with(|| Document::new(Path::new(""), &source.text, &Alone));
@@ -45,7 +45,7 @@ impl Document<'_> {
     }
 
     /// Describes a field by the node that sets it. For `{name}` and `{key: name}`, its home is where that is declared.
-    fn describe_setting(&self, name: &str, node: NodeId) -> (Entry, Span) {
+    fn describe_setting(&self, name: &str, node: NodeId) -> (Description, Span) {
         let (tree, resolution) = (&self.tree, &self.analysis.resolution);
         let (home, value) = match tree[node].kind {
             Kind::Field { key, value } => {

@@ -5,7 +5,7 @@
 use crate::Shop;
 use crate::failure::Result;
 use crate::library::{About, Library};
-use crate::mods::Values;
+use crate::library::Values;
 use crate::policy;
 use crate::storage::Lock;
 use sandpit_cart::Identity;

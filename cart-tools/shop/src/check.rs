@@ -2,7 +2,7 @@
 //! leaves the catalog's verdicts as they are.
 
 use crate::authoring::text_of;
-use crate::build::{Builder, Ceiling, Draft, Loose, Reach, Refusal, Roots, Source, Summary};
+use crate::build::{Realizer, Ceiling, Draft, Loose, Reach, Refusal, Roots, Source, Summary};
 use crate::build::{is_source, tests_in, warnings_in};
 use crate::failure::{Failure, Result, fail, one_line};
 use crate::grants::Written;
@@ -94,7 +94,7 @@ impl Authoring<'_> {
         };
         let mut slips = inferring?.slips(self.shop, &draft);
         let ceiling = game.as_ref().map(|game| Ceiling::of(self.shop, game)).filter(|_| checked.role == Role::Mod);
-        let linked = draft.link(&Builder::new(self.shop).verdicts(checked.role, &own.identity)?, ceiling.as_ref())?;
+        let linked = draft.link(&Realizer::new(self.shop).verdicts(checked.role, &own.identity)?, ceiling.as_ref())?;
         slips.retain(|slip| !linked.errors.iter().any(|error| error.covers(slip)));
         checked.add_slips(slips);
         checked.diagnostics.extend(linked.summary.discrepancies().into_iter().map(Diagnostic::warning));

@@ -1,7 +1,7 @@
 //! Reads the TOML and source files that people write, with errors that point into them.
 
 use crate::failure::Result;
-use sandpit_report::{Diagnostic, Place, did_you_mean};
+use sandpit_report::{Diagnostic, Place, did_you_mean, misread};
 use serde::de::DeserializeOwned;
 use std::ops::Range;
 
@@ -37,6 +37,6 @@ impl<'a> Document<'a> {
         // Serde quotes the name that it did not know, and then each one that it does.
         let mut names = message.split('`').skip(1).step_by(2);
         let help = names.next().filter(|_| message.starts_with("unknown")).and_then(|name| did_you_mean(name, names));
-        self.error(error.span().unwrap_or_default(), &message).maybe_help(help)
+        misread(self.file, self.text, &message, Some(error.span().unwrap_or_default())).maybe_help(help)
     }
 }

@@ -1,6 +1,7 @@
 //! The mods that a player has dropped into the folder beside an exported game.
 
-use crate::build::{Reach, Source, has_extension};
+use crate::mounts::has_extension;
+use crate::build::{Reach, Source};
 use crate::failure::Result;
 use crate::jobs::Builds;
 use crate::manifest;

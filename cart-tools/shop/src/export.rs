@@ -1,6 +1,6 @@
 //! A game as one file that needs nothing installed: a runtime with a self-contained realization after it.
 
-use crate::build::{Builder, MAIN, Realization, Reuse};
+use crate::build::{Realizer, MAIN, Realization, Reuse};
 use crate::disk::{self, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::jobs::Publishing;
@@ -59,7 +59,7 @@ impl Publishing<'_> {
             linked.extend(draft.paths_of(at).filter_map(|path| shipped_from_outside(package, path)));
         }
         let Realization { cart, mut warnings, .. } =
-            Builder::under(self.shop, policy).build_draft(draft, role, Reuse::SamePolicy, None)?;
+            Realizer::under(self.shop, policy).build_draft(draft, role, Reuse::SamePolicy, None)?;
         warnings.append(&mut linked);
         let libraries = cart
             .plan()?

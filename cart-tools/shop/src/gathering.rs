@@ -3,7 +3,7 @@
 //! A guest installs nothing. What it lacks goes into its store as sources, and is built under its own policy. Whatever
 //! its player grants holds for that one game.
 
-use crate::build::{BUNDLED, Builder, Ceiling, Draft, Reach, Realization, Reuse, Source};
+use crate::build::{BUNDLED, Realizer, Ceiling, Draft, Reach, Realization, Reuse, Source};
 use crate::failure::{Context, Failure, Result, fail};
 use crate::install::Consent;
 use crate::jobs::Gatherings;
@@ -182,7 +182,7 @@ impl Gatherings<'_> {
         }
         let build = |entrant: &Entrant, ceiling: Option<&Ceiling>| {
             let shop = self.shop.building_editable(entrant.is_editable);
-            let builder = Builder::under(&shop, policy.policy()?);
+            let builder = Realizer::under(&shop, policy.policy()?);
             let built = builder.build(&entrant.source, entrant.about.role(), Reuse::SamePolicy, ceiling);
             built.map_err(|failure| with_help(failure, entrant))
         };

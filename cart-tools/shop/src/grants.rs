@@ -147,7 +147,10 @@ impl Grants {
     /// What a manifest asks for. Its scopes count as granted only as far as they lie within one of the policy's.
     pub fn of_manifest<'a>(list: impl IntoIterator<Item = &'a Written>, base: &Path) -> Self {
         let mut grants = Self::of(list, base);
-        grants.0.values_mut().flatten().flatten().for_each(|Scope(chain)| chain.insert(0, String::new()));
+        // A chain that starts with the empty path is one that a package has chosen, and policy has not named.
+        for Scope(chain) in grants.0.values_mut().flatten().flatten() {
+            chain.insert(0, String::new());
+        }
         grants
     }
 
@@ -215,7 +218,8 @@ fn overlap(first: &Scope, second: &Scope) -> Option<Scope> {
         let mut chain = [&first.0[..], &second.0[..]].concat();
         chain.sort_by_key(String::len);
         chain.dedup();
-        if !(first.0[0].is_empty() && second.0[0].is_empty()) {
+        let is_named_by_policy = |Scope(chain): &Scope| !chain[0].is_empty();
+        if is_named_by_policy(first) || is_named_by_policy(second) {
             chain.retain(|path| !path.is_empty());
         }
         Scope(chain)

@@ -2,9 +2,10 @@
 //!
 //! Unlike a build it goes on past errors and writes nothing, so that an editor can ask while the author types.
 
+use crate::mounts::has_extension;
 use crate::Shop;
 use crate::authoring::text_of;
-use crate::build::{Draft, Meaning, Reach, Resolved, Roots, has_extension, tests_in};
+use crate::build::{Draft, Meaning, Reach, Resolved, Roots, tests_in};
 use crate::document::Document;
 use crate::failure::Result;
 use crate::jobs::Authoring;

@@ -35,6 +35,7 @@ mod publish;
 mod remix;
 mod saves;
 mod sets;
+mod settings;
 mod solve;
 mod stock;
 pub mod storage;
@@ -67,6 +68,7 @@ pub use store::{Collected, StoreDamage, StoreSize};
 pub use ties::Ties;
 
 use failure::Context;
+use sandpit_cart::{Bytes, Cart};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use storage::{DiskStorage, Lock, Locking, Storage};
@@ -90,6 +92,8 @@ pub struct Shop {
     optimize: bool,
     /// Whether its builds can be reloaded in place and debugged.
     editable: bool,
+    /// The game that this console was exported with. It is in no library.
+    exported: Option<Bytes>,
     progress: Arc<dyn Fn(&Progress) + Send + Sync>,
 }
 
@@ -108,11 +112,22 @@ impl Shop {
     pub fn kept_in(storage: Arc<dyn Storage>, home: PathBuf, stock: Stock) -> Self {
         let optimize = sandpit_compiler::optimizer_is_wanted();
         let store = Store::new(storage.clone(), home.join("store"));
-        Self { home, storage, store, stock, optimize, editable: is_all_editable(), progress: Arc::new(|_| {}) }
+        Self { home, storage, store, stock, optimize, editable: is_all_editable(), exported: None, progress: Arc::new(|_| {}) }
     }
 
     pub fn with_progress(self, progress: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { progress: Arc::new(progress), ..self }
+    }
+
+    pub fn with_exported(self, exported: Option<Bytes>) -> Self {
+        Self { exported, ..self }
+    }
+
+    /// The game that this console was exported with, if this is its name.
+    pub fn exported_as(&self, name: &str) -> Option<Target> {
+        let cart = self.exported.clone()?;
+        let is_named = Cart::open(cart.clone()).ok()?.plan().ok()?.root().identity.name == name;
+        is_named.then(|| Target::Exported { cart, mods: PathBuf::new() })
     }
 
     /// The same shop, whose builds are editable or not.

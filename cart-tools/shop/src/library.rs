@@ -5,7 +5,6 @@ use crate::build::{BUNDLED, Draft, Reach, Source};
 use crate::failure::{Context, Failure, Result, fail};
 use crate::jobs::Packages;
 use crate::manifest::Manifest;
-use crate::mods::Values;
 use crate::packages::cover_in;
 use crate::policy::Grantee;
 use crate::storage::Access;
@@ -100,8 +99,11 @@ pub struct Installed {
     pub kept: Vec<String>,
 }
 
+/// The settings of one package that the player has changed.
+pub(crate) type Values = BTreeMap<String, serde_json::Value>;
+
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct LibraryEntry {
     pub about: About,
     pub cart: Hash,
     /// What `update` installs again. After an index's name for it comes its pin, if it has one.
@@ -136,7 +138,7 @@ pub(crate) struct Profile {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Library {
     pub format: u32,
-    pub packages: BTreeMap<String, Entry>,
+    pub packages: BTreeMap<String, LibraryEntry>,
     /// Mods, installed or bundled.
     pub enabled: BTreeSet<String>,
     /// By game, the order that the player asked for.
@@ -155,7 +157,7 @@ pub(crate) struct Shelved {
     pub source: Source,
 }
 
-impl Entry {
+impl LibraryEntry {
     /// Whether nothing but a set's word says where it came from.
     pub fn is_unproven(&self) -> bool {
         self.from_set && self.about.is_unsigned()
@@ -219,7 +221,7 @@ impl Shop {
 
     /// An installed package stands in front of a bundled one of its name.
     pub(crate) fn find(&self, library: &Library, name: &str) -> Option<Shelved> {
-        library.packages.get(name).map(Entry::shelved).or_else(|| self.bundled(name))
+        library.packages.get(name).map(LibraryEntry::shelved).or_else(|| self.bundled(name))
     }
 
     fn names<'a>(&'a self, library: &'a Library) -> BTreeSet<&'a str> {
@@ -277,7 +279,7 @@ impl Packages<'_> {
                     .filter(|claim| Kind::from_name(claim).is_some_and(|kind| !held.holds(kind)))
                     .cloned()
                     .collect(),
-                pin: entry.and_then(Entry::pin_in_words),
+                pin: entry.and_then(LibraryEntry::pin_in_words),
                 kept: kept.map(|kept| kept.version.clone()).collect(),
                 claims,
                 about,

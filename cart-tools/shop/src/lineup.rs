@@ -1,6 +1,6 @@
 //! Gets a game and its mods ready to boot.
 
-use crate::build::{Builder, Ceiling, Draft, Loose, MAIN, Reach, Realization, Reuse, Roots, Source, shell_word};
+use crate::build::{Realizer, Ceiling, Draft, Loose, MAIN, Reach, Realization, Reuse, Roots, Source, shell_word};
 use crate::dropped::Dropped;
 use crate::failure::{Failure, Result, fail};
 use crate::inside::Reached;
@@ -119,7 +119,7 @@ impl Builds<'_> {
         let (library, manifest) = (self.shop.library_or_empty(), self.shop.root_package(&source)?.0.manifest);
         let game = self.shop.mods().game_for(&library, &manifest);
         let ceiling = game.as_ref().map(|game| Ceiling::of(self.shop, game)).filter(|_| role == Role::Mod);
-        let built = Builder::new(self.shop).build(
+        let built = Realizer::new(self.shop).build(
             &source,
             role,
             if rebuild { Reuse::Never } else { Reuse::Any },
@@ -143,8 +143,8 @@ impl Builds<'_> {
         };
         let draft = Draft::new(self.shop, &Source::Loose(Loose { roots: Roots::Tests, ..loose }))?;
         let tests = draft.closure.roots.iter().map(|&root| draft.closure[root].path.clone());
-        let tests = tests.filter(|path| crate::build::has_extension(path, "cm")).collect();
-        Ok((Builder::new(self.shop).build_draft(draft, role, Reuse::SamePolicy, None)?, tests))
+        let tests = tests.filter(|path| crate::mounts::has_extension(path, "cm")).collect();
+        Ok((Realizer::new(self.shop).build_draft(draft, role, Reuse::SamePolicy, None)?, tests))
     }
 
     pub(crate) fn named(&self, library: &Library, text: &str, reach: Reach) -> Result<Source> {
@@ -168,7 +168,7 @@ impl Builds<'_> {
         }
     }
 
-    fn game(&self, builder: &Builder, library: &Library, target: &Target, choice: &ModChoice) -> Result<Realization> {
+    fn game(&self, builder: &Realizer, library: &Library, target: &Target, choice: &ModChoice) -> Result<Realization> {
         let game = match target {
             Target::Run(path) => {
                 let source @ Source::Loose(_) = self.shop.source_at(path, Reach::Anywhere)? else {
@@ -243,7 +243,7 @@ impl Builds<'_> {
         let needs_library =
             choice.installed || choice.only.is_some() || !choice.extra.is_empty() || matches!(target, Target::Play(_));
         let (builder, library) =
-            (Builder::new(self.shop), if needs_library { self.shop.library_or_empty() } else { Library::default() });
+            (Realizer::new(self.shop), if needs_library { self.shop.library_or_empty() } else { Library::default() });
         let game = self.game(&builder, &library, target, choice)?;
         let (beside, mut warnings) = match target {
             Target::Exported { mods, .. } if choice.installed => self.mods_beside(mods, None)?,
@@ -262,7 +262,7 @@ impl Builds<'_> {
 
     fn line_up(
         &self,
-        builder: &Builder,
+        builder: &Realizer,
         library: &Library,
         game: Realization,
         choice: &ModChoice,
@@ -288,7 +288,7 @@ impl Builds<'_> {
         let build = |source: &Source| builder.build_mod(source, choice.reuse(Reuse::SamePolicy), &ceiling);
         let mut candidates: Vec<Candidate> = Vec::new();
         let developing = self.shop.building_editable(choice.editable != Editable::Nothing);
-        let developing = Builder::new(&developing);
+        let developing = Realizer::new(&developing);
         for path in &choice.extra {
             let source = self.shop.source_at(path, Reach::Confined)?;
             let manifest = self.shop.root_package(&source)?.0.manifest;
@@ -352,7 +352,7 @@ impl Builds<'_> {
 
     /// Builds one installed or bundled mod for this game.
     pub fn installed_mod(&self, game: &Realization, name: &str) -> Result<Realization> {
-        Builder::new(self.shop).build_mod(
+        Realizer::new(self.shop).build_mod(
             &self.shop.installed(name)?.source,
             Reuse::SamePolicy,
             &Ceiling::of(self.shop, &Party::of(self.shop, game)?),

@@ -38,7 +38,7 @@ impl Suspects {
     fn find(&self, backstage: &Backstage, replay: &Replay) -> sandpit_shop::Result<(Realization, Vec<Realization>)> {
         let shop = &backstage.shop;
         let play = |game: &str| {
-            let target = backstage.exported_as(game).unwrap_or_else(|| Target::Play(game.into()));
+            let target = shop.exported_as(game).unwrap_or_else(|| Target::Play(game.into()));
             shop.builds().prepare(&target, &ModChoice::default()).map(|built| built.game)
         };
         let game = match &self.game {

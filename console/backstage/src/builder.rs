@@ -167,7 +167,7 @@ impl Builder for ShopBuilder {
 
     fn can_switch(&self, name: &str) -> bool {
         let is_installed = || self.shop.packages().list().is_ok_and(|all| all.iter().any(|it| it.about.name == name));
-        !matches!(self.target, Target::Exported { .. } | Target::Start(_)) && is_installed()
+        !matches!(self.target, Target::Start(_)) && is_installed()
     }
 
     fn switch(&mut self, name: &str, on: bool) -> Result<(), Failure> {

@@ -13,7 +13,7 @@ pub use builder::{Editing, ShopBuilder};
 pub use modules::ShopModules;
 pub use testing::{Test, say};
 
-use sandpit_cart::{Bytes, Cart, Role};
+use sandpit_cart::Role;
 use sandpit_launcher::{ExportForm, Shipped};
 use sandpit_session::{Builder, Extension, Launch, RunOptions};
 use sandpit_shop::{ModChoice, Shop, Target};
@@ -44,8 +44,6 @@ pub trait Platform: Sync {
 pub struct Backstage {
     pub shop: Shop,
     pub platform: &'static dyn Platform,
-    /// The game that this console was exported with, which is not installed.
-    pub exported: Option<Bytes>,
 }
 
 impl Backstage {
@@ -59,13 +57,6 @@ impl Backstage {
     pub fn launch_of(&self, target: Target, choice: ModChoice, options: RunOptions) -> Launch {
         let editing = if options.headless { Editing::Never } else { Editing::IfAGame };
         self.launch(ShopBuilder::new(self.shop.clone(), target, choice).editing(editing), options)
-    }
-
-    /// The exported game, if this is its name.
-    fn exported_as(&self, name: &str) -> Option<Target> {
-        let cart = self.exported.clone()?;
-        let is_named = Cart::open(cart.clone()).ok()?.plan().ok()?.root().identity.name == name;
-        is_named.then(|| Target::Exported { cart, mods: Default::default() })
     }
 
     /// A launch that has no effect at all, and so loads no native provider either.

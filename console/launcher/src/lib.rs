@@ -20,7 +20,7 @@ mod workshop;
 use sandpit_report::Diagnostic;
 use sandpit_session::{Launch, Lineup, Progress, Session, Verdict};
 use sandpit_shop::{Installed, Request, Shop};
-use sandpit_window::{Host, Screen, Stage};
+use sandpit_window::{ShopScreens, Screen, Stage};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -82,7 +82,7 @@ impl Launcher {
     }
 }
 
-impl Host for Launcher {
+impl ShopScreens for Launcher {
     fn library(&self) -> Box<dyn Screen> {
         self.bench.take();
         Box::new(library::Library::new(self.clone()))

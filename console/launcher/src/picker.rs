@@ -19,11 +19,11 @@ pub struct Picker {
     takes_files: bool,
     chosen: Chosen,
     folder: PathBuf,
-    entries: Result<Vec<Entry>, String>,
+    entries: Result<Vec<Listed>, String>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct Listed {
     /// What can be picked is listed before the folders that only lead on.
     leads_on: bool,
     lower_case: String,
@@ -45,7 +45,7 @@ impl Picker {
             let packed = self.takes_files && ([".cart", ".zip", ".modset"].iter().any(|it| lower_case.ends_with(it)));
             let is_folder = path.is_dir();
             let leads_on = is_folder && !path.join("pit.toml").is_file();
-            ((is_folder || packed) && !lower_case.starts_with('.')).then_some(Entry { leads_on, lower_case, path })
+            ((is_folder || packed) && !lower_case.starts_with('.')).then_some(Listed { leads_on, lower_case, path })
         };
         let listing = folder.read_dir().map_err(|error| format!("This folder cannot be read: {error}"));
         self.entries =
@@ -58,7 +58,7 @@ impl Picker {
     fn rows(&self, ui: &mut Ui, stage: &mut Stage) -> Option<PathBuf> {
         let mut next =
             self.folder.parent().filter(|_| Row::new("Up a folder").icon('↑').chosen(ui)).map(Path::to_owned);
-        for Entry { leads_on, path, .. } in self.entries.iter().flatten() {
+        for Listed { leads_on, path, .. } in self.entries.iter().flatten() {
             let row = Row::new(name_of(path)).id(ui.make_persistent_id(path));
             let row = if *leads_on { row.icon(icon::FOLDER) } else { row.icon(icon::CART).value("Choose") };
             if !row.chosen(ui) {

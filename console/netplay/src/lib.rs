@@ -11,7 +11,7 @@ mod grip;
 mod guest;
 mod host;
 mod message;
-mod pace;
+mod leveller;
 mod post;
 mod round;
 mod secret;

@@ -2,7 +2,7 @@
 
 use crate::address::{USUAL_PORT, Venue};
 use sandpit_netplay::LONGEST_DELAY;
-use sandpit_report::{Diagnostic, Place};
+use sandpit_report::{Diagnostic, misread};
 use sandpit_session::files;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -35,10 +35,9 @@ impl Settings {
         }
         let bytes = files::read(&path, FILE_LIMIT)?;
         let text = String::from_utf8_lossy(&bytes);
-        let wrong =
-            |cause: &str, span| Diagnostic::error(cause).at(Place::new(&path.display().to_string(), &text, span));
-        let settings: Settings = toml::from_str(&text).map_err(|it| wrong(it.message(), it.span().unwrap_or(0..0)))?;
-        settings.check().map_err(|(cause, span)| wrong(&cause, span))?;
+        let wrong = |cause: &str, span| misread(&path.display().to_string(), &text, cause, span);
+        let settings: Settings = toml::from_str(&text).map_err(|error| wrong(error.message(), error.span()))?;
+        settings.check().map_err(|(cause, span)| wrong(&cause, Some(span)))?;
         Ok(settings)
     }
 

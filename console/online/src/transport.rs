@@ -17,6 +17,8 @@ use std::time::Duration;
 
 /// A proxy before a matchbox server closes a connection that is idle.
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(10);
+/// Their descriptors are enough for smol, tokio and the signalling's own connection.
+const SPARE_PIPES: usize = 8;
 
 struct Lines {
     own: Peer,
@@ -38,6 +40,7 @@ pub(crate) fn open(
     settings: &Settings,
 ) -> Result<Box<dyn Link>, Diagnostic> {
     let cannot = |cause: &dyn std::fmt::Display| Diagnostic::error(format!("cannot go online: {cause}"));
+    start_executor().map_err(|it| cannot(&it))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|it| cannot(&it))?;
     let (invitation, settings) = (invitation.clone(), settings.clone());
     let (report, reported) = mpsc::channel();
@@ -58,6 +61,15 @@ pub(crate) fn open(
         .map_err(|it| cannot(&it))?;
     let own = reported.recv().map_err(|it| cannot(&it))??;
     Ok(Box::new(Lines { own, lines: BTreeMap::new(), opened: Some(opened), _alive: alive }))
+}
+
+/// WebRTC runs on smol, which opens descriptors when it is first used, and panics if there are none left. So it is
+/// started now, when some have just been seen to be free, and not when the first peer comes.
+fn start_executor() -> std::io::Result<()> {
+    let spare: std::io::Result<Vec<_>> = (0..SPARE_PIPES).map(|_| std::io::pipe()).collect();
+    drop(spare?);
+    smol::block_on(smol::spawn(async {}));
+    Ok(())
 }
 
 /// Opens a line for each peer, and carries its signals, for as long as the server is there.

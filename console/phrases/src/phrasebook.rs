@@ -95,11 +95,6 @@ impl Phrasebook {
         Ok(())
     }
 
-    /// The phrases that have no gaps, each after its English.
-    pub fn whole_phrases(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.whole.iter().map(|(english, translation)| (english.as_str(), translation.as_str()))
-    }
-
     /// A text in this language, line by line, or as it is where the book does not have it.
     pub fn translate<'t>(&self, text: &'t str) -> Cow<'t, str> {
         if self.whole.is_empty() && self.patterns.is_empty() || text.len() > LONGEST_TEXT {

@@ -57,7 +57,9 @@ pub fn bisect(
         answer
     };
     let play = |replay: &Replay, kept: &[usize], rescues: bool| {
-        is_wanted.get().then_some(())?;
+        if !is_wanted.get() {
+            return None;
+        }
         let mut setup = Setup { rescues, ..desktop::silent(home) };
         setup.extensions.extend_from_slice(extensions);
         // A set that cannot be lined up, such as a patch without the one before it, does not give the fault.

@@ -1,14 +1,14 @@
-//! One run of a program, from its build to its last file and exit status.
+//! One run of a program: its build, its frames and its restarts.
 
-use crate::capture::{Gif, Wav, write_png};
+use crate::capture::{Gif, Wav};
 use crate::script::Script;
 use crate::together::Gathering;
 use crate::{Bereft, Company, Failure, Launch, Wanted};
-use crate::{crash, files, interrupt, states, stats};
-use sandpit_cart::{Cart, Plan, Profile};
+use crate::{crash, files, interrupt, states};
+use sandpit_cart::{Cart, Plan};
 use sandpit_devices::input::{Actions, Input, MenuEntry, Rumble};
 use sandpit_machine::{
-    Beginning, Busy, Errand, Lineup, Machine, ModStatus, Notice, Openings, Replay, State, Stats, Stop,
+    Beginning, Busy, Lineup, Machine, Notice, Replay, State, Stats
 };
 use sandpit_mixer::SoundFrame;
 use sandpit_report::Diagnostic;
@@ -45,10 +45,10 @@ pub struct Session {
     has_told_crash: bool,
     /// The exit status, once something other than the program has ended the run.
     pub(crate) cut_off: Option<u8>,
-    start_up: Duration,
+    pub(crate) start_up: Duration,
     settings_kept_at: Instant,
     /// With each frame's number.
-    frame_times: Vec<(Duration, u64)>,
+    pub(crate) frame_times: Vec<(Duration, u64)>,
 }
 
 impl Session {
@@ -326,8 +326,10 @@ impl Session {
             let lineup = session.launch.builder.build(&wanted)?.lineup;
             session.forget_assignments_outside(&lineup);
             let start = session.launch.fresh_start(&lineup)?;
-            (session.wanted, session.way_back, session.script, session.launch.options.replay) =
-                (wanted, None, None, None);
+            session.wanted = wanted;
+            session.way_back = None;
+            session.script = None;
+            session.launch.options.replay = None;
             session.reboot(lineup, Beginning::Fresh(start))
         };
         restart(self).map_err(|failure: Failure| failure.diagnostics)?;
@@ -337,32 +339,6 @@ impl Session {
 
     pub(crate) fn forget_assignments_outside(&mut self, lineup: &Lineup) {
         self.launch.assignments.retain(|set| lineup.plans().any(|plan| plan.root().identity.name == set.package));
-    }
-
-    /// Writes the files that the options ask for and the last of the saves, and gives the exit status.
-    pub fn finish(mut self) -> ExitCode {
-        self.leave_party();
-        self.keep_written_settings();
-        let state = self.launch.options.save_state.clone().map(|path| self.write_state(&path));
-        self.machine.close();
-        self.tell();
-        sandpit_report::eprint(self.machine.interruption().filter(|_| self.cut_off != Some(interrupt::BROKEN_PIPE)));
-        let standing = self.standing().cloned();
-        let Self { machine, launch: Launch { options, .. }, start_up, frame_times, wav, .. } = &mut self;
-        let screenshot = options.screenshot.as_deref().map(|path| write_png(path, machine.size(), machine.pixels()));
-        let record = options.record.as_deref().map(|path| write_replay(path, &machine.replay()));
-        let stats = options.stats.as_deref().map(|path| {
-            let stats = stats::describe(machine, *start_up, frame_times, standing.as_ref());
-            files::write(path, format!("{stats:#}\n").as_bytes())
-        });
-        let written = [screenshot, record, stats, state, wav.take().map(Wav::finish)];
-        let errors: Vec<_> = written.into_iter().flatten().filter_map(Result::err).collect();
-        sandpit_report::eprint(&errors);
-        match self.machine.state() {
-            State::Crashed(_) => ExitCode::FAILURE,
-            _ if !errors.is_empty() => 3.into(),
-            _ => self.cut_off.or(self.status_together()).unwrap_or(0).into(),
-        }
     }
 
     pub fn cart(&self) -> &Cart {
@@ -384,11 +360,6 @@ impl Session {
     /// The folder or program of a game that is the player's own work.
     pub fn own_game(&self) -> Option<&Path> {
         self.launch.builder.own_game()
-    }
-
-    /// The mods that are loaded from their folders.
-    pub fn own_mods(&self) -> &[PathBuf] {
-        self.launch.builder.own_mods()
     }
 
     pub fn transcript(&self) -> &crate::Transcript {
@@ -458,66 +429,6 @@ impl Session {
         self.launch.options.frames.is_some()
     }
 
-    pub fn can_mod(&self) -> bool {
-        self.cart().profile() != Profile::Sealed && self.must_be_alone().is_ok()
-    }
-
-    /// In load order, then those that were left out. This walks the heap, so it is not for every frame.
-    pub fn mods(&mut self) -> Vec<ModStatus> {
-        self.machine.mods()
-    }
-
-    pub fn clashes(&self) -> &[String] {
-        &self.machine.lineup().mods.clashes
-    }
-
-    /// Unloads a mod and those that require it, for this run.
-    pub fn unload_mod(&mut self, name: &str) {
-        self.machine.unload_mod(name);
-        self.tell();
-    }
-
-    /// Whether [`Session::switch_mod_off`] would last beyond this run.
-    pub fn can_switch(&self, name: &str) -> bool {
-        self.launch.builder.can_switch(name)
-    }
-
-    /// Unloads a mod, and keeps it off in later runs if it is an installed one.
-    pub fn switch_mod_off(&mut self, name: &str) -> Result<(), Vec<Diagnostic>> {
-        self.change_for_all().map_err(|error| vec![error])?;
-        self.unload_mod(name);
-        let switched = self.can_switch(name).then(|| self.launch.builder.switch(name, false));
-        switched.unwrap_or(Ok(())).map_err(|failure| failure.diagnostics)
-    }
-
-    /// Takes one grant from the running game or mod. Policy is the shop's to change.
-    pub fn revoke(&mut self, package: &str, grant: &str) {
-        self.machine.revoke(package, grant);
-    }
-
-    pub fn openings(&mut self) -> Openings {
-        self.machine.openings()
-    }
-
-    /// The names of the functions in the record that a module of the game or a mod returns.
-    pub fn exports(&mut self, package: &str, path: &str) -> Result<Vec<String>, Diagnostic> {
-        self.machine.exports(package, path)
-    }
-
-    /// Readies one of those to be run by [`Session::resume`].
-    pub fn errand(&mut self, package: &str, path: &str, name: &str) -> Result<Errand, Diagnostic> {
-        self.machine.errand(package, path, name)
-    }
-
-    pub fn resume(&mut self, errand: &Errand, answer: Option<String>) -> Result<Stop, Diagnostic> {
-        self.machine.resume(errand, answer)
-    }
-
-    /// Starts a game that was built with its tests.
-    pub fn start_main(&mut self) -> Result<(), Diagnostic> {
-        self.machine.start_main()
-    }
-
     pub fn stats(&self) -> Stats {
         self.machine.stats()
     }
@@ -527,11 +438,4 @@ pub(crate) fn read_script(path: &Path, lineup: &Lineup) -> Result<Script, Diagno
     let text = String::from_utf8(files::read(path, SCRIPT_LIMIT)?);
     let text = text.map_err(|_| files::cannot_read(path)("it is not UTF-8 text; save it as UTF-8"))?;
     Script::parse(&path.display().to_string(), &text, &lineup.actions())
-}
-
-fn write_replay(path: &Path, replay: &Replay) -> Result<(), Diagnostic> {
-    let cut_short = replay.is_cut_short.then(|| "the run outlasted its replay, which holds only the start".to_owned());
-    let remarks = crash::privacy(replay).into_iter().chain(cut_short);
-    sandpit_report::eprint(&remarks.map(Diagnostic::warning).collect::<Vec<_>>());
-    files::write(path, &replay.to_bytes())
 }

@@ -31,7 +31,8 @@ fn backstage() -> Result<Backstage, Failure> {
     struct Aligned<T: ?Sized>(T);
     static STOCK: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/stock.cart")));
     let shop = Stock::new(Bytes::new(&STOCK.0)).and_then(|stock| Shop::new(&sandpit_session::home(), stock));
-    Ok(Backstage { shop: shop.map_err(failure)?, platform: &Browser, exported: sandpit_browser::exported_cart() })
+    let shop = shop.map_err(failure)?.with_exported(sandpit_browser::exported_cart());
+    Ok(Backstage { shop, platform: &Browser })
 }
 
 /// Those that egui has by default on a desktop.

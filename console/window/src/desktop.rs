@@ -1,6 +1,6 @@
 //! Opens a window on a desktop, and runs a console in it.
 
-use crate::{Console, Host, app};
+use crate::{Console, ShopScreens, app};
 use sandpit_report::Diagnostic;
 use sandpit_session::Session;
 use std::rc::Rc;
@@ -15,13 +15,13 @@ pub fn show(session: Session) -> Result<Session, NoWindow> {
 }
 
 /// Like [`show`], with the host's screens in the menus.
-pub fn show_hosted(session: Session, host: Option<Rc<dyn Host>>) -> Result<Session, NoWindow> {
+pub fn show_hosted(session: Session, host: Option<Rc<dyn ShopScreens>>) -> Result<Session, NoWindow> {
     let console = run(Console::new(session.home().into(), Some(session), host))?;
     Ok(console.into_session().expect("only the library takes a game away"))
 }
 
 /// Shows the host's library, and the games that are started from it.
-pub fn show_library(host: Rc<dyn Host>) -> Result<(), NoWindow> {
+pub fn show_library(host: Rc<dyn ShopScreens>) -> Result<(), NoWindow> {
     if let Some(session) = run(Console::new(sandpit_session::home(), None, Some(host)))?.into_session() {
         session.finish();
     }

@@ -1,7 +1,7 @@
 //! The window: picture, keyboard, pause menu and crash screen.
 //!
-//! [`Console`] is all of it that needs no display, and runs in a web page too. What needs the shop is not here: a [`Host`] supplies those screens,
-//! drawn with the same [`look`].
+//! [`Console`] is all of it that needs no display, and runs in a web page too. What needs the shop is not here: a host
+//! supplies those as [`ShopScreens`], drawn with the same [`look`].
 
 #[cfg(not(target_family = "wasm"))]
 mod app;
@@ -19,7 +19,7 @@ mod keyboard;
 pub mod look;
 pub mod menus;
 mod notices;
-mod pace;
+mod ticker;
 mod picture;
 mod preferences;
 mod reel;
@@ -39,4 +39,4 @@ pub use job::{Job, run_waiting_jobs};
 pub use keyboard::Keystroke;
 pub use notices::Notices;
 pub use picture::Picture;
-pub use stage::{Beside, Host, Screen, Stage};
+pub use stage::{Beside, ShopScreens, Screen, Stage};

@@ -36,7 +36,7 @@ pub trait Screen {
 }
 
 /// The screens that need the shop. A stand-alone game has no host, and its menus leave them out.
-pub trait Host {
+pub trait ShopScreens {
     fn library(&self) -> Box<dyn Screen>;
     fn install(&self, source: &Path) -> Box<dyn Screen>;
     fn mods(&self, session: &Session) -> Box<dyn Screen>;
@@ -83,7 +83,7 @@ pub struct Stage {
     pub(crate) home: PathBuf,
     pub(crate) preferences: Preferences,
     pub(crate) speaking: Speaking,
-    pub(crate) host: Option<Rc<dyn Host>>,
+    pub(crate) host: Option<Rc<dyn ShopScreens>>,
     /// Whether leaving a game leads to the library, or out of the console.
     pub(crate) from_library: bool,
     /// The player has a stick and buttons on the screen.
@@ -93,7 +93,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub(crate) fn new(home: PathBuf, host: Option<Rc<dyn Host>>) -> Self {
+    pub(crate) fn new(home: PathBuf, host: Option<Rc<dyn ShopScreens>>) -> Self {
         let mut notices = Notices::default();
         let preferences = Preferences::load(&home).unwrap_or_else(|report| {
             notices.fail(report);
@@ -225,12 +225,12 @@ impl Stage {
     }
 
     /// The host, if there is one and the game takes mods.
-    pub(crate) fn mod_host(&self) -> Option<(&dyn Host, &Session)> {
+    pub(crate) fn mod_host(&self) -> Option<(&dyn ShopScreens, &Session)> {
         let session = &self.game.as_ref()?.session;
         Some((self.host.as_deref().filter(|_| session.can_mod())?, session))
     }
 
-    pub(crate) fn open_hosted(&mut self, screen: impl FnOnce(&dyn Host, &Session) -> Box<dyn Screen>) {
+    pub(crate) fn open_hosted(&mut self, screen: impl FnOnce(&dyn ShopScreens, &Session) -> Box<dyn Screen>) {
         let screen = self.mod_host().map(|(host, session)| screen(host, session));
         self.moves.extend(screen.map(Move::Open));
     }
@@ -242,7 +242,7 @@ impl Stage {
     }
 
     /// The host, if there is one and the game takes mods or is the player's own.
-    pub(crate) fn workshop_host(&self) -> Option<(&dyn Host, &Session)> {
+    pub(crate) fn workshop_host(&self) -> Option<(&dyn ShopScreens, &Session)> {
         let session = &self.game.as_ref()?.session;
         let is_own = session.own_game().is_some() && session.standing().is_none();
         Some((self.host.as_deref().filter(|_| session.can_mod() || is_own)?, session))

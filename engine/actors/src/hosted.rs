@@ -20,7 +20,7 @@ use crate::probe::run_slice;
 use crate::resident::{Resident, Source};
 use crate::saving::Unsettled;
 use crate::state::{Hosting, State, Ticks};
-use crate::system::{Host, System};
+use crate::system::{ActorHost, System};
 
 /// How many events one realm takes from its mailbox before a frame. The rest wait for the next.
 const MAX_ARRIVALS: usize = 10_000;
@@ -87,7 +87,7 @@ fn new_resident(system: &System, realm: u32, limits: Limits, spender: Spender) -
 
 impl Hosted {
     /// Makes `vm` the first actor. No thread is started until a child needs one.
-    pub fn new(host: Arc<dyn Host>, limits: Limits, vm: &mut Vm) -> Hosted {
+    pub fn new(host: Arc<dyn ActorHost>, limits: Limits, vm: &mut Vm) -> Hosted {
         let system = Arc::new(System {
             is_in_step: host.is_in_step(),
             host,

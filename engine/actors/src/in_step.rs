@@ -13,7 +13,7 @@ use crate::pool::SLICE;
 const STEPS_PER_FRAME: u64 = 16 * SLICE;
 
 impl Hosted {
-    /// Gives the children their share of one frame, if the host keeps them [in step](crate::Host::is_in_step).
+    /// Gives the children their share of one frame, if the host keeps them [in step](crate::ActorHost::is_in_step).
     pub fn run_in_step(&mut self) {
         let system = self.worker.system.clone();
         if !system.is_in_step || system.pool.is_held() {

@@ -1,7 +1,7 @@
 //! Actors: mailboxes, timers and the scheduler.
 //!
 //! The first actor is [`Hosted`]: it runs on its caller's thread, one turn when asked. Those that it starts run on a
-//! pool, in slices. Threads and time come from a [`Host`], and everything here works with no threads at all.
+//! pool, in slices. Threads and time come from a [`ActorHost`], and everything here works with no threads at all.
 
 mod account;
 mod child;
@@ -43,7 +43,7 @@ pub use portable::PortableActors;
 pub use probe::{Probe, population, set_probe};
 pub use request::Request;
 pub use saving::Saved;
-pub use system::{Equipment, Host, Program, service};
+pub use system::{Equipment, ActorHost, Program, service};
 
 pub const BINDINGS: &[Binding] = sandpit_format::actor_calls!(bind);
 pub static SPECIES: [sandpit_vm::portable::Species; 1] = [sandpit_vm::portable::Species::plain(&directory::ACTOR)];

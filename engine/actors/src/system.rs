@@ -21,7 +21,7 @@ use crate::state::State;
 const MAX_HANDED: usize = 4;
 
 /// Threads, time and programs. The engine has none of its own, so that it can run in a browser.
-pub trait Host: Send + Sync {
+pub trait ActorHost: Send + Sync {
     /// Seconds since some moment in the past, on a clock that never goes back.
     fn now(&self) -> f64;
     /// What `$clock` reads.
@@ -73,7 +73,7 @@ pub struct Program {
 }
 
 pub(crate) struct System {
-    pub host: Arc<dyn Host>,
+    pub host: Arc<dyn ActorHost>,
     pub is_in_step: bool,
     pub directory: Directory,
     pub pool: Pool,

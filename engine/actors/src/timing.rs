@@ -7,7 +7,7 @@ use crate::datum::Datum;
 use crate::journal::reading;
 use crate::resident::{Awaited, Source};
 use crate::state::{Outgoing, State, current, enqueue};
-use crate::system::Host;
+use crate::system::ActorHost;
 use crate::tickets::Ticket;
 
 /// Each timer that is due takes a turn of the game's thread, which no count of the mod's steps would show.
@@ -79,7 +79,7 @@ pub(crate) fn date<'v>(cx: &mut Cx<'v>, _: Handle) -> Result<Value<'v>> {
 }
 
 /// A number from the host. A replay that lacks it goes on with the real one.
-pub(crate) fn read_number<'v>(cx: &mut Cx<'v>, endowment: Kind, read: fn(&dyn Host) -> f64) -> Result<Value<'v>> {
+pub(crate) fn read_number<'v>(cx: &mut Cx<'v>, endowment: Kind, read: fn(&dyn ActorHost) -> f64) -> Result<Value<'v>> {
     let real = read(&*cx.host::<State>()?.system.host);
     Ok(reading(cx, endowment, Mark::CLEAN, || Ok(Datum::Number(real)))?.unwrap_or(real.into()))
 }

@@ -32,7 +32,7 @@ pub struct Packages {
 #[derive(Clone, Default)]
 pub(crate) struct Directory {
     /// In load order. One that has been removed stays, so that positions hold.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LoadedPackage>,
     pub changed: BTreeMap<AssetName, Bytes>,
     /// A sound value is a position here.
     pub sounds: Vec<Sound>,
@@ -42,7 +42,7 @@ pub(crate) struct Directory {
 }
 
 #[derive(Clone)]
-pub(crate) struct Entry {
+pub(crate) struct LoadedPackage {
     pub name: String,
     pub realm: u32,
     pub cart: Cart,
@@ -66,7 +66,7 @@ impl Directory {
         self.entries.iter().rposition(|entry| entry.name == name)
     }
 
-    pub fn named(&self, name: &str) -> Option<&Entry> {
+    pub fn named(&self, name: &str) -> Option<&LoadedPackage> {
         self.entries.get(self.position_of(name)?)
     }
 }
@@ -100,7 +100,7 @@ impl Packages {
     /// Gives the member's name, unless its plan cannot be read.
     pub(crate) fn add(&mut self, member: &Member) -> Option<String> {
         let plan = member.cart.plan().ok()?;
-        let mut entry = Entry {
+        let mut entry = LoadedPackage {
             name: plan.root().identity.name.clone(),
             realm: member.realm,
             cart: member.cart.clone(),

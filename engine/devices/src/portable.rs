@@ -99,7 +99,7 @@ impl Devices {
             Some(&address) => Origin::Named(address.clone()),
             None => Origin::Copied(bytes.to_vec()),
         };
-        let values = |entry: &crate::packages::Entry| {
+        let values = |entry: &crate::packages::LoadedPackage| {
             entry.settings.iter().map(|(setting, value)| (setting.name.clone(), value.clone())).collect()
         };
         PortableDevices {

@@ -5,12 +5,12 @@ use sandpit_report::did_you_mean;
 use sandpit_vm::{Cx, ErrorKind, Handle, IntoValue, Result, Text, Unpacked, Value};
 
 use crate::Devices;
-use crate::packages::{Caller, Entry, Packages};
+use crate::packages::{Caller, LoadedPackage, Packages};
 
 /// Of a text that code sets.
 const LONGEST_TEXT: usize = 1024;
 
-impl Entry {
+impl LoadedPackage {
     pub fn setting(&self, name: &str) -> Option<&SettingValue> {
         self.settings.iter().find(|(setting, _)| setting.name == name).map(|(_, value)| value)
     }

@@ -23,7 +23,9 @@ impl Clearance {
 #[repr(transparent)]
 pub struct Mark(u8);
 
+/// A mark has a bit for each, from the lowest up.
 const SOURCES: [Kind; 3] = [Kind::Fs, Kind::Env, Kind::Device];
+const EVERY_SOURCE: u8 = (1 << SOURCES.len()) - 1;
 
 impl Mark {
     pub const CLEAN: Mark = Mark(0);
@@ -50,6 +52,6 @@ impl Mark {
     }
 
     pub const fn from_bits(bits: u8) -> Mark {
-        Mark(bits & ((1 << SOURCES.len()) - 1))
+        Mark(bits & EVERY_SOURCE)
     }
 }

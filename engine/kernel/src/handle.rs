@@ -9,6 +9,8 @@ pub(crate) const SLOT_BITS: u32 = 22;
 pub(crate) const LAST_GENERATION: u32 = (1 << (KIND_SHIFT - SLOT_BITS)) - 1;
 const KIND_SHIFT: u32 = 53;
 const SLOT: u64 = (1 << SLOT_BITS) - 1;
+/// The generation and the slot.
+const ID: u64 = (1 << KIND_SHIFT) - 1;
 const KIND: u64 = 0xff << KIND_SHIFT;
 const PRIVATE: u64 = 1 << 61;
 /// Set in the word of an entry that has a deadline, which sends `invoke` to look at the clock.
@@ -25,7 +27,8 @@ impl Handle {
 
     pub(crate) fn new(slot: usize, generation: u32, kind: Kind, clearance: Clearance) -> Handle {
         let private = if clearance == Clearance::Private { PRIVATE } else { 0 };
-        Handle(private | (kind as u64) << KIND_SHIFT | u64::from(generation) << SLOT_BITS | slot as u64)
+        let generation = u64::from(generation) << SLOT_BITS;
+        Handle(private | kind_bits(kind) | generation | slot as u64)
     }
 
     pub const fn bits(self) -> u64 {
@@ -38,7 +41,7 @@ impl Handle {
 
     /// A number that no other handle of this kernel has had. It is exact as a double.
     pub const fn id(self) -> u64 {
-        self.0 & ((1 << KIND_SHIFT) - 1)
+        self.0 & ID
     }
 
     #[inline]
@@ -67,13 +70,22 @@ impl Handle {
 
     /// The word that stands in the table while this handle lives.
     pub(crate) const fn word(self, rights: Rights, timed: bool) -> u64 {
-        self.0 & !SLOT | rights.0 as u64 | if timed { TIMED } else { 0 }
+        let timed = if timed { TIMED } else { 0 };
+        (self.0 & !SLOT) | timed | rights.0 as u64
     }
 
     /// Whether `word` shows this handle to be alive, of this kind, with this right and with no deadline.
     #[inline(always)]
     pub(crate) const fn is_plainly_allowed_by(self, word: u64, kind: Kind, right: Rights) -> bool {
-        let expected = self.0 & !(SLOT | KIND) | (kind as u64) << KIND_SHIFT | right.0 as u64;
-        word & (!SLOT | TIMED | right.0 as u64) == expected
+        let right = right.0 as u64;
+        let clearance_and_generation = self.0 & !(SLOT | KIND);
+        // The word's other rights do not matter. `TIMED` is compared and not expected, so a deadline fails the test.
+        let compared = !SLOT | TIMED | right;
+        let expected = clearance_and_generation | kind_bits(kind) | right;
+        word & compared == expected
     }
+}
+
+const fn kind_bits(kind: Kind) -> u64 {
+    (kind as u64) << KIND_SHIFT
 }

@@ -53,9 +53,9 @@ impl Kernel {
     /// Allows or refuses one use of `handle` from a heap that carries `mark`.
     #[inline(always)]
     pub fn invoke(&self, handle: Handle, kind: Kind, right: Rights, mark: Mark) -> Result<Permit<'_>, Box<Refusal>> {
-        let leaks = kind.lets_data_out() && mark.source().is_some();
-        if leaks || !handle.is_plainly_allowed_by(self.words.load(handle), kind, right) {
-            self.deliberate(handle, kind, right, mark)?;
+        let may_leak = kind.lets_data_out() && mark.source().is_some();
+        if may_leak || !handle.is_plainly_allowed_by(self.words.load(handle), kind, right) {
+            self.check_in_full(handle, kind, right, mark)?;
         }
         Ok(Permit { kernel: self, handle, right })
     }
@@ -103,7 +103,7 @@ impl Kernel {
     /// The whole check, for whatever one word cannot settle: deadlines, marked heaps and every refusal.
     #[cold]
     #[inline(never)]
-    fn deliberate(&self, handle: Handle, kind: Kind, right: Rights, mark: Mark) -> Result<(), Box<Refusal>> {
+    fn check_in_full(&self, handle: Handle, kind: Kind, right: Rights, mark: Mark) -> Result<(), Box<Refusal>> {
         let table = self.current_table();
         let terms = table.terms(handle)?;
         if terms.kind != kind {

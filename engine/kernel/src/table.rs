@@ -65,7 +65,7 @@ pub(crate) struct Origin {
 }
 
 #[derive(Clone)]
-struct Entry {
+struct HandleEntry {
     handle: Handle,
     terms: Terms,
     origin: Option<Origin>,
@@ -75,7 +75,11 @@ struct Entry {
     children: BTreeSet<Handle>,
 }
 
-impl Entry {
+impl HandleEntry {
+    fn minted(handle: Handle, terms: Terms) -> Self {
+        Self { handle, terms, origin: None, narrowing: None, deadline: None, children: BTreeSet::new() }
+    }
+
     fn word(&self) -> u64 {
         self.handle.word(self.terms.rights(), self.deadline.is_some())
     }
@@ -83,7 +87,7 @@ impl Entry {
 
 #[derive(Clone, Default)]
 pub(crate) struct Table {
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<HandleEntry>>,
     /// The last handle of each slot that can be used again.
     vacated: Vec<Handle>,
     /// No derived handle has had this slot, or any after it.
@@ -156,14 +160,14 @@ impl Table {
         }
     }
 
-    fn entry(&self, handle: Handle) -> Result<&Entry, Box<Refusal>> {
+    fn entry(&self, handle: Handle) -> Result<&HandleEntry, Box<Refusal>> {
         let entry = self.entries.get(handle.slot()).and_then(Option::as_ref).filter(|entry| entry.handle == handle);
         entry.ok_or_else(|| {
             Box::new(Refusal { endowment: handle.kind(), right: Rights::USE, package: None, cause: Cause::Ended })
         })
     }
 
-    fn entry_mut(&mut self, handle: Handle) -> Option<&mut Entry> {
+    fn entry_mut(&mut self, handle: Handle) -> Option<&mut HandleEntry> {
         self.entries.get_mut(handle.slot())?.as_mut().filter(|entry| entry.handle == handle)
     }
 
@@ -174,10 +178,7 @@ impl Table {
     pub fn mint(&mut self, words: &Words, terms: Terms) -> Result<Handle, Box<Refusal>> {
         let handle = self.first_handle_of(self.lasting.slots_ever_used, &terms)?;
         self.lasting.minted.push((handle, terms.clone()));
-        self.insert(
-            words,
-            Entry { handle, terms, origin: None, narrowing: None, deadline: None, children: BTreeSet::new() },
-        );
+        self.insert(words, HandleEntry::minted(handle, terms));
         Ok(handle)
     }
 
@@ -202,7 +203,7 @@ impl Table {
         Ok(handle)
     }
 
-    fn insert(&mut self, words: &Words, entry: Entry) {
+    fn insert(&mut self, words: &Words, entry: HandleEntry) {
         let slot = entry.handle.slot();
         words.store(slot, entry.word());
         self.deadlines.extend(entry.deadline.map(|deadline| (deadline, entry.handle)));
@@ -221,13 +222,10 @@ impl Table {
         let lasting = std::mem::take(&mut self.lasting);
         *self = saved.table.clone();
         for (handle, terms) in lasting.minted.iter().skip(saved.minted).cloned() {
-            self.insert(
-                words,
-                Entry { handle, terms, origin: None, narrowing: None, deadline: None, children: BTreeSet::new() },
-            );
+            self.insert(words, HandleEntry::minted(handle, terms));
         }
         for slot in 0..lasting.slots_ever_used {
-            words.store(slot, self.entries.get(slot).and_then(Option::as_ref).map_or(VACANT, Entry::word));
+            words.store(slot, self.entries.get(slot).and_then(Option::as_ref).map_or(VACANT, HandleEntry::word));
         }
         self.lasting = lasting;
     }
@@ -241,20 +239,28 @@ impl Table {
         narrowing: &Narrowing,
     ) -> Result<Handle, Box<Refusal>> {
         let origin = Origin { parent, payer: narrowing.payer, shared: !narrowing.revocable };
+        // The bits of minus zero would order after all others.
         let own_deadline = deadline.map(|deadline| deadline.abs().to_bits());
         let deadline = own_deadline.into_iter().chain(self.entry(parent)?.deadline).min();
         let key = (origin, deadline, terms);
         if let Some(&twin) = self.shared.get(&key) {
             return Ok(twin);
         }
-        let paid = self.paid.get(&origin.payer).unwrap_or(&0) + key.2.weight();
+        let (_, _, terms) = &key;
+        let paid = self.paid.get(&origin.payer).unwrap_or(&0) + terms.weight();
         if paid > MAX_DERIVED {
-            return Err(key.2.refuse(Rights::USE, Cause::TooMany));
+            return Err(terms.refuse(Rights::USE, Cause::TooMany));
         }
-        let handle = self.next_derived(&key.2)?;
-        let children = BTreeSet::new();
-        let (terms, narrowing) = (key.2.clone(), Some(Box::new(narrowing.clone())));
-        self.insert(words, Entry { handle, terms, origin: Some(origin), narrowing, deadline, children });
+        let handle = self.next_derived(terms)?;
+        let entry = HandleEntry {
+            handle,
+            terms: terms.clone(),
+            origin: Some(origin),
+            narrowing: Some(Box::new(narrowing.clone())),
+            deadline,
+            children: BTreeSet::new(),
+        };
+        self.insert(words, entry);
         self.paid.insert(origin.payer, paid);
         if let Some(parent) = self.entry_mut(parent) {
             parent.children.insert(handle);

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use crate::{Cause, Clearance, Kind, Refusal, Rights};
 
+const BYTES_OF_AN_ENTRY: usize = 256;
+
 /// Whose code a handle was minted for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Trust {
@@ -54,7 +56,7 @@ impl Scope {
 
     /// Every scope on the way here, the widest first and this one last.
     pub fn chain(&self) -> &[PathBuf] {
-        &self.0[usize::from(self.granted().is_none())..]
+        if self.granted().is_some() { &self.0 } else { &self.0[1..] }
     }
 
     /// The scope that policy named. There is none if policy granted everywhere, and a package chose the place.
@@ -130,7 +132,8 @@ impl Terms {
     }
 
     fn scopes(&self, right: Rights) -> impl Iterator<Item = &Option<Scope>> {
-        self.allowances.iter().filter(move |a| (a.rights | Rights::USE).contains(right)).map(|a| &a.scope)
+        let allowing = self.allowances.iter().filter(move |allowance| (allowance.rights | Rights::USE).contains(right));
+        allowing.map(|allowance| &allowance.scope)
     }
 
     fn admitting(&self, right: Rights, path: &Path) -> impl Iterator<Item = &Option<Scope>> {
@@ -180,7 +183,7 @@ impl Terms {
     /// Roughly how many ordinary entries' worth of memory these terms take.
     pub(crate) fn weight(&self) -> usize {
         let paths = self.allowances.iter().filter_map(|allowance| allowance.scope.as_ref()).flat_map(Scope::chain);
-        1 + paths.map(|path| path.as_os_str().len() + size_of::<PathBuf>()).sum::<usize>() / 256
+        1 + paths.map(|path| path.as_os_str().len() + size_of::<PathBuf>()).sum::<usize>() / BYTES_OF_AN_ENTRY
     }
 }
 

@@ -1,14 +1,12 @@
-//! What the game and each mod cost, and the rest of what the menus show about mods.
+//! What the game and each mod cost.
 
-use crate::calls::Stage;
 use crate::mods::Member;
 use crate::replay::Change;
 use crate::stopwatch::Laggard;
-use crate::{HistoryStats, Machine, ModCost, ModState, ModStatus, Notice, NoticeKind, Openings, Stats};
-use sandpit_cart::{InstanceId, LeftOut};
+use crate::{HistoryStats, Machine, ModCost, Notice, NoticeKind, Stats};
 use sandpit_report::Diagnostic;
-use sandpit_vm::{Halt, Value, membrane};
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use sandpit_vm::Halt;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 const FRAME_TIMES_KEPT: usize = 240;
@@ -20,7 +18,7 @@ pub(crate) struct Costs {
     frame_times: VecDeque<Duration>,
     last_steps: u64,
     total_time: Duration,
-    marks: [Mark; 2],
+    marks: [Totals; 2],
     /// How many frames have been played, whether or not they have been taken back.
     frames_timed: u64,
     /// The seconds for which a checkpoint has kept the next frame waiting.
@@ -48,20 +46,20 @@ impl Costs {
 
 /// Totals at some frame.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Mark {
+pub(crate) struct Totals {
     frames: u64,
     steps: u64,
     time: Duration,
 }
 
 impl Machine {
-    fn mark(&self) -> Mark {
-        Mark { frames: self.now.course.frames, steps: self.now.vm.steps_used(), time: self.costs.total_time }
+    fn totals(&self) -> Totals {
+        Totals { frames: self.now.course.frames, steps: self.now.vm.steps_used(), time: self.costs.total_time }
     }
 
     /// Leaves what loading cost out of the means.
     pub(crate) fn begin_counting(&mut self) {
-        self.costs.marks = [self.mark(); 2];
+        self.costs.marks = [self.totals(); 2];
         self.stopwatch.forget_lateness();
         self.now
             .roster
@@ -83,7 +81,7 @@ impl Machine {
         costs.last_steps = self.now.vm.steps_used().saturating_sub(first_step);
         costs.total_time += time;
         costs.frames_timed += 1;
-        if self.recording.is_live() && self.now.roster.last_realm > 0 && !self.outlet.surroundings.gc_stress {
+        if self.recording.is_live() && self.now.roster.has_had_mods() && !self.outlet.surroundings.gc_stress {
             self.stopwatch.laggard().into_iter().for_each(|laggard| self.name_laggard(laggard));
         }
     }
@@ -109,7 +107,7 @@ impl Machine {
             return;
         }
         let holds_to_memory = !self.memory_is_judged_elsewhere();
-        self.costs.marks = [self.costs.marks[1], self.mark()];
+        self.costs.marks = [self.costs.marks[1], self.totals()];
         let mut evicted = Vec::new();
         for (name, member) in &mut self.now.roster.members {
             member.marks = [member.marks[1], self.now.vm.realm_steps(member.realm)];
@@ -120,7 +118,10 @@ impl Machine {
                 && (member.is_overdue || self.now.actors.memory(&mut self.now.vm, member.realm, heap_bytes) > limit)
             {
                 self.now.vm.doom_realm(member.realm, Halt::Memory);
-                evicted.extend(std::mem::replace(&mut member.is_overdue, true).then(|| name.clone()));
+                if member.is_overdue {
+                    evicted.push(name.clone());
+                }
+                member.is_overdue = true;
             }
         }
         evicted.into_iter().for_each(|name| self.make_change(Change::Evict(name)));
@@ -143,37 +144,8 @@ impl Machine {
         }
     }
 
-    /// The mods of the lineup in load order, then those that were left out. This walks the heap.
-    pub fn mods(&mut self) -> Vec<ModStatus> {
-        if self.task.is_none() {
-            self.now.vm.measure_realms();
-        }
-        let mut hooks = BTreeMap::<String, Vec<String>>::new();
-        let Openings { hooks: opened, functions, .. } = self.openings();
-        for (hook, wrappers) in opened.into_iter().chain(functions) {
-            wrappers.into_iter().for_each(|name| hooks.entry(name).or_default().push(hook.clone()));
-        }
-        let mut statuses = Vec::new();
-        for member in
-            self.programs.lineup.mods.mods.iter().filter_map(|loaded| self.now.roster.members.get(&loaded.name))
-        {
-            let heap_bytes = self.now.vm.realm_memory(member.realm);
-            let memory = self.now.actors.memory(&mut self.now.vm, member.realm, heap_bytes).max(heap_bytes) as usize;
-            statuses.push(ModStatus {
-                name: member.stamp.name.clone(),
-                version: member.stamp.version.clone(),
-                state: member.state.clone(),
-                grants: grants(member),
-                hooks: hooks.remove(&member.stamp.name).unwrap_or_default(),
-                cost: ModCost { memory, ..self.cost(member) },
-            });
-        }
-        statuses.extend(self.programs.lineup.mods.left_out.iter().flat_map(left_out));
-        statuses
-    }
-
-    fn cost(&self, member: &Member) -> ModCost {
-        let (then, now, total_steps) = (self.costs.marks[0], self.mark(), self.now.vm.realm_steps(member.realm));
+    pub(crate) fn cost(&self, member: &Member) -> ModCost {
+        let (then, now, total_steps) = (self.costs.marks[0], self.totals(), self.now.vm.realm_steps(member.realm));
         let (frames, steps) =
             (now.frames.saturating_sub(then.frames).max(1), total_steps.saturating_sub(member.marks[0]));
         let share = (steps as f64 / now.steps.saturating_sub(then.steps).max(1) as f64).min(1.0);
@@ -185,50 +157,4 @@ impl Machine {
         }
     }
 
-    pub fn openings(&mut self) -> Openings {
-        let (realms, exposed) =
-            (&self.recording.replay.realms, self.now.slot::<Stage>().seats.get(&0).map(|seat| seat.exposed));
-        self.now.vm.enter(|cx| {
-            let [hooks, functions, events] = ["hooks", "functions", "events"].map(|part| Stage::part(cx, part));
-            let mut wrappers = |(name, chain): (String, _)| {
-                let chain = Value::as_array(chain);
-                let mut owners = chain.map(|chain| membrane::realms_in_chain(cx, chain)).unwrap_or_default();
-                owners.dedup();
-                (name, owners.into_iter().filter_map(|it| realms.get(it.checked_sub(1)? as usize).cloned()).collect())
-            };
-            Openings {
-                hooks: fields(hooks).map(&mut wrappers).collect(),
-                functions: fields(functions).map(&mut wrappers).collect(),
-                events: fields(events).map(|(name, _)| name).collect(),
-                exposed: exposed.into_iter().flat_map(|root| fields(cx.rooted(root))).map(|(name, _)| name).collect(),
-            }
-        })
-    }
-}
-
-pub(crate) fn fields(record: Value<'_>) -> impl Iterator<Item = (String, Value<'_>)> {
-    let fields = membrane::original(record).as_record().into_iter().flat_map(|record| record.iter());
-    fields.map(|(name, value)| (name.as_str().to_owned(), value))
-}
-
-fn grants(member: &Member) -> Vec<String> {
-    let granted = member.loaded.plan()[InstanceId::ROOT].grants.iter();
-    let held = granted.filter(|grant| member.revoked.iter().all(|kind| kind.name() != grant.endowment()));
-    let spelled = held.flat_map(|grant| match &grant.scopes {
-        Some(scopes) => scopes.iter().map(|scope| scope.spelled(&grant.capability)).collect(),
-        None => vec![grant.capability.clone()],
-    });
-    spelled.collect::<BTreeSet<_>>().into_iter().collect()
-}
-
-fn left_out(LeftOut { name, reason, dependents, .. }: &LeftOut) -> impl Iterator<Item = ModStatus> {
-    let orphans = dependents.iter().map(move |dependent| (dependent, format!("it requires {name}, which is left out")));
-    std::iter::once((name, reason.clone())).chain(orphans).map(|(name, reason)| ModStatus {
-        name: name.clone(),
-        version: String::new(),
-        state: ModState::Failed(Box::new(Diagnostic::error(reason))),
-        grants: Vec::new(),
-        hooks: Vec::new(),
-        cost: ModCost::default(),
-    })
 }

@@ -1,7 +1,7 @@
 //! Calls into a module of the game or of a mod from outside, which is how tests are run.
 
 use crate::calls::Stage;
-use crate::costs::fields;
+use crate::mods::fields;
 use crate::turns::perform;
 use crate::{Machine, State};
 use sandpit_cart::{InstanceId, PackageId};

@@ -101,7 +101,8 @@ impl Machine {
     pub(crate) fn catch_up(&mut self, mut way: Box<CatchUp>) {
         let number = self.now.course.moments;
         let is_on_the_way = number < way.landing.moments && self.now.is_running();
-        let Some(moment) = is_on_the_way.then(|| way.next(number)).flatten() else { return self.land(*way) };
+        let next = if is_on_the_way { way.next(number) } else { None };
+        let Some(moment) = next else { return self.land(*way) };
         way.until += 2.0 / 60.0;
         let until = way.until.max(self.outlet.now() + CHILDRENS_LEEWAY_SECONDS);
         if !self.now.actors.take_again(&mut self.now.vm, &moment.events, until) {
@@ -119,7 +120,7 @@ impl Machine {
         let mut next = way.refused.take();
         let (mut choices, mut events, mut first) = (Vec::new(), Vec::new(), None);
         while let Some(moment) = next.take().or_else(|| way.next(number).inspect(|_| number += 1)) {
-            first.get_or_insert_with(|| (moment.input.clone(), moment.pace));
+            first.get_or_insert_with(|| (moment.input.clone(), moment.kind));
             choices.extend(moment.changes);
             events.extend(moment.events.into_iter().filter(sandpit_actors::Event::is_answer));
         }

@@ -131,9 +131,9 @@ impl History {
 
 impl Machine {
     fn wants_history(&self) -> bool {
-        let has_mods = self.now.roster.last_realm > 0;
-        let has_use = self.options.rewinds && self.now.has_frames() || self.options.rescues && has_mods;
-        let has_use = has_use && !matches!(self.recording.mode, Mode::Replay) || self.is_watched();
+        let has_mods = self.now.roster.has_had_mods();
+        let may_go_back = (self.options.rewinds && self.now.has_frames()) || (self.options.rescues && has_mods);
+        let has_use = (may_go_back && self.recording.mode != Mode::Replay) || self.is_watched();
         has_use && self.recording.recorder.is_some() && self.detention.is_none()
     }
 
@@ -146,9 +146,10 @@ impl Machine {
         let (last_moments, last_steps) = self.history.last_taken;
         let moments = self.now.course.moments.saturating_sub(last_moments);
         let steps = self.now.vm.steps_used().saturating_sub(last_steps) + moments * STEPS_PER_MOMENT;
-        if self.history.checkpoints.last().is_none_or(|last| last.moments() == 0 && self.options.rewinds)
-            && moments <= 1
-        {
+        // Rewind cannot start from the checkpoint before the first turns, so one must follow them without delay.
+        let has_none_of_use =
+            self.history.checkpoints.last().is_none_or(|last| last.moments() == 0 && self.options.rewinds);
+        if has_none_of_use && moments <= 1 {
             return 2;
         }
         let times = (moments / MOMENTS_APART).max(if moments > 0 { steps / MOST_STEPS_APART } else { 0 });

@@ -40,6 +40,7 @@ mod surroundings;
 mod swap;
 pub mod together;
 mod turns;
+mod voice;
 
 pub use checkpoint::Checkpoint;
 pub use compiling::Rejection;

@@ -190,9 +190,11 @@ impl Instance {
     }
 
     fn handle(&self, kind: Kind) -> Handle {
+        if let Some(&granted) = self.granted.get(&kind) {
+            return granted;
+        }
         let withhold = || self.world.upgrade()?.kernel.mint(Terms::withheld(kind, self.holder.clone())).ok();
-        let withheld = || *self.withheld.lock().entry(kind).or_insert_with(|| withhold().unwrap_or(Handle::DEAD));
-        self.granted.get(&kind).copied().unwrap_or_else(withheld)
+        *self.withheld.lock().entry(kind).or_insert_with(|| withhold().unwrap_or(Handle::DEAD))
     }
 }
 
@@ -207,6 +209,10 @@ fn allowances_of(grant: &cart::Grant) -> Vec<Allowance> {
         let (widest, narrower) = chain.split_first()?;
         narrower.iter().try_fold(Scope::new(Path::new(widest)), |scope, path| scope.cut(Path::new(path)))
     };
-    let scopes = scopes.iter().filter_map(|it| if it.is_everywhere() { Some(None) } else { scope(it).map(Some) });
-    scopes.map(|scope| Allowance { rights, scope }).collect()
+    let allowance = |written: &cart::Scope| match written.is_everywhere() {
+        true => Some(Allowance { rights, scope: None }),
+        // A chain whose links do not lie one inside the other allows nothing.
+        false => scope(written).map(|scope| Allowance { rights, scope: Some(scope) }),
+    };
+    scopes.iter().filter_map(allowance).collect()
 }

@@ -9,12 +9,13 @@ use crate::lineup::name_of;
 use crate::loading::{Loaded, Loader, StepLimit, load_image};
 use crate::mods::Admission;
 use crate::moments::{Mode, Task, Underway};
-use crate::present::{Present, SILENCE};
+use crate::present::{Course, Present, Roster, SILENCE};
 use crate::replay::{Recorder, Recording};
 use crate::rescue::Trouble;
 use crate::stepping::Stepping;
 use crate::stopwatch::Stopwatch;
-use crate::surroundings::{Outlet, Surroundings, Voice};
+use crate::surroundings::{Outlet, Surroundings};
+use crate::voice::Voice;
 use crate::{Beginning, Fault, Lineup, MissingMods, Notice, Replay, Setup, State};
 use sandpit_actors::{Hosted, Interrupter};
 use sandpit_cart::{Section, Setting, SettingValue};
@@ -151,7 +152,7 @@ impl Machine {
             compiled: Default::default(),
             interprets,
         });
-        let mut vm = sandpit_actors::Host::new_vm(&*surroundings);
+        let mut vm = sandpit_actors::ActorHost::new_vm(&*surroundings);
         let actors = Hosted::new(surroundings.clone(), steps.apply(game.plan().terms.limits), &mut vm);
         vm.set_host(Screen::new(&lineup.plan().screen));
         vm.set_host(devices);
@@ -160,9 +161,8 @@ impl Machine {
 
         let is_recorded = is_game || records || !lineup.mods.mods.is_empty();
         recording.recorder = (is_recorded && (mode != Mode::Trial || rescues)).then(Recorder::default);
-        let (roster, course) = Default::default();
         let mut machine = Self {
-            now: Present { actors, vm, roster, course, ticks, samples: Box::new(SILENCE) },
+            now: Present { actors, vm, roster: Roster::default(), course: Course::default(), ticks, samples: Box::new(SILENCE) },
             options: Options {
                 rewinds: rewinds && in_step.is_none() && !lineup.plan().forbids_rewind,
                 rescues: rescues && is_game,
@@ -202,7 +202,9 @@ impl Machine {
         for extension in &machine.outlet.surroundings.extensions {
             extension.boot(&mut machine.now.vm, &machine.now.actors, &machine.programs.lineup);
         }
-        state.map_or(Ok(()), |state| machine.take_up_state(&state))?;
+        if let Some(state) = state {
+            machine.take_up_state(&state)?;
+        }
         Ok(machine)
     }
 

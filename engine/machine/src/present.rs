@@ -58,6 +58,10 @@ impl Default for Course {
 }
 
 impl Roster {
+    pub fn has_had_mods(&self) -> bool {
+        self.last_realm > 0
+    }
+
     pub fn loaded(&self) -> impl Iterator<Item = &Member> {
         self.members.values().filter(|member| member.is_loaded())
     }

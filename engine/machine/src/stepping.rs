@@ -9,8 +9,8 @@
 //! up](Machine::is_held_up), and once it is confirmed the leader [settles](Machine::settle) it and hands round a state.
 
 use crate::calls::Stage;
-use crate::replay::{Moment, Pace};
-use crate::surroundings::Line;
+use crate::replay::{Moment, MomentKind};
+use crate::voice::Line;
 use crate::{Checkpoint, Machine, Notice, State};
 use sandpit_cart::Hasher;
 use sandpit_devices::Devices;
@@ -102,7 +102,7 @@ impl Machine {
         self.outlet.surroundings.voice.hold_back();
 
         self.now.actors.run_in_step();
-        self.begin_moment(Moment { input: input.clone(), pace: Pace::Frame, ..Moment::default() });
+        self.begin_moment(Moment { input: input.clone(), kind: MomentKind::Frame, ..Moment::default() });
         self.finish_work();
 
         *stepped.samples = *self.now.samples;

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 const STEPS_PER_LOOK: u64 = 500_000;
 /// Once a frame has overrun, each further mod gets very little time.
 const STEPS_PER_CLOSE_LOOK: u64 = 20_000;
-/// The frame is undone when its mods have taken this many seconds. With the next figure twice over, once for the rest
-/// of the frame and twice for playing it again, that comes to under a second.
+/// The frame is undone when its mods have taken this many seconds. The rest of it may then take [`FORGIVEN`], and playing
+/// it again twice that, which comes to under a second in all.
 const OVERRUN: f64 = 0.55;
 /// What the mods that have run by then may have taken and still stay; and what all the others may still take.
 const FORGIVEN: f64 = 0.125;

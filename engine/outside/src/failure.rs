@@ -46,7 +46,10 @@ impl From<Box<Refusal>> for Failure {
             ("source", refusal.source().map(str::to_owned)),
         ];
         let failure = Failure::new(refusal.kind(), &refusal).with("capability", refusal.capability());
-        extras.into_iter().filter_map(|(key, value)| Some((key, value?))).fold(failure, |f, (key, v)| f.with(key, v))
+        extras.into_iter().fold(failure, |failure, (key, value)| match value {
+            Some(value) => failure.with(key, value),
+            None => failure,
+        })
     }
 }
 
@@ -77,5 +80,8 @@ pub(crate) fn blob_or_text(bytes: Vec<u8>, as_blob: bool) -> Datum {
 
 /// Turns a failure into a disruption.
 pub(crate) fn or_disrupt<T>(cx: &mut Cx, outcome: Outcome<T>) -> sandpit_vm::Result<T> {
-    outcome.map_err(|failure| Datum::from(failure).into_value(cx).map_or_else(|raised| raised, |it| cx.disrupt(it)))
+    outcome.map_err(|failure| match Datum::from(failure).into_value(cx) {
+        Ok(record) => cx.disrupt(record),
+        Err(raised) => raised,
+    })
 }

@@ -7,7 +7,7 @@ use cap_std::fs::{File, OpenOptions};
 use sandpit_actors::Datum;
 
 use crate::failure::{Failure, Outcome, read_at_most, too_large};
-use crate::glob::{Glob, MAX_NAMES};
+use crate::glob::{Glob, MAX_NAMES, sorted_names};
 use crate::place::{Admitted, Place, Purpose};
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -109,14 +109,6 @@ fn list(place: &Place) -> io::Result<Datum> {
     let entries = place.folder.read_dir(&place.rest)?.take(MAX_NAMES + 1);
     let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     sorted_names(names.collect::<io::Result<_>>()?)
-}
-
-pub(crate) fn sorted_names(mut names: Vec<String>) -> io::Result<Datum> {
-    if names.len() > MAX_NAMES {
-        return Err(io::Error::other(format!("there are more than {MAX_NAMES} names")));
-    }
-    names.sort_unstable();
-    Ok(Datum::Array(names.into_iter().map(Datum::Text).collect()))
 }
 
 /// The target is cut to length only at the end, so that copying a file onto itself loses nothing.

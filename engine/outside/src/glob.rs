@@ -5,15 +5,19 @@ use std::path::{Path, PathBuf, is_separator};
 
 use cap_std::fs::{DirEntry, FileType};
 use globset::{GlobBuilder, GlobMatcher};
+use sandpit_actors::Datum;
 
 use crate::failure::{Failure, Outcome};
-use crate::files::sorted_names;
-use crate::place::{Admitted, Purpose, absolute, real_path};
+use crate::guard::Extent;
+use crate::paths::{absolute, real_path};
+use crate::place::{Admitted, Purpose};
 
 /// How many names one `list` or `glob` may give.
 pub(crate) const MAX_NAMES: usize = 250_000;
 /// How many names one `glob` may look at.
 const MAX_VISITS: usize = 5_000_000;
+const MAX_PATTERN_BYTES: usize = 1024;
+const MAX_GROUPS: usize = 16;
 
 pub(crate) struct Glob {
     /// The fixed folders as the program wrote them, with their last separator. Every result starts with this.
@@ -32,8 +36,10 @@ impl Glob {
         if rest.split(is_separator).any(|part| part == "..") {
             return Err(invalid(&"`..` may only come before the first wildcard"));
         }
-        if rest.len() > 1024 || rest.matches('{').count() > 16 {
-            return Err(invalid(&"it may have at most 1024 bytes and 16 groups after its fixed folders"));
+        if rest.len() > MAX_PATTERN_BYTES || rest.matches('{').count() > MAX_GROUPS {
+            return Err(invalid(&format!(
+                "it may have at most {MAX_PATTERN_BYTES} bytes and {MAX_GROUPS} groups after its fixed folders"
+            )));
         }
         let glob = GlobBuilder::new(rest).literal_separator(true).build().map_err(|error| invalid(error.kind()))?;
         let depth = if rest.contains("**") { usize::MAX } else { rest.matches('/').count() };
@@ -69,7 +75,7 @@ impl Glob {
                     found.push(format!("{}{path}", self.prefix));
                 }
                 let enters = depth < self.depth && is_folder(&entry)?;
-                if enters && !guard.as_ref().is_some_and(|guard| guard.bars(&real_root.join(&path), false)) {
+                if enters && !guard.as_ref().is_some_and(|guard| guard.bars(&real_root.join(&path), Extent::Target)) {
                     folders.push((path + "/", depth + 1));
                 }
             }
@@ -83,3 +89,12 @@ fn is_folder(entry: &DirEntry) -> io::Result<bool> {
     let listed = entry.file_type()?;
     Ok(if listed == FileType::unknown() { entry.metadata()?.is_dir() } else { listed.is_dir() })
 }
+
+pub(crate) fn sorted_names(mut names: Vec<String>) -> io::Result<Datum> {
+    if names.len() > MAX_NAMES {
+        return Err(io::Error::other(format!("there are more than {MAX_NAMES} names")));
+    }
+    names.sort_unstable();
+    Ok(Datum::Array(names.into_iter().map(Datum::Text).collect()))
+}
+

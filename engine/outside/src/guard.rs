@@ -4,26 +4,43 @@ use std::path::{Path, PathBuf};
 
 use file_id::{FileId, get_file_id};
 
-use crate::place::real_path;
+use crate::paths::real_path;
 
 /// Packages that have no folder of their own keep their files beneath this one.
 const OPEN_TO_PACKAGES: &str = "files";
-/// How the names begin that not even a scope in the home opens, since a package can suggest its own scope.
+/// Not even a scope in the home opens these, since a package can suggest its own scope. One that ends in `*` stands
+/// for every name that begins so.
 const RESERVED: &[&str] = &[
-    ".",
-    "captures",
-    "crashes",
-    "drafts",
-    "keys",
-    "library",
-    "mounts",
-    "policy",
-    "saves",
-    "settings",
-    "store",
-    "window.toml",
-    "workshop",
+    ".*",
+    "captures*",
+    "crashes*",
+    "drafts*",
+    "keys*",
+    "languages",
+    "library*",
+    "mounts*",
+    "online.toml",
+    "policy*",
+    "projects.json",
+    "runtimes",
+    "saves*",
+    "screens",
+    "settings*",
+    "states",
+    "store*",
+    "trash",
+    "window.toml*",
+    "workshop*",
 ];
+
+/// What a request does something to.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// Whatever the path leads to.
+    Target,
+    /// The name itself, with all beneath it. So a folder that holds what is barred is barred too.
+    EntryAndContents,
+}
 
 /// The home as one request finds it. A folder can have many names, so whatever exists is known by its identity. Names
 /// still count for what does not exist yet, and are in lower case, because some file systems ignore case.
@@ -53,7 +70,12 @@ fn both_forms(path: &Path) -> [PathBuf; 2] {
 }
 
 fn is_reserved(name: &Path) -> bool {
-    RESERVED.iter().any(|start| name.to_string_lossy().starts_with(start))
+    let name = name.to_string_lossy();
+    RESERVED.iter().any(|reserved| match reserved.strip_suffix('*') {
+        Some(start) => name.starts_with(start),
+        // Windows takes a name with a dot, a space or a stream after it for the same one.
+        None => name.strip_prefix(reserved).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', ' ', ':'])),
+    })
 }
 
 impl Guard {
@@ -86,17 +108,33 @@ impl Guard {
         })
     }
 
-    /// Whether `path` is barred, or (if its `contents` count) is a folder that holds what is.
-    pub fn bars(&self, path: &Path, contents: bool) -> bool {
-        let is_barred = |name: &Path| is_reserved(name) || !self.has_scope_there && name != OPEN_TO_PACKAGES;
+    pub fn bars(&self, path: &Path, extent: Extent) -> bool {
+        let takes_contents = extent == Extent::EntryAndContents;
         // Removing or renaming a link does nothing to what it leads to.
-        let is_link = contents && path.is_symlink();
-        let mut ancestors = path.ancestors().skip(usize::from(is_link)).filter_map(identity);
-        let name = folded(path);
-        self.within(path).is_some_and(|rest| rest.iter().next().is_some_and(|top| is_barred(top.as_ref())))
-            || self.linked.iter().any(|target| name.starts_with(target))
-            || ancestors.any(|ancestor| self.reserved.contains(&ancestor))
-            || contents && self.homes.iter().chain(&self.linked).any(|kept| kept.starts_with(&name))
-            || contents && !is_link && identity(path).is_some_and(|folder| self.holders.contains(&folder))
+        let is_only_a_link = takes_contents && path.is_symlink();
+        let reached = if is_only_a_link { path.parent().unwrap_or(path) } else { path };
+        if self.is_barred_by_name(path) || self.is_in_reserved(reached) {
+            return true;
+        }
+        takes_contents && (self.is_holder_by_name(path) || !is_only_a_link && self.is_holder(path))
+    }
+
+    fn is_barred_by_name(&self, path: &Path) -> bool {
+        let is_barred = |top: &Path| is_reserved(top) || !self.has_scope_there && top != OPEN_TO_PACKAGES;
+        let in_home = self.within(path).unwrap_or_default();
+        in_home.iter().next().is_some_and(|top| is_barred(top.as_ref()))
+            || self.linked.iter().any(|target| folded(path).starts_with(target))
+    }
+
+    fn is_in_reserved(&self, path: &Path) -> bool {
+        path.ancestors().filter_map(identity).any(|ancestor| self.reserved.contains(&ancestor))
+    }
+
+    fn is_holder_by_name(&self, path: &Path) -> bool {
+        self.homes.iter().chain(&self.linked).any(|kept| kept.starts_with(folded(path)))
+    }
+
+    fn is_holder(&self, path: &Path) -> bool {
+        identity(path).is_some_and(|folder| self.holders.contains(&folder))
     }
 }

@@ -13,9 +13,14 @@ type Job = Box<dyn FnOnce() + Send>;
 /// Jobs start in the order given, and no more than `width` run at once.
 pub(crate) struct Lane {
     width: usize,
-    /// The jobs that wait, and how many threads there are.
-    state: Mutex<(VecDeque<Job>, usize)>,
+    state: Mutex<State>,
     job_came: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    waiting: VecDeque<Job>,
+    threads: usize,
 }
 
 impl Lane {
@@ -24,23 +29,23 @@ impl Lane {
     }
 
     pub fn run(self: &Arc<Self>, job: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
-        let (jobs, threads) = &mut *self.state.lock();
-        if !self.job_came.notify_one() && *threads < self.width {
+        let mut state = self.state.lock();
+        if !self.job_came.notify_one() && state.threads < self.width {
             let lane = self.clone();
             std::thread::Builder::new().name("outside".into()).spawn(move || lane.work())?;
-            *threads += 1;
+            state.threads += 1;
         }
-        jobs.push_back(Box::new(job));
+        state.waiting.push_back(Box::new(job));
         Ok(())
     }
 
     fn work(&self) {
         let mut state = self.state.lock();
         loop {
-            if let Some(job) = state.0.pop_front() {
+            if let Some(job) = state.waiting.pop_front() {
                 parking_lot::MutexGuard::unlocked(&mut state, job);
-            } else if self.job_came.wait_for(&mut state, LINGER).timed_out() && state.0.is_empty() {
-                state.1 -= 1;
+            } else if self.job_came.wait_for(&mut state, LINGER).timed_out() && state.waiting.is_empty() {
+                state.threads -= 1;
                 return;
             }
         }

@@ -11,6 +11,7 @@ mod guard;
 mod lane;
 mod net;
 mod options;
+mod paths;
 mod place;
 mod requests;
 mod serial;

@@ -49,8 +49,10 @@ impl<'a, 'v> Given<'a, 'v> {
 
     pub fn positive(self, cx: &mut Cx<'v>) -> Result<f64> {
         let number = self.value.as_number().ok_or_else(|| self.wrong(cx, "a number"))?;
-        let too_small = || cx.raise(ErrorKind::Range, format!("{} needs `{}` to be above zero", self.call, self.name));
-        (number > 0.0).then_some(number).ok_or_else(too_small)
+        if number > 0.0 {
+            return Ok(number);
+        }
+        Err(cx.raise(ErrorKind::Range, format!("{} needs `{}` to be above zero", self.call, self.name)))
     }
 
     pub fn seconds(self, cx: &mut Cx<'v>) -> Result<Duration> {

@@ -6,14 +6,11 @@ use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use sandpit_kernel::{Holder, Permit, Scope, Trust, normalize};
+use sandpit_kernel::{Holder, Permit, Scope, Trust};
 
 use crate::failure::{Failure, Outcome};
-use crate::guard::Guard;
-
-const MAX_PATH_BYTES: usize = 4096;
-/// Linux follows as many in one path.
-const MAX_LINKS: u32 = 40;
+use crate::guard::{Extent, Guard};
+use crate::paths::real_path;
 
 /// A path that a handle's scope admits by name. Whether its links agree is known only when it is opened.
 #[derive(Clone)]
@@ -45,15 +42,6 @@ pub(crate) enum Purpose {
     Replace,
 }
 
-/// The absolute form of a path that a program wrote.
-pub(crate) fn absolute(written: &str) -> Outcome<PathBuf> {
-    if written.len() > MAX_PATH_BYTES {
-        return Err(Failure::new("range", format!("a path may have at most {MAX_PATH_BYTES} bytes")));
-    }
-    let path = std::path::absolute(written).map_err(|error| Failure::at(Path::new(written), error))?;
-    Ok(normalize(&path))
-}
-
 impl Admitted {
     pub fn new(permit: Permit, capability: &'static str, path: PathBuf) -> Outcome<Admitted> {
         let (scope, granted) = (permit.scope_of(&path)?, permit.granted_over(&path)?);
@@ -67,7 +55,8 @@ impl Admitted {
             _ => real_path(&self.path),
         };
         let real = real.map_err(|error| self.failed(error))?;
-        if self.guard(home).is_some_and(|guard| guard.bars(&real, !follows) || guard.bars(&self.path, !follows)) {
+        let extent = if follows { Extent::Target } else { Extent::EntryAndContents };
+        if self.guard(home).is_some_and(|guard| guard.bars(&real, extent) || guard.bars(&self.path, extent)) {
             return Err(self.refused("belongs to the console, and this grant does not reach it"));
         }
         self.descend(&real, matches!(purpose, Purpose::Write | Purpose::Replace)).map_err(|error| self.failed(error))
@@ -89,7 +78,8 @@ impl Admitted {
             if make_folders {
                 make_missing(&folder, beneath(reached, narrower))?;
             }
-            (folder, reached) = (folder.open_dir(beneath(reached, narrower))?, narrower);
+            folder = folder.open_dir(beneath(reached, narrower))?;
+            reached = narrower;
         }
         let rest = beneath(reached, target).to_owned();
         if make_folders && let Some(parent) = rest.parent().filter(|parent| !parent.as_os_str().is_empty()) {
@@ -129,22 +119,4 @@ fn make_missing(folder: &Dir, path: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => folder.create_dir_all(path),
         found => found.map(drop),
     }
-}
-
-/// Where an absolute path leads once its links are followed, even if its last parts do not exist yet.
-pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let existing = path.ancestors().find_map(|ancestor| Some((ancestor, ancestor.canonicalize().ok()?)));
-        let (existing, real) = existing.ok_or(io::ErrorKind::NotFound)?;
-        let mut missing = path.strip_prefix(existing).map_err(io::Error::other)?.components();
-        let Some(first) = missing.next() else { return Ok(normalize(&real)) };
-        let rest: PathBuf = missing.collect();
-        let ending = |start: PathBuf| start.components().chain(rest.components()).collect::<PathBuf>();
-        match real.join(first).read_link() {
-            Ok(dangling) => path = ending(real.join(dangling)),
-            Err(_) => return Ok(normalize(&ending(real.join(first)))),
-        }
-    }
-    Err(io::Error::other("too many levels of links"))
 }

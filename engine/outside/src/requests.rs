@@ -16,7 +16,8 @@ use crate::files::FileJob;
 use crate::glob::Glob;
 use crate::net::Fetch;
 use crate::options::{Given, Options};
-use crate::place::{Admitted, absolute};
+use crate::paths::absolute;
+use crate::place::Admitted;
 
 const DEFAULT_MAX_BYTES: f64 = (16 << 20) as f64;
 const MOST_MAX_BYTES: f64 = (512 << 20) as f64;
@@ -61,7 +62,8 @@ pub(crate) fn start<'v>(
         }
     };
     let outside = service::<Outside>(cx)?;
-    let (ticket, request) = Request::begin(cx, callback, job.bytes(), !matches!(job, Job::Fetch(_)))?;
+    let is_lasting = !matches!(job, Job::Fetch(_));
+    let (ticket, request) = Request::begin(cx, callback, job.bytes(), is_lasting)?;
     let started = request.map_or(Ok(()), |request| job.start(outside, request));
     or_disrupt(cx, started.map_err(|error| Failure::io(format!("cannot start a thread: {error}"))))?;
     Ok(ticket.into())

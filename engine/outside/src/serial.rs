@@ -16,7 +16,8 @@ use crate::Outside;
 use crate::failure::{Failure, Outcome, blob_or_text, or_disrupt};
 use crate::lane::Lane;
 use crate::options::Given;
-use crate::place::{Admitted, absolute};
+use crate::paths::absolute;
+use crate::place::Admitted;
 
 const MAX_PORTS: usize = 64;
 const DEFAULT_BAUD: f64 = 9600.0;
@@ -137,11 +138,14 @@ pub(crate) fn write<'v>(cx: &mut Cx<'v>, handle: Handle, port: i64, data: Value<
     let (_, request) = Request::begin(cx, None, bytes.len() as u64, true)?;
     let queue = |ports: &mut Ports, request: Request| {
         let port = ports.get(port)?;
-        port.write_error.lock().take().map_or(Ok(()), |error| Err(Failure::io(error)))?;
+        if let Some(error) = port.write_error.lock().take() {
+            return Err(Failure::io(error));
+        }
         let (writer, write_error) = (port.writer.clone(), port.write_error.clone());
         let queued = port.lane.run(move || {
-            let written = bytes.chunks(WRITE_CHUNK).try_for_each(|chunk| writer.lock().write_all(chunk));
-            written.unwrap_or_else(|error| *write_error.lock() = Some(error));
+            if let Err(error) = bytes.chunks(WRITE_CHUNK).try_for_each(|chunk| writer.lock().write_all(chunk)) {
+                *write_error.lock() = Some(error);
+            }
             request.answer(Ok(Datum::Null), Mark::CLEAN);
         });
         queued.map(|()| Datum::Null).map_err(Failure::io)

@@ -1,6 +1,6 @@
 //! What went wrong, where, and what to do about it.
 
-use crate::Place;
+use crate::{Place, advice};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -66,12 +66,12 @@ impl Diagnostic {
     }
 
     pub fn maybe_help(mut self, help: Option<String>) -> Self {
-        self.help = help.map(String::into_boxed_str).or(self.help);
+        self.help = help.and_then(advice::fitting).map(String::into_boxed_str).or(self.help);
         self
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
+        self.notes.extend(advice::fitting(note.into()));
         self
     }
 

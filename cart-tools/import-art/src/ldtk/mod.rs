@@ -4,7 +4,7 @@ mod document;
 mod pictures;
 mod tiles;
 
-use crate::maps::{self, Builder, Details, Object, Properties};
+use crate::maps::{self, MapBuilder, Details, Object, Properties};
 use crate::{Job, Result};
 use document::{EntityDefinition, LayerDefinition};
 use sandpit_raster::Color;
@@ -21,7 +21,7 @@ pub fn import(job: &mut Job, bytes: &[u8]) -> Result<Vec<u8>> {
     maps::check_version(job, "LDtk", project.json_version.as_deref().unwrap_or_default(), KNOWN_VERSION);
     let path = job.path;
     let mut reader = Reader {
-        builder: Builder::new(job),
+        builder: MapBuilder::new(job),
         tilesets: project.defs.tilesets.into_iter().map(|tileset| (tileset.uid, Rc::new(tileset))).collect(),
         layers: project.defs.layers.into_iter().map(|layer| (layer.uid, Rc::new(layer))).collect(),
         entities: project.defs.entities.into_iter().map(|entity| (entity.uid, Rc::new(entity))).collect(),
@@ -55,7 +55,7 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 struct Reader<'j, 'a> {
-    builder: Builder<'j, 'a>,
+    builder: MapBuilder<'j, 'a>,
     tilesets: BTreeMap<i64, Rc<document::Tileset>>,
     layers: BTreeMap<i64, Rc<LayerDefinition>>,
     entities: BTreeMap<i64, Rc<EntityDefinition>>,

@@ -9,7 +9,7 @@ mod properties;
 mod tilesets;
 mod xml;
 
-use crate::maps::{self, Builder, Details, Properties};
+use crate::maps::{self, MapBuilder, Details, Properties};
 use crate::{Job, Result, extension, file_name};
 pub use packing::Packing;
 use properties::Classes;
@@ -75,7 +75,7 @@ pub fn import(job: &mut Job, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
         layers: Vec::new(),
         details: String::new(),
     };
-    let mut reader = Reader::new(Builder::new(job), level);
+    let mut reader = Reader::new(MapBuilder::new(job), level);
     map.tilesets.sort_by_key(|tileset| tileset.firstgid);
     for tileset in std::mem::take(&mut map.tilesets) {
         let first_tile = tileset.firstgid;
@@ -138,7 +138,7 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 struct Reader<'j, 'a> {
-    builder: Builder<'j, 'a>,
+    builder: MapBuilder<'j, 'a>,
     level: Level,
     details: Details,
     classes: Classes,
@@ -157,7 +157,7 @@ struct Reader<'j, 'a> {
 }
 
 impl<'j, 'a> Reader<'j, 'a> {
-    fn new(mut builder: Builder<'j, 'a>, level: Level) -> Self {
+    fn new(mut builder: MapBuilder<'j, 'a>, level: Level) -> Self {
         Reader {
             classes: Classes::of_project(&mut builder),
             builder,

@@ -2,7 +2,7 @@
 
 use super::{color, is_list_of_types, is_project, parse};
 use crate::Result;
-use crate::maps::{Builder, Properties, color_text};
+use crate::maps::{MapBuilder, Properties, color_text};
 use serde_json::Value;
 use std::collections::HashMap;
 
@@ -17,7 +17,7 @@ pub struct Classes(HashMap<String, Vec<Value>>);
 
 impl Classes {
     /// Those of the project that a map lies in, and of the list of object types that came before projects.
-    pub fn of_project(builder: &mut Builder) -> Classes {
+    pub fn of_project(builder: &mut MapBuilder) -> Classes {
         let mut classes = HashMap::new();
         for path in [is_list_of_types, is_project].map(|is_wanted| builder.job.nearest(is_wanted)).into_iter().flatten()
         {
@@ -34,7 +34,7 @@ impl Classes {
     }
 
     /// The defaults of a class, under each of these lists of properties in turn.
-    pub fn properties(&self, builder: &mut Builder, class: &str, lists: &[&Value]) -> Result<Properties> {
+    pub fn properties(&self, builder: &mut MapBuilder, class: &str, lists: &[&Value]) -> Result<Properties> {
         let mut properties = self.defaults(builder, class, 0)?;
         for list in lists {
             self.apply(builder, &mut properties, list, 0)?;
@@ -42,7 +42,7 @@ impl Classes {
         Ok(properties)
     }
 
-    fn defaults(&self, builder: &mut Builder, class: &str, depth: usize) -> Result<Properties> {
+    fn defaults(&self, builder: &mut MapBuilder, class: &str, depth: usize) -> Result<Properties> {
         let mut properties = Properties::new();
         for member in self.0.get(class).into_iter().flatten() {
             properties.insert(name_of(builder, member)?, self.value(builder, member, &member["value"], None, depth)?);
@@ -51,7 +51,7 @@ impl Classes {
     }
 
     /// Tiled lists properties as `{name, type, value}`; before version 1.2 it wrote a plain object.
-    fn apply(&self, builder: &mut Builder, properties: &mut Properties, list: &Value, depth: usize) -> Result<()> {
+    fn apply(&self, builder: &mut MapBuilder, properties: &mut Properties, list: &Value, depth: usize) -> Result<()> {
         if let Some(plain) = list.as_object() {
             builder.json(plain)?;
             properties.extend(plain.clone());
@@ -66,7 +66,7 @@ impl Classes {
     /// A value of the type that `property` has. A class's value has only the members that differ from `earlier`'s.
     fn value(
         &self,
-        builder: &mut Builder,
+        builder: &mut MapBuilder,
         property: &Value,
         value: &Value,
         earlier: Option<Value>,
@@ -106,7 +106,7 @@ impl Classes {
     }
 }
 
-fn name_of(builder: &mut Builder, property: &Value) -> Result<String> {
+fn name_of(builder: &mut MapBuilder, property: &Value) -> Result<String> {
     let name = property["name"].as_str().unwrap_or_default();
     builder.spend(name.len() + PROPERTY_BYTES).map(|()| name.into())
 }

@@ -46,11 +46,14 @@ impl<'a> Reader<'a> {
             self.comment += comment.trim_end();
             self.comment.push('\n');
         }
-        let (first, rest) = line.split_at(line.find([' ', '\t', '|']).unwrap_or(line.len()));
+        let (first, rest) = line.split_at(line.find(|letter: char| letter.is_whitespace() || letter == '|').unwrap_or(line.len()));
         let rest = rest.trim_start();
         match first {
             "" if line.is_empty() => return Ok(start + whole.len()),
             "tracker" if rest.parse() == Ok(VERSION) => {}
+            "tracker" if rest.contains('\r') => {
+                return Err(self.fault(first, "save this song with LF or CRLF line endings".into()));
+            }
             "tracker" => return Err(self.fault(line, format!("this console reads `tracker {VERSION}`; update it"))),
             "tempo" => self.tune.tempo = self.number(rest, "a tempo", TEMPOS)?,
             "beat" => self.tune.beat = self.number(rest, "the number of rows to a beat", BEATS)?,

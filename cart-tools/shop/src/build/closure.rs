@@ -5,7 +5,8 @@
 use super::memo::{Compilation, Memo};
 use super::names::{Meaning, Via, is_internal};
 use super::resolve::Resolved;
-use super::source::{Roots, has_extension, tests_in};
+use super::source::{Roots, tests_in};
+use crate::mounts::has_extension;
 use crate::Shop;
 use crate::document::Document;
 use crate::failure::{Result, fail};

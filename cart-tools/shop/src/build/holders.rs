@@ -14,6 +14,7 @@ use std::rc::Rc;
 const MAX_HOLDERS: usize = 10_000;
 /// In units of about 100 ns. A game of 200 modules takes 20,000, and as much again for each guest that uses them all.
 const MAX_WORK: usize = 20_000_000;
+const MAX_ERRORS: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HolderId(usize);
@@ -36,18 +37,28 @@ pub struct Node {
     pub file: FileId,
 }
 
-/// Everything that some roots lead to, nearest first, each with the position of the node that led to it.
-pub struct Walk(pub Vec<(Node, Option<usize>)>);
+/// Everything that some roots lead to, nearest first.
+pub struct Walk(Vec<Reached>);
+
+struct Reached {
+    node: Node,
+    /// The position of the node that led to it. A root has none.
+    from: Option<usize>,
+}
 
 impl Walk {
     pub fn nodes(&self) -> impl Iterator<Item = Node> {
-        self.0.iter().map(|&(node, _)| node)
+        self.0.iter().map(|reached| reached.node)
+    }
+
+    pub fn node(&self, position: usize) -> Node {
+        self.0[position].node
     }
 
     /// The shortest way from a root to the node at `position`.
     pub fn chain(&self, position: usize) -> Vec<FileId> {
-        let upward = std::iter::successors(Some(position), |&at| self.0[at].1);
-        let mut chain: Vec<FileId> = upward.map(|at| self.0[at].0.file).collect();
+        let upward = std::iter::successors(Some(position), |&at| self.0[at].from);
+        let mut chain: Vec<FileId> = upward.map(|at| self.node(at).file).collect();
         chain.reverse();
         chain
     }
@@ -151,16 +162,16 @@ impl<'a> Holders<'a> {
     }
 
     pub fn walk(&mut self, holder: HolderId, roots: &[FileId]) -> Result<Walk> {
-        let mut walk = Walk(roots.iter().map(|&file| (Node { holder, file }, None)).collect());
+        let mut walk = Walk(roots.iter().map(|&file| Reached { node: Node { holder, file }, from: None }).collect());
         let mut seen: HashSet<Node> = walk.nodes().collect();
         let mut next = 0;
-        while let Some(&(node, _)) = walk.0.get(next) {
+        while let Some(&Reached { node, .. }) = walk.0.get(next) {
             let file = &self.closure[node.file];
             self.charge(1 + file.bytes.len() / 64 + file.imports.len() + file.starts.len())?;
             for edge in file.imported().chain(self.starts(node).map(|(_, edge)| edge)) {
                 let reached = self.cross(node.holder, edge)?;
                 if seen.insert(reached) {
-                    walk.0.push((reached, Some(next)));
+                    walk.0.push(Reached { node: reached, from: Some(next) });
                 }
             }
             next += 1;
@@ -180,7 +191,7 @@ impl<'a> Holders<'a> {
                         continue;
                     };
                     let capability = written.capabilities()[0];
-                    if holder.held.reaches(capability, &scope) || errors.len() == 20 {
+                    if holder.held.reaches(capability, &scope) || errors.len() == MAX_ERRORS {
                         continue;
                     }
                     let name = &package.manifest.name;

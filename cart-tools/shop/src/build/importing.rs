@@ -1,7 +1,8 @@
 //! Imports one file of a package, and lets it read the others in its folder of assets.
 
 use super::assets::MAX_FILE_BYTES;
-use super::{has_extension, relabelled};
+use super::{relabelled};
+use crate::mounts::has_extension;
 use crate::mounts::Files;
 use sandpit_cart::AssetKind;
 use sandpit_import::{Folder, Imported, data};

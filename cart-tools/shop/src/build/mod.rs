@@ -15,6 +15,7 @@ mod layout;
 mod link;
 mod lock;
 mod memo;
+mod missing;
 mod names;
 mod pixels;
 mod resolve;
@@ -35,7 +36,7 @@ pub use link::{Summary, UnitSummary};
 pub use memo::Work;
 pub(crate) use names::Meaning;
 pub(crate) use resolve::{MAX_PACKAGES, Package, Resolved};
-pub(crate) use source::{BUNDLED, Loose, Reach, Roots, Source, has_extension, is_source, tests_in};
+pub(crate) use source::{BUNDLED, Loose, Reach, Roots, Source, is_source, tests_in};
 
 use crate::failure::{Context, Failure, Result};
 use crate::inside::Visit;
@@ -87,12 +88,12 @@ pub(crate) fn relabelled(mut diagnostic: Diagnostic, label: impl Fn(&str) -> Str
 }
 
 /// Runs builds that share one reading of the policy.
-pub(crate) struct Builder<'a> {
+pub(crate) struct Realizer<'a> {
     pub shop: &'a Shop,
     policy: OnceCell<Result<Policy>>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> Realizer<'a> {
     pub fn new(shop: &'a Shop) -> Self {
         Self { shop, policy: OnceCell::new() }
     }

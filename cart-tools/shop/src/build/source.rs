@@ -1,5 +1,6 @@
 //! What a build starts from.
 
+use crate::mounts::has_extension;
 use crate::failure::{Context, Result, fail};
 use crate::manifest;
 use crate::mounts::{Files, Folder, Location};
@@ -59,10 +60,6 @@ pub enum Roots {
     File(String),
     /// Every `tests/*.cm`, and a mod's `main.ce`.
     Tests,
-}
-
-pub fn has_extension(path: &str, extension: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
 }
 
 pub fn is_source(path: &str) -> bool {

@@ -57,5 +57,6 @@ fn scopes_of(grant: &Grant) -> Vec<Scope> {
 /// Only a scope that the policy names in the console's home reaches into it.
 fn covers(wider: &Scope, scope: &Scope, home: &Path) -> bool {
     let opens_home = |Scope(chain): &Scope| chain.first().is_some_and(|granted| Path::new(granted).starts_with(home));
-    Path::new(scope.path()).starts_with(wider.path()) && opens_home(wider) >= opens_home(scope)
+    let is_inside = Path::new(scope.path()).starts_with(wider.path());
+    is_inside && (opens_home(wider) || !opens_home(scope))
 }

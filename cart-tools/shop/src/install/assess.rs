@@ -4,7 +4,7 @@ use super::{Move, Provenance, Step};
 use crate::Shop;
 use crate::build::{BUNDLED, Ceiling, Draft, MAIN, Source, Summary};
 use crate::failure::{Failure, Result, fail};
-use crate::library::{About, Entry, Library, Shelved};
+use crate::library::{About, LibraryEntry, Library, Shelved};
 use crate::mods::{Combined, Party};
 use crate::mounts::Listing;
 use crate::packages::changelog_in;
@@ -159,7 +159,7 @@ impl<'a> Assessor<'a> {
     }
 
     fn kind_of(&self, Pick { found, is_unproven, .. }: &Pick) -> Move {
-        let Some(Entry { about: old, cart, .. }) = self.library.packages.get(&found.about.name) else {
+        let Some(LibraryEntry { about: old, cart, .. }) = self.library.packages.get(&found.about.name) else {
             return if found.source.cart().is_some() { Move::Install } else { Move::Keep };
         };
         match found.about.semver().cmp(&old.semver()) {

@@ -1,12 +1,12 @@
 //! Carries an offer out, whole or not at all.
 
 use super::{Consent, Move, Offer, Step};
-use crate::build::{Builder, Reuse};
+use crate::build::{Realizer, Reuse};
 use crate::change::Change;
 use crate::failure::{Failure, Result, fail};
 use crate::grants::Written;
 use crate::jobs::Installer;
-use crate::library::{Entry, Kept, Library};
+use crate::library::{LibraryEntry, Kept, Library};
 use crate::policy::parse_grants;
 use sandpit_report::Diagnostic;
 use std::collections::BTreeSet;
@@ -24,7 +24,7 @@ impl Installer<'_> {
             change.policy.claim(&step.about.grantee(), !grants.is_empty())?;
             change.policy.grant(&step.about.grantee(), grants)?;
         }
-        let builder = Builder::under(self.shop, change.policy.policy()?);
+        let builder = Realizer::under(self.shop, change.policy.policy()?);
         let build =
             |step: &Step| builder.build(&step.package, step.about.role(), Reuse::SamePolicy, step.ceiling.as_ref());
         let failures = offer.steps.iter().filter_map(|step| build(step).err());
@@ -109,7 +109,7 @@ fn enter(library: &mut Library, step: &Step, is_of_set: bool) {
     };
     let source = step.provenance.written(&about.name, None);
     let mut entry =
-        Entry { about: about.clone(), cart, source, claims: claims.clone(), kept, from_set, place_pin: None };
+        LibraryEntry { about: about.clone(), cart, source, claims: claims.clone(), kept, from_set, place_pin: None };
     entry.set_pin(step.pin.clone());
     library.packages.insert(about.name.clone(), entry);
 }

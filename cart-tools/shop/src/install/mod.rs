@@ -21,7 +21,7 @@ use crate::catalog::Ware;
 use crate::change::Change;
 use crate::failure::{Result, fail};
 use crate::jobs::Installer;
-use crate::library::{Entry, Library};
+use crate::library::{LibraryEntry, Library};
 use crate::mounts::{Supplier, Suppliers};
 use plan::Planner;
 use request::Meant;
@@ -105,7 +105,7 @@ impl Installer<'_> {
         change.commit()
     }
 
-    fn own_entry<'l>(&self, library: &'l mut Library, name: &str, verb: &str) -> Result<&'l mut Entry> {
+    fn own_entry<'l>(&self, library: &'l mut Library, name: &str, verb: &str) -> Result<&'l mut LibraryEntry> {
         self.shop.require(library, name)?;
         match library.packages.get_mut(name) {
             Some(entry) => Ok(entry),
@@ -117,7 +117,7 @@ impl Installer<'_> {
     }
 
     /// Tries to get an installed package's cart back into the store, from a mount or from where it was installed.
-    pub(crate) fn fetch_again(&self, entry: &Entry) -> bool {
+    pub(crate) fn fetch_again(&self, entry: &LibraryEntry) -> bool {
         let Ok(_hold) = self.shop.store.hold() else { return false };
         let from_its_source = || match entry.provenance() {
             Provenance::Mounts => Ok(false),

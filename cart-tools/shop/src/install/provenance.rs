@@ -1,6 +1,6 @@
 //! Where an installed package's updates come from, and which of them it takes.
 
-use crate::library::Entry;
+use crate::library::LibraryEntry;
 use crate::mounts::Supplier;
 use semver::{Op, VersionReq};
 use std::fmt;
@@ -41,7 +41,7 @@ impl fmt::Display for Pin<'_> {
     }
 }
 
-impl Entry {
+impl LibraryEntry {
     /// The range after a name is semver's, in which `1.0.0` is `^1.0.0`. An exact one is written `=1.0.0`.
     fn parsed_source(&self) -> (Provenance, Option<VersionReq>) {
         let named = match self.source.strip_prefix("index:") {

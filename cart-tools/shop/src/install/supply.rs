@@ -8,7 +8,7 @@ use super::request::{Asked, take_in};
 use crate::Shop;
 use crate::build::Source;
 use crate::failure::{Failure, Result, fail};
-use crate::library::{About, Entry, Library, Shelved};
+use crate::library::{About, LibraryEntry, Library, Shelved};
 use crate::mounts::{Listing, Supplier, Suppliers};
 use crate::packages::Held;
 use crate::ties::{Ties, fits};
@@ -105,7 +105,7 @@ impl<'a> Supply<'a> {
         Release::of(&found.about, ties, Whence::Present(found.clone()))
     }
 
-    pub fn kept(&self, entry: &Entry) -> Vec<Release> {
+    pub fn kept(&self, entry: &LibraryEntry) -> Vec<Release> {
         let held = |cart| self.shop.packages().held(cart, Some(entry.about.origin.clone())).ok();
         let kept = entry.kept.iter().filter_map(|kept| held(kept.cart));
         kept.map(|held| Release::stored(held, entry.provenance(), None)).collect()
@@ -116,12 +116,12 @@ impl<'a> Supply<'a> {
     }
 
     /// What an installed package's source has now, of the same origin.
-    pub fn at_source(&self, entry: &Entry) -> Result<Vec<Release>> {
+    pub fn at_source(&self, entry: &LibraryEntry) -> Result<Vec<Release>> {
         let mut sources = self.sources.borrow_mut();
         sources.entry(entry.about.name.clone()).or_insert_with(|| self.read_source(entry)).clone()
     }
 
-    fn read_source(&self, entry: &Entry) -> Result<Vec<Release>> {
+    fn read_source(&self, entry: &LibraryEntry) -> Result<Vec<Release>> {
         let About { name, origin, .. } = &entry.about;
         let found = match entry.provenance() {
             Provenance::Place(_) if IN_BROWSER && entry.source.starts_with(INBOX) => return Ok(Vec::new()),
@@ -159,7 +159,7 @@ impl<'a> Supply<'a> {
         strangers
     }
 
-    pub fn is_outdated(&self, entry: &Entry) -> bool {
+    pub fn is_outdated(&self, entry: &LibraryEntry) -> bool {
         let is_wanted = |release: &Release| release.version > entry.about.semver() && takes(entry, release);
         !matches!(entry.provenance(), Provenance::Place(_))
             && self.at_source(entry).is_ok_and(|releases| releases.iter().any(is_wanted))
@@ -167,7 +167,7 @@ impl<'a> Supply<'a> {
 
     /// The newer releases at its source, the newest first. A host that serves an old version, perhaps one with a known
     /// fault, does not get to roll a player back.
-    pub fn updates_of(&self, entry: &Entry) -> Vec<Release> {
+    pub fn updates_of(&self, entry: &LibraryEntry) -> Vec<Release> {
         let mut releases = self.at_source(entry).unwrap_or_default();
         releases.retain(|release| release.version >= entry.about.semver());
         sorted_for(entry, releases)
@@ -224,20 +224,20 @@ impl<'a> Supply<'a> {
 }
 
 /// Whether an installed package's pin allows a release. With no pin, only a prerelease goes on to a prerelease.
-fn takes(entry: &Entry, release: &Release) -> bool {
+fn takes(entry: &LibraryEntry, release: &Release) -> bool {
     match entry.pin() {
         Some(pin) => fits(&pin, &release.version),
         None => is_finished_enough(entry, release),
     }
 }
 
-fn is_finished_enough(entry: &Entry, release: &Release) -> bool {
+fn is_finished_enough(entry: &LibraryEntry, release: &Release) -> bool {
     let is_listed = matches!(release.whence, Whence::Listed(..));
     !is_listed || release.version.pre.is_empty() || !entry.about.semver().pre.is_empty()
 }
 
 /// The newest first, with those outside the pin barred.
-fn sorted_for(entry: &Entry, mut releases: Vec<Release>) -> Vec<Release> {
+fn sorted_for(entry: &LibraryEntry, mut releases: Vec<Release>) -> Vec<Release> {
     releases.retain(|release| {
         release.cart() != Some(entry.cart) && (takes(entry, release) || is_finished_enough(entry, release))
     });

@@ -6,16 +6,14 @@ mod edits;
 mod faults;
 mod order;
 mod patch;
-mod settings;
 
 pub(crate) use choices::profile;
 pub use edits::AssetChange;
 pub use faults::{Fault, Remedy};
 pub(crate) use patch::patch;
-pub(crate) use settings::Values;
 
-use crate::Shop;
-use crate::build::{Builder, Ceiling, Draft, Reach, Realization, Reuse, Source};
+use crate::{Shop, Target};
+use crate::build::{Realizer, Ceiling, Draft, Reach, Realization, Reuse, Source};
 use crate::failure::{Failure, Result, fail};
 use crate::inside::{self, Interior, Reached, Visit};
 use crate::jobs::Mods;
@@ -247,7 +245,7 @@ impl Mods<'_> {
         library: &Library,
         newcomers: impl IntoIterator<Item = Party>,
     ) -> Combined {
-        let (builder, ceiling) = (Builder::new(self.shop), Ceiling::of(self.shop, game));
+        let (builder, ceiling) = (Realizer::new(self.shop), Ceiling::of(self.shop, game));
         let newcomers: Vec<Candidate> = newcomers.into_iter().map(Candidate::on_trial).collect();
         let replaced: HashSet<&String> = newcomers.iter().map(|newcomer| &newcomer.name).collect();
         let others = library.enabled.iter().filter(|name| !replaced.contains(name));
@@ -280,12 +278,15 @@ impl Mods<'_> {
     }
 
     pub(crate) fn game_named(&self, library: &Library, name: &str) -> Option<Party> {
+        if let Some(Target::Exported { cart, .. }) = self.shop.exported_as(name) {
+            return Party::of(self.shop, &self.shop.publishing().open_exported(cart).ok()?).ok();
+        }
         let game = self.shop.find(library, name).filter(|found| found.about.game.is_none())?;
         Party::of_draft(self.shop, &mut Draft::new(self.shop, &game.source).ok()?).ok()
     }
 }
 
-impl Builder<'_> {
+impl Realizer<'_> {
     pub fn build_mod(&self, source: &Source, reuse: Reuse, ceiling: &Ceiling) -> Result<Realization> {
         self.build(source, Role::Mod, reuse, Some(ceiling))
     }

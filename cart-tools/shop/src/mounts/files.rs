@@ -227,7 +227,7 @@ impl Files {
         if paths.iter().any(|path| path.rsplit('/').next() == Some(manifest::FILE)) {
             return Ok(None);
         }
-        paths.retain(|path| crate::build::has_extension(path, "cart"));
+        paths.retain(|path| has_extension(path, "cart"));
         if paths.len() > 1 {
             fail!(
                 "{} holds several carts: {}", self.label(""), paths.join(", ");
@@ -256,4 +256,8 @@ impl Files {
             }
         }
     }
+}
+
+pub fn has_extension(path: &str, extension: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
 }

@@ -20,7 +20,7 @@ mod table;
 mod web;
 
 pub(crate) use cart::CartTree;
-pub(crate) use files::{Files, Stat, Tree, TreePath};
+pub(crate) use files::{Files, Stat, Tree, TreePath, has_extension};
 pub(crate) use folder::{Folder, revision_of};
 pub(crate) use index::{INDEX_FILE, Index, PAGE_FILE};
 pub use listings::Listing;

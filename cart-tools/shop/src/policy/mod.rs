@@ -35,19 +35,19 @@ pub(crate) struct Policy {
 #[serde(deny_unknown_fields)]
 struct Roles {
     #[serde(default)]
-    developer: Entry,
+    developer: PolicyEntry,
     #[serde(default)]
-    cart: Entry,
+    cart: PolicyEntry,
     #[serde(default, rename = "mod")]
-    mods: Entry,
+    mods: PolicyEntry,
     #[serde(default)]
-    guest: Entry,
+    guest: PolicyEntry,
 }
 
 /// A role's table, or one of its named entries.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct PolicyEntry {
     origin: Option<Spanned<String>>,
     #[serde(default)]
     grant: Vec<Spanned<Written>>,
@@ -64,7 +64,7 @@ struct Entry {
     max_memory: Option<Memory>,
     clearance: Option<Clearance>,
     #[serde(default)]
-    named: BTreeMap<Spanned<String>, Entry>,
+    named: BTreeMap<Spanned<String>, PolicyEntry>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -186,12 +186,17 @@ impl Policy {
         Ok(policy)
     }
 
-    fn role(&self, role: Role) -> &Entry {
-        [&self.roles.developer, &self.roles.cart, &self.roles.mods, &self.roles.guest][role as usize]
+    fn role(&self, role: Role) -> &PolicyEntry {
+        match role {
+            Role::Developer => &self.roles.developer,
+            Role::Cart => &self.roles.cart,
+            Role::Mod => &self.roles.mods,
+            Role::Guest => &self.roles.guest,
+        }
     }
 
     /// An entry that names no origin is for any package of its name.
-    fn named(&self, role: Role, identity: &Identity) -> Option<&Entry> {
+    fn named(&self, role: Role, identity: &Identity) -> Option<&PolicyEntry> {
         let entry = self.role(role).named.get(identity.name.as_str())?;
         entry.origin.as_ref().is_none_or(|origin| *origin.get_ref() == identity.origin).then_some(entry)
     }
@@ -214,7 +219,7 @@ impl Policy {
 
     /// A named entry adds to its role's grant, and overrides its other keys.
     fn rules(&self, role: Role, identity: &Identity) -> Rules {
-        let entries: Vec<&Entry> = [self.role(role)].into_iter().chain(self.named(role, identity)).collect();
+        let entries: Vec<&PolicyEntry> = [self.role(role)].into_iter().chain(self.named(role, identity)).collect();
         let granted = || entries.iter().flat_map(|entry| &entry.grant).map(Spanned::get_ref);
         let everything = granted().any(|item| *item == Written::Everything);
         let mut grants = Grants::of(granted(), &self.folder);
@@ -230,10 +235,10 @@ impl Policy {
         only_through.keys().for_each(|&kind| grants.add_unless_held(kind));
         grants.remove(&denied);
 
-        let (form, max_steps, max_memory) = match role {
-            Role::Developer => (Form::Native, None, 4096 * MIB),
-            Role::Cart => (Form::Native, Some(10 * STEPS_A_SECOND), 1024 * MIB),
-            Role::Mod | Role::Guest => (Form::Native, Some(STEPS_A_SECOND / 4), 128 * MIB),
+        let (max_steps, max_memory) = match role {
+            Role::Developer => (None, 4096 * MIB),
+            Role::Cart => (Some(10 * STEPS_A_SECOND), 1024 * MIB),
+            Role::Mod | Role::Guest => (Some(STEPS_A_SECOND / 4), 128 * MIB),
         };
         let last_word = || entries.iter().rev();
         let limits = Limits {
@@ -249,7 +254,7 @@ impl Policy {
             literal_starts: last_word().find_map(|entry| entry.literal_starts).unwrap_or(false),
             terms: Terms {
                 limits,
-                form: last_word().find_map(|entry| entry.form).unwrap_or(form),
+                form: last_word().find_map(|entry| entry.form).unwrap_or(Form::Native),
                 clearance: last_word().find_map(|entry| entry.clearance).unwrap_or(implied_clearance),
             },
         }

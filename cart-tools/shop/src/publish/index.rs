@@ -1,7 +1,8 @@
 //! Publishes a folder of carts as an index, with their covers and a web page.
 
 use super::page;
-use crate::build::{Draft, Summary, has_extension};
+use crate::mounts::has_extension;
+use crate::build::{Draft, Summary};
 use crate::disk::{self, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::jobs::Publishing;

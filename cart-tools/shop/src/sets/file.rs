@@ -1,7 +1,7 @@
 //! The file of a set of mods: a heading with the hash of the next line, a line of JSON, and then the carts end to end.
 
 use crate::failure::{Context, Result, fail};
-use crate::mods::Values;
+use crate::library::Values;
 use sandpit_cart::Hash;
 use serde::{Deserialize, Serialize};
 use std::fs::File;

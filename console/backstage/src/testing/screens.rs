@@ -44,7 +44,11 @@ impl Screens {
         }
         let found = session.home().join("screens").join(&session.plan().root().identity.name).join(file);
         write(&found)?;
-        Err(format!("{complaint}. See {}; if that is right, `sandpit test --update` keeps it", found.display()))
+        let way_to_keep = match sandpit_page::IN_BROWSER {
+            true => "",
+            false => "; if that is right, `sandpit test --update` keeps it",
+        };
+        Err(format!("{complaint}. See {}{way_to_keep}", found.display()))
     }
 }
 

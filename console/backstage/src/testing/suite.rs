@@ -172,7 +172,7 @@ fn beside_its_game(
         Some(path) => {
             shop.builds().build(path, test.role.filter(|role| *role == Role::Developer).unwrap_or(Role::Cart), false)
         }
-        None if let Some(target) = backstage.exported_as(name) => {
+        None if let Some(target) = shop.exported_as(name) => {
             shop.builds().prepare(&target, &ModChoice::default()).map(|lineup| lineup.game)
         }
         None if installed.iter().any(|package| package.about.name == name) => {

@@ -50,7 +50,7 @@ pub struct LaunchArguments {
 }
 
 /// What the server needs of the console.
-pub trait Host {
+pub trait DapHost {
     fn launch(&self, arguments: LaunchArguments) -> Result<Launch, Failure>;
 
     /// Plays a session in a window.
@@ -74,7 +74,7 @@ struct Server {
     has_hung_up: Rc<Cell<bool>>,
 }
 
-pub fn serve(host: &impl Host) -> ExitCode {
+pub fn serve(host: &impl DapHost) -> ExitCode {
     let mut server = Server::new(wire::listen(), Outbox::new(std::io::stdout()));
     let (requests, outbox, has_hung_up) = (server.requests.clone(), server.outbox.clone(), server.has_hung_up.clone());
     let Some(mut launch) = server.await_launch(host) else { return ExitCode::SUCCESS };
@@ -122,7 +122,7 @@ pub fn converse(machine: &mut Machine, input: &[u8], mut play: impl FnMut(&mut M
 }
 
 /// Gives the program's exit status.
-fn run(host: &impl Host, launch: Launch) -> Result<u8, Failure> {
+fn run(host: &impl DapHost, launch: Launch) -> Result<u8, Failure> {
     let is_headless = launch.options.headless;
     let mut session = Session::start(launch)?;
     if !is_headless && session.plan().claims("$frame") && matches!(session.state(), State::Running) {
@@ -182,7 +182,7 @@ impl Server {
     }
 
     /// `None` if the client leaves first.
-    fn await_launch(&mut self, host: &impl Host) -> Option<Launch> {
+    fn await_launch(&mut self, host: &impl DapHost) -> Option<Launch> {
         let (mut launch, mut is_configured) = (None, false);
         while launch.is_none() || !is_configured {
             let request = self.requests.recv().ok()?;
@@ -206,7 +206,7 @@ impl Server {
     }
 
     /// Builds the program, so that a mistake in it fails the request.
-    fn prepare(&mut self, host: &impl Host, request: &Request) -> Result<Launch, String> {
+    fn prepare(&mut self, host: &impl DapHost, request: &Request) -> Result<Launch, String> {
         let arguments: LaunchArguments = requests::read(request)?;
         if let Some(folder) = &arguments.cwd {
             std::env::set_current_dir(folder)

@@ -8,7 +8,7 @@ mod simulation;
 
 use crate::grip::{Grip, Hands, Row};
 use crate::message::{Message, Play, Terms};
-use crate::pace::Pace;
+use crate::leveller::Leveller;
 use crate::post::{Peer, Post};
 use crate::vetting::Vetter;
 use ggrs::{GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder};
@@ -90,7 +90,7 @@ pub(crate) struct Round {
     complete: u64,
     /// The frame of ggrs's that has had this console's input, and that input.
     offered: Option<(i32, Grip)>,
-    pace: Pace,
+    leveller: Leveller,
 }
 
 impl Round {
@@ -120,7 +120,7 @@ impl Round {
             rivals: Default::default(),
             rows: BTreeMap::new(),
             offered: None,
-            pace: Pace::default(),
+            leveller: Leveller::default(),
         })
     }
 
@@ -164,7 +164,7 @@ impl Round {
         }
         let is_running = self.session.current_state() == ggrs::SessionState::Running;
         if is_running && !self.rivals.iter().any(|rival| rival.is_given_up) {
-            let due = self.pace.frames_due(console.now(), self.lead());
+            let due = self.leveller.frames_due(console.now(), self.lead());
             (0..due).filter(|_| may_advance).for_each(|_| self.advance(console, hands));
         }
         self.send(post);
@@ -204,7 +204,7 @@ impl Round {
             }
         }
         if self.session.current_frame() > before {
-            self.pace.count_frame();
+            self.leveller.count_frame();
         }
         self.complete = self.game_frame(self.session.confirmed_frame().min(at - 1));
     }

@@ -13,32 +13,32 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Lays out pit source: indentation, spacing and semicolons
+    /// Lay out pit source: indentation, spacing and semicolons
     #[command(
         after_help = "Examples:\n  sandpit fmt\n  sandpit fmt main.ce foes/\n  sandpit fmt --check\n  sandpit fmt - < main.ce"
     )]
     Fmt(formatting::Arguments),
-    /// Runs the language server, for an editor to talk to on standard input and output
+    /// Run the language server, for an editor to talk to on standard input and output
     #[command(after_help = "Examples:\n  sandpit lsp    (as the server's command in your editor; see docs/editors.md)")]
     Lsp {
         /// Changes nothing; some editors pass it
         #[arg(long, hide = true)]
         stdio: bool,
     },
-    /// Runs the debugger, for an editor to talk to on standard input and output
+    /// Run the debugger, for an editor to talk to on standard input and output
     #[command(
         after_help = "Examples:\n  sandpit dap    (as the debug adapter's command in your editor; see docs/debugging.md)"
     )]
     Dap,
-    /// Prints a script that teaches a shell to complete sandpit's commands
+    /// Print a script that teaches a shell to complete sandpit's commands
     #[command(after_help = "Examples:\n  source <(sandpit completions bash)\n  sandpit completions fish | source")]
     Completions { shell: clap_complete::Shell },
-    /// Prints the code that the compiler writes for one source file
+    /// Print the code that the compiler writes for one source file
     #[command(after_help = "Examples:\n  sandpit mcode main.ce\n  SANDPIT_OPTIMIZE=0 sandpit mcode main.ce --mach")]
     Mcode {
         /// A .ce or .cm file
         file: PathBuf,
-        /// Prints the finished Mach pool instead
+        /// Print the finished Mach pool instead
         #[arg(long)]
         mach: bool,
     },

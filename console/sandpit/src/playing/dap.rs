@@ -1,7 +1,7 @@
 //! What `sandpit dap` runs, and where it shows that.
 
 use sandpit_backstage::{Backstage, Editing, ShopBuilder};
-use sandpit_debugger::dap::{Host, LaunchArguments};
+use sandpit_debugger::dap::{DapHost, LaunchArguments};
 use sandpit_report::Diagnostic;
 use sandpit_session::{Failure, Launch, RunOptions, Session};
 use sandpit_shop::{ModChoice, Target};
@@ -13,7 +13,7 @@ pub fn serve() -> ExitCode {
     super::backstage().map_or_else(Failure::report, |backstage| sandpit_debugger::dap::serve(&Console(backstage)))
 }
 
-impl Host for Console {
+impl DapHost for Console {
     fn launch(&self, arguments: LaunchArguments) -> Result<Launch, Failure> {
         let LaunchArguments { program, mods, replay, headless, frames, seed, input, fresh, args, .. } = arguments;
         let missing = || Diagnostic::error("`launch` needs a `program`").help("a game's folder or name, or a .ce file");

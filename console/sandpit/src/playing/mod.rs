@@ -102,13 +102,13 @@ pub fn backstage() -> Result<Backstage, Failure> {
 }
 
 pub fn backstage_of(shop: sandpit_shop::Shop) -> Backstage {
-    Backstage { shop, platform: &powers::Desktop, exported: None }
+    Backstage { shop, platform: &powers::Desktop }
 }
 
 pub fn play(target: Target, mods: ModOptions, options: RunOptions) -> ExitCode {
     play_what(|backstage| {
         if let Target::Exported { cart, .. } = &target {
-            backstage.exported = Some(cart.clone());
+            backstage.shop = backstage.shop.clone().with_exported(Some(cart.clone()));
         }
         Session::start(launch_of(backstage, target, mods, options))
     })

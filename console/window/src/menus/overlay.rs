@@ -3,7 +3,7 @@
 use super::mod_summary;
 use crate::game::Game;
 use crate::look::{self, colour, icon};
-use crate::pace::TICK;
+use crate::ticker::TICK;
 use egui::{Align2, Area, Context, Id, Order, Rect, Ui, pos2, vec2};
 use sandpit_report::Diagnostic;
 use sandpit_session::{ModState, ModStatus, Stats};

@@ -48,14 +48,14 @@ pub(crate) struct Diary {
 pub(super) struct Stretch {
     pub start: SavedChild,
     pub first_turn: u64,
-    pub turns: Vec<Entry>,
+    pub turns: Vec<DiaryEntry>,
     first_step: u64,
     /// Of the turns.
     bytes: u64,
     diaries: Arc<Diaries>,
 }
 
-pub(super) struct Entry {
+pub(super) struct DiaryEntry {
     pub cause: Next,
     pub readings: Vec<Reading>,
 }
@@ -114,8 +114,8 @@ fn note_turn(child: &mut Child, system: &System, diaries: &Arc<Diaries>) {
         diary.stretches.pop_front();
     }
     let stretch = diary.stretches.back_mut().expect("it has just been given one");
-    stretch.grow_by(size_of::<Entry>() as u64 + if let Next::Mail(mail) = &child.next { mail.weight() } else { 0 });
-    stretch.turns.push(Entry { cause: child.next.clone(), readings: Vec::new() });
+    stretch.grow_by(size_of::<DiaryEntry>() as u64 + if let Next::Mail(mail) = &child.next { mail.weight() } else { 0 });
+    stretch.turns.push(DiaryEntry { cause: child.next.clone(), readings: Vec::new() });
     child.count_lines_of(diary.turns);
     diary.turns += 1;
     state_of(&mut child.vm).diary = Some(diary);

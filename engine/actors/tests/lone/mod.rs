@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sandpit_actors::{Event, Host, Hosted, Limits, Program};
+use sandpit_actors::{Event, ActorHost, Hosted, Limits, Program};
 use sandpit_compiler::{Options, compile};
 use sandpit_kernel::{Clearance, Kernel, Kind, Terms};
 use sandpit_library::{Output, Terminal};
@@ -36,7 +36,7 @@ impl Terminal for Printed {
     }
 }
 
-impl Host for LoneHost {
+impl ActorHost for LoneHost {
     fn now(&self) -> f64 {
         *self.seconds.lock()
     }

@@ -35,13 +35,15 @@ impl Stage {
             return Err(cx.raise(ErrorKind::Capability, format!("only the first actor can use {asker}")));
         }
         // Policy can grant these to anyone, but each acts for the one side of the boundary.
-        match (matches!(asker, "$game" | "$inside"), cx.realm() != 0) {
-            (true, false) => {
-                Err(cx.raise(ErrorKind::Capability, format!("only a mod can use {asker}: load this with --mod")))
-            }
-            (false, true) => Err(cx.raise(ErrorKind::Capability, format!("only the game can use {asker}"))),
-            _ => cx.host(),
+        let is_for_mods = matches!(asker, "$game" | "$inside");
+        let is_mod = cx.realm() != 0;
+        if is_for_mods && !is_mod {
+            let raised = cx.raise(ErrorKind::Capability, format!("only a mod can use {asker}"));
+            return Err(cx.with_help(raised, "give its pit.toml a [mod] table; --mod then loads it beside its game"));
+        } else if is_mod && !is_for_mods {
+            return Err(cx.raise(ErrorKind::Capability, format!("only the game can use {asker}")));
         }
+        cx.host()
     }
 
     /// A member of the first actor's record.

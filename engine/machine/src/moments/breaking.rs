@@ -24,7 +24,7 @@ impl Machine {
             recorder.cut(&spot);
         }
         self.stopwatch.resume(self.processor_time());
-        self.underway = Some(Underway { is_excused: true, ..underway });
+        self.underway = Some(Underway { is_games_own_delay: true, ..underway });
     }
 
     /// Stops what the machine is busy with. A turn becomes a crash that names its line, and from which the game can

@@ -4,28 +4,18 @@
 //! gives the machine some patience, and calls again while it is [`busy`](Machine::busy).
 
 mod breaking;
+mod underway;
+
+pub(crate) use underway::{Outcome, Underway};
 
 use crate::going_back::CatchUp;
-use crate::replay::{Moment, Pace, Spot};
+use crate::replay::{Moment, MomentKind};
 use crate::rescue::{Inquiry, Rescued};
 use crate::rewind::Scrub;
-use crate::stopwatch::TOO_SLOW;
-use crate::turns::{open, perform};
+use crate::turns::open;
 use crate::{Busy, Machine, State};
-use sandpit_actors::{Event, Journal, LONG_SLICE, Reading, Turn};
 use sandpit_devices::input::Input;
-use sandpit_vm::debugging::Cue;
-use sandpit_vm::membrane::Scrutiny;
-use sandpit_vm::{Halt, UnitId};
-use std::collections::VecDeque;
 use std::time::Duration;
-
-/// What a turn is taken to cost beyond its steps.
-const STEPS_PER_TURN: u64 = 500;
-/// After this many seconds of a frame's own work, the machine looks whether a mod has sent the game into a loop.
-const SUSPICIOUS_SECONDS: f64 = 0.5;
-/// Where the tape says when a mod passed its memory, the collector must not find that sooner.
-const SPARE_MEMORY: u64 = 2;
 
 /// Where a machine's moments come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,47 +62,6 @@ impl Task {
     }
 }
 
-/// A moment that has begun.
-pub(crate) struct Underway {
-    pub moment: Moment,
-    agenda: VecDeque<Chore>,
-    /// The turn in progress, and the realm that it was begun for.
-    turn: Option<(Turn, u32)>,
-    /// The time and the steps when it began, less any time for which it was put down.
-    began: f64,
-    first_step: u64,
-    /// The notices from this one on are about it.
-    pub first_notice: usize,
-    /// How many seconds it may take before it counts as never ending, if it is a trial's.
-    pub longest: Option<f64>,
-    /// It has been found to be slow through no mod's fault.
-    pub is_excused: bool,
-    /// Where on the tape it begins, while it has been put there unfinished.
-    pub recorded_at: Option<Spot>,
-}
-
-enum Chore {
-    FirstActor,
-    Game(UnitId),
-    Mod(u32, UnitId),
-    /// The event at this place in the moment.
-    Arrival(usize),
-    Timer(Event),
-    Update,
-    Draw,
-}
-
-/// How going on with a moment has ended.
-pub(crate) enum Outcome {
-    Over {
-        first_notice: usize,
-    },
-    /// The host's patience has run out.
-    PutDown,
-    /// It has taken so long that it may never end.
-    Stalled,
-}
-
 impl Machine {
     /// Runs the game's first turn, and then each mod's.
     pub fn start(&mut self) {
@@ -120,12 +69,13 @@ impl Machine {
             self.resume_from_state();
         }
         let may_rescue = self.options.rescues && self.recording.mode != Mode::Replay;
-        if may_rescue && (self.now.roster.last_realm > 0 || self.options.rewinds) || self.is_watched() {
+        let may_go_back = self.now.roster.has_had_mods() || self.options.rewinds;
+        if (may_rescue && may_go_back) || self.is_watched() {
             self.add_checkpoint(0);
         }
         let mut moment = self.recording.player.next().unwrap_or_default();
         self.drop_outdated_failures(&mut moment);
-        self.pass(Moment { pace: Pace::Turn, ..moment });
+        self.pass(Moment { kind: MomentKind::Turn, ..moment });
     }
 
     /// Runs one frame, and draws it if asked. While there is a replay to follow, that decides instead. A machine that is
@@ -141,7 +91,7 @@ impl Machine {
             return self.poll();
         }
         let input = if self.recording.mode == Mode::Replay { Input::default() } else { input.clone() };
-        self.pass(Moment { input, pace: if drawn { Pace::Frame } else { Pace::Tick }, ..Moment::default() });
+        self.pass(Moment { input, kind: if drawn { MomentKind::Frame } else { MomentKind::Tick }, ..Moment::default() });
     }
 
     pub fn is_replaying(&self) -> bool {
@@ -158,7 +108,7 @@ impl Machine {
             self.wait();
             self.now.actors.settle(if moment.events.is_empty() { 0.0 } else { 1.0 / 60.0 });
         }
-        if self.recording.mode.is_sealed_off() || moment.pace != Pace::Turn {
+        if self.recording.mode.is_sealed_off() || moment.kind != MomentKind::Turn {
             self.pass(moment);
         }
         self.go_live_if_resumed();
@@ -205,7 +155,8 @@ impl Machine {
                 self.replay_moment();
                 continue;
             }
-            match (!is_sealed_off).then(|| self.now.actors.wait(&mut self.now.vm)).flatten() {
+            let event = if is_sealed_off { None } else { self.now.actors.wait(&mut self.now.vm) };
+            match event {
                 Some(event) if self.recording.recorder.is_none() => self.turn(|cx| open(cx, &event)),
                 Some(event) => self.pass(Moment { events: vec![event], ..Moment::default() }),
                 None => self.now.course.state = State::Ended,
@@ -229,8 +180,11 @@ impl Machine {
         if self.busy().is_some() || self.recording.mode.is_sealed_off() && self.is_replaying() {
             return self.replay_moment();
         }
-        let is_sealed_off = self.recording.mode.is_sealed_off();
-        match (!is_sealed_off).then(|| self.now.actors.wait_at_most(&mut self.now.vm, limit.as_secs_f64())).flatten() {
+        let events = match self.recording.mode.is_sealed_off() {
+            true => None,
+            false => self.now.actors.wait_at_most(&mut self.now.vm, limit.as_secs_f64()),
+        };
+        match events {
             Some(events) if events.is_empty() => {}
             Some(events) => self.pass(Moment { events, ..Moment::default() }),
             None => self.now.course.state = State::Ended,
@@ -245,7 +199,7 @@ impl Machine {
     }
 
     fn pass(&mut self, moment: Moment) {
-        if self.now.is_running() && (moment.pace == Pace::Turn || self.now.has_frames()) {
+        if self.now.is_running() && (moment.kind == MomentKind::Turn || self.now.has_frames()) {
             self.begin_moment(moment);
             self.work();
         }
@@ -290,9 +244,13 @@ impl Machine {
     }
 
     pub(crate) fn after_moment(&mut self, first_notice: usize) {
-        if self.troubles.is_empty() || !self.is_in_a_step() && !self.deal_with_troubles(first_notice) {
-            self.settle_after_moment();
+        if !self.troubles.is_empty() {
+            // In a step they wait for the leader.
+            if self.is_in_a_step() || self.deal_with_troubles(first_notice) {
+                return;
+            }
         }
+        self.settle_after_moment();
     }
 
     /// For a moment that stands.
@@ -308,229 +266,4 @@ impl Machine {
         self.go_live_if_resumed();
     }
 
-    /// Readies the journal for a moment, which has these readings if it comes from a tape.
-    pub(crate) fn open_journal(&mut self, readings: Vec<Reading>) {
-        let journal = self.now.actors.journal(&mut self.now.vm);
-        match journal {
-            _ if self.recording.mode.is_sealed_off() => *journal = Journal::Play(readings.into()),
-            // A mod that was loaded since the last moment may have taken readings already.
-            Journal::Record(_) => {}
-            _ if self.recording.recorder.is_some() => *journal = Journal::Record(Vec::new()),
-            _ => *journal = Journal::Off,
-        }
-    }
-
-    /// Whether a tape or the leader says when a mod has passed its memory.
-    pub(crate) fn memory_is_judged_elsewhere(&self) -> bool {
-        self.recording.mode.is_sealed_off() && self.recording.settles_memory() || self.follows()
-    }
-
-    pub(crate) fn begin_moment(&mut self, moment: Moment) {
-        let is_settled = self.memory_is_judged_elsewhere();
-        self.begin_moment_under(
-            moment,
-            Scrutiny { spare_memory: if is_settled { SPARE_MEMORY } else { 0 }, ..Scrutiny::default() },
-        );
-    }
-
-    /// For a trial, whose tape is this run's own.
-    pub(crate) fn begin_trial_moment(&mut self, moment: Moment, scrutiny: Scrutiny) {
-        self.begin_moment_under(moment, Scrutiny { spare_memory: SPARE_MEMORY, ..scrutiny });
-    }
-
-    fn begin_moment_under(&mut self, mut moment: Moment, scrutiny: Scrutiny) {
-        let (began, first_step, first_notice) =
-            (self.outlet.now(), self.now.vm.steps_used(), self.outlet.notices.len());
-        self.troubles.clear();
-        self.now.vm.scrutinize(&scrutiny);
-        self.open_journal(moment.readings.clone());
-        std::mem::take(&mut moment.changes).into_iter().for_each(|change| self.make_change(change));
-        moment.changes = std::mem::take(&mut self.recording.changes);
-        self.now.vm.refill_realms();
-        let agenda = match moment.pace {
-            _ if self.now.course.moments == 0 && self.recording.replay.state.is_none() => self.first_turns(),
-            Pace::Turn => (0..moment.events.len()).map(Chore::Arrival).collect(),
-            _ if self.now.is_running() && self.now.has_frames() => self.begin_frame(&mut moment),
-            _ => VecDeque::new(),
-        };
-        self.stopwatch.begin_moment(self.processor_time());
-        self.outlet.surroundings.voice.begin_moment(self.can_rescue());
-        self.now.vm.cue(Cue::Moment(self.now.course.moments));
-        self.underway = Some(Underway {
-            moment,
-            agenda,
-            turn: None,
-            began,
-            first_step,
-            first_notice,
-            longest: None,
-            is_excused: false,
-            recorded_at: None,
-        });
-    }
-
-    fn first_turns(&self) -> VecDeque<Chore> {
-        let mut mods: Vec<_> = self.now.roster.loaded().collect();
-        mods.sort_by_key(|member| self.now.vm.rank(member.realm));
-        let mods = mods.into_iter().filter_map(|member| Some(Chore::Mod(member.realm, member.loaded.entry()?)));
-        [Chore::FirstActor].into_iter().chain(self.programs.game.entry().map(Chore::Game)).chain(mods).collect()
-    }
-
-    fn begin_frame(&mut self, moment: &mut Moment) -> VecDeque<Chore> {
-        let now = &mut self.now;
-        now.set_frames(now.course.frames + 1);
-        now.devices().begin_tick(&moment.input);
-        now.screen().begin_frame();
-        let timers = now.actors.tick(&mut now.vm);
-        if !self.recording.mode.is_sealed_off() {
-            moment.events = now.actors.arrivals(&mut now.vm);
-        }
-        let events = (0..moment.events.len()).map(Chore::Arrival).chain(timers.into_iter().map(Chore::Timer));
-        events.chain([Chore::Update]).chain((moment.pace == Pace::Frame).then_some(Chore::Draw)).collect()
-    }
-
-    /// Asking for it may take a call of the system, which a game with no mods is spared.
-    fn processor_time(&self) -> f64 {
-        let host = &self.outlet.surroundings.host;
-        if self.now.roster.last_realm > 0 { host.processor_time() } else { host.now() }
-    }
-
-    /// Goes on with the moment that is under way.
-    pub(crate) fn go_on(&mut self, deadline: Option<f64>) -> Outcome {
-        let Some(mut underway) = self.underway.take() else { return Outcome::PutDown };
-        if underway.turn.is_some() {
-            self.stopwatch.resume(self.processor_time());
-        }
-        while self.now.is_running() {
-            let Some((turn, realm)) = &mut underway.turn else {
-                let Some(chore) = underway.agenda.pop_front() else { break };
-                underway.turn = self.begin_chore(chore, &underway.moment);
-                continue;
-            };
-            let has_mods = self.now.roster.last_realm > 0;
-            let (realm, before) = (*realm, self.now.vm.steps_used());
-            let slice = if has_mods { self.stopwatch.slice() } else { LONG_SLICE };
-            let outcome = self.now.actors.run_slice(&mut self.now.vm, turn, slice);
-            let is_look_due = self.stopwatch.count(self.now.vm.steps_used() - before + STEPS_PER_TURN);
-            if let Some(outcome) = outcome {
-                underway.turn = None;
-                self.end_turn(outcome);
-                self.see_off_if_stopped(realm);
-            } else if self.now.vm.world().is_halted() {
-                self.underway = Some(underway);
-                return Outcome::PutDown;
-            }
-            if !is_look_due {
-                continue;
-            }
-            let payer = if outcome.is_some() { realm } else { self.now.vm.payer() };
-            if self.look_up(payer, outcome.is_none()).is_break() {
-                break;
-            }
-            let has_stalled = self.has_stalled(&underway);
-            if has_stalled || deadline.is_some_and(|deadline| self.outlet.now() >= deadline) {
-                self.underway = Some(underway);
-                return if has_stalled { Outcome::Stalled } else { Outcome::PutDown };
-            }
-        }
-        self.end_moment(underway)
-    }
-
-    fn begin_chore(&mut self, chore: Chore, moment: &Moment) -> Option<(Turn, u32)> {
-        let realm = match &chore {
-            Chore::Mod(realm, _) => self.now.vm.rank(*realm).map(|_| *realm)?,
-            Chore::Arrival(at) => moment.events[*at].realm,
-            Chore::Timer(event) => event.realm,
-            _ => 0,
-        };
-        let first_actor = self.programs.first_actor;
-        self.now.vm.cue(Cue::Turn);
-        let turn = self.now.actors.begin_turn(&mut self.now.vm, |cx| match &chore {
-            Chore::FirstActor => Err(cx.run_unit(first_actor)),
-            Chore::Game(entry) => cx.top_level(*entry).and_then(|program| perform(cx, "start", &[program])),
-            Chore::Mod(realm, entry) => crate::mods::load(cx, *realm, *entry),
-            Chore::Arrival(at) => open(cx, &moment.events[*at]),
-            Chore::Timer(event) => open(cx, event),
-            Chore::Update => perform(cx, "update", &[]),
-            Chore::Draw => perform(cx, "draw", &[]),
-        });
-        Some((turn, realm))
-    }
-
-    /// Holds the mods to their time. It breaks if the rest of the moment is not worth running, since it will be undone.
-    fn look_up(&mut self, payer: u32, is_in_turn: bool) -> std::ops::ControlFlow<()> {
-        self.stopwatch.look(self.processor_time(), payer);
-        // The tape says which mods were too slow when it was recorded.
-        let is_timed = matches!(self.recording.mode, Mode::Live | Mode::Trial | Mode::Resume { .. }) && !self.follows();
-        if payer == 0 || !is_timed || self.outlet.surroundings.gc_stress || self.is_watched() {
-            return std::ops::ControlFlow::Continue(());
-        }
-        let vm = &mut self.now.vm;
-        self.stopwatch.last_seen.extend(vm.frame_in(payer).map(|frame| (payer, frame)));
-        // A mod's doom takes effect in its own code, to which a call of the game's may never return.
-        let is_stuck = is_in_turn && vm.doom_of(payer).is_some() && vm.realm() != payer;
-        let over = match self.now.course.moments {
-            0 => self.stopwatch.over_at_start(),
-            _ => self.stopwatch.over_in_frame(|| self.now.roster.loaded().count()),
-        };
-        for realm in over {
-            vm.doom_realm(realm, Halt::Other(TOO_SLOW.into()));
-        }
-        if is_stuck && self.can_rescue() {
-            std::ops::ControlFlow::Break(())
-        } else {
-            std::ops::ControlFlow::Continue(())
-        }
-    }
-
-    fn has_stalled(&self, underway: &Underway) -> bool {
-        match underway.longest {
-            Some(longest) => self.stopwatch.seconds > longest,
-            None => {
-                let is_suspicious =
-                    self.stopwatch.games_seconds() > SUSPICIOUS_SECONDS && !self.stopwatch.has_overrun();
-                is_suspicious
-                    && !underway.is_excused
-                    && self.stepping.is_none()
-                    && self.now.course.moments > 0
-                    && self.can_rescue()
-            }
-        }
-    }
-
-    fn end_moment(&mut self, underway: Underway) -> Outcome {
-        let Underway { mut moment, turn, began, first_step, first_notice, .. } = underway;
-        let is_frame = moment.pace != Pace::Turn && self.now.has_frames();
-        self.now.vm.cue(Cue::Rest);
-        self.note_doomed_mods();
-        if turn.is_none() {
-            self.tidy();
-        }
-        if is_frame {
-            if let Some(stepping) = &mut self.stepping {
-                stepping.unmixed.clone_from(self.now.devices().mixer());
-            }
-            *self.now.samples = self.now.devices().mix();
-        }
-        self.stopwatch.end_moment(self.processor_time());
-        let number = self.now.course.moments;
-        self.now.course.moments += 1;
-        if self.recording.mode == Mode::Review {
-            return Outcome::Over { first_notice };
-        }
-        self.history.ledger.add(number, self.now.vm.take_deeds());
-        self.history.note_duration(number, self.stopwatch.seconds);
-        self.recording.greatest_mark = self.recording.greatest_mark.join(self.now.vm.mark());
-        if let Journal::Record(readings) = self.now.actors.journal(&mut self.now.vm) {
-            moment.readings = std::mem::take(readings);
-        }
-        self.recording.replay.has_events |= !moment.events.is_empty();
-        if let Some(recorder) = self.recording.recorder.as_mut().filter(|_| !self.now.actors.is_interrupted()) {
-            recorder.record(moment);
-        }
-        if is_frame && self.recording.mode != Mode::CatchUp {
-            self.end_timing(began, first_step);
-        }
-        Outcome::Over { first_notice }
-    }
 }

@@ -4,7 +4,7 @@ mod recording;
 mod tape;
 
 pub(crate) use recording::Recording;
-pub(crate) use tape::{Change, Moment, Pace, Player, Recorder, Spot};
+pub(crate) use tape::{Change, Moment, MomentKind, Player, Recorder, Spot};
 
 use crate::{Fault, Lineup, SaveState, Settings};
 use sandpit_cart::{Hash, Plan};

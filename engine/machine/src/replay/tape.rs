@@ -16,7 +16,7 @@ pub(crate) struct Moment {
     /// These take effect first.
     pub changes: Vec<Change>,
     pub input: Input,
-    pub pace: Pace,
+    pub kind: MomentKind,
     pub events: Vec<Event>,
     pub readings: Vec<Reading>,
 }
@@ -29,7 +29,7 @@ impl Moment {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Pace {
+pub(crate) enum MomentKind {
     /// The start, or an event that came before there were frames.
     #[default]
     Turn,
@@ -70,7 +70,7 @@ pub(crate) enum Change {
 #[derive(Default, Serialize, Deserialize)]
 struct Record {
     entries: Vec<TapeItem>,
-    pace: Pace,
+    kind: MomentKind,
     /// How many moments follow in which nothing changed or came in.
     repeats: u16,
 }
@@ -114,7 +114,7 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub fn record(&mut self, moment: Moment) {
-        let Moment { changes, input, pace, events, readings } = moment;
+        let Moment { changes, input, kind, events, readings } = moment;
         let seats = (0..).zip(input.seats).filter(|&(at, seat)| seat != self.input.seats[usize::from(at)]);
         let entries: Vec<_> = (seats.map(|(at, seat)| TapeItem::Seat(at, seat)))
             .chain((input.mouse != self.input.mouse).then_some(TapeItem::Mouse(input.mouse)))
@@ -128,10 +128,10 @@ impl Recorder {
             .collect();
         self.input = input;
         match &mut self.open {
-            Some(open) if entries.is_empty() && open.pace == pace && open.repeats < u16::MAX => open.repeats += 1,
+            Some(open) if entries.is_empty() && open.kind == kind && open.repeats < u16::MAX => open.repeats += 1,
             _ => {
                 self.close();
-                self.open = Some(Record { entries, pace, repeats: 0 });
+                self.open = Some(Record { entries, kind, repeats: 0 });
             }
         }
     }
@@ -204,7 +204,7 @@ pub(crate) struct Player {
     tape: Arc<Vec<u8>>,
     offset: usize,
     input: Input,
-    pace: Pace,
+    kind: MomentKind,
     repeats: u16,
 }
 
@@ -229,7 +229,7 @@ impl Iterator for Player {
             let read = postcard::take_from_bytes::<Record>(&self.tape[self.offset..]).ok();
             self.offset = self.tape.len() - read.as_ref().map_or(0, |(_, rest)| rest.len());
             let (record, _) = read?;
-            (self.pace, self.repeats) = (record.pace, record.repeats);
+            (self.kind, self.repeats) = (record.kind, record.repeats);
             for entry in record.entries {
                 match entry {
                     TapeItem::Seat(at, seat) => *self.input.seats.get_mut(usize::from(at))? = seat,
@@ -244,6 +244,6 @@ impl Iterator for Player {
                 }
             }
         }
-        Some(Moment { input: self.input.clone(), pace: self.pace, ..moment })
+        Some(Moment { input: self.input.clone(), kind: self.kind, ..moment })
     }
 }

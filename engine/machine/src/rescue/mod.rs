@@ -16,7 +16,7 @@ pub(crate) use ledger::Ledger;
 use crate::going_back::Landing;
 use crate::mods::Admission;
 use crate::moments::Mode;
-use crate::replay::{Change, Moment, Pace, TakenBack};
+use crate::replay::{Change, Moment, MomentKind, TakenBack};
 use crate::{Checkpoint, Fault, Machine, Notice, NoticeKind, play_time};
 use deduction::Case;
 use inquiry::Complaint;
@@ -115,7 +115,7 @@ impl Machine {
         let is_playing = matches!(self.recording.mode, Mode::Live | Mode::Resume { .. });
         let has_history = self.history.earliest_moment().is_some() && !self.now.actors.is_interrupted();
         // A debugger wants the fault itself.
-        self.options.rescues && is_playing && self.now.roster.last_realm > 0 && has_history && !self.is_watched()
+        self.options.rescues && is_playing && self.now.roster.has_had_mods() && has_history && !self.is_watched()
     }
 
     /// For a moment that has ended with some. Says whether the machine has gone to work on them.
@@ -186,7 +186,7 @@ impl Machine {
     }
 
     /// Tells the player, once the game has landed. `next` is the input that the moment after had.
-    pub(crate) fn end_rescue(&mut self, rescued: Rescued, removals: &[Removal], next: Option<(Input, Pace)>) {
+    pub(crate) fn end_rescue(&mut self, rescued: Rescued, removals: &[Removal], next: Option<(Input, MomentKind)>) {
         self.history.stats.rescues.add(self.outlet.now() - rescued.began);
         let is_same_moment = self.now.course.moments == rescued.moment;
         let frames_back = rescued.frames.saturating_sub(self.now.course.frames);
@@ -213,8 +213,8 @@ impl Machine {
             voice.end_moment()
         }
         if is_only_undone || self.now.course.moments == 0 {
-            let (input, pace) = next.unwrap_or_default();
-            self.begin_moment(Moment { input, pace, ..Moment::default() });
+            let (input, kind) = next.unwrap_or_default();
+            self.begin_moment(Moment { input, kind, ..Moment::default() });
         }
     }
 }

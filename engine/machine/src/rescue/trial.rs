@@ -4,7 +4,7 @@ use super::deduction::DRAWN_BY_A_MOD;
 use super::{Case, Ledger, Removal, Trouble};
 use crate::Machine;
 use crate::moments::{Mode, Outcome};
-use crate::replay::{Moment, Pace, Player};
+use crate::replay::{Moment, MomentKind, Player};
 use sandpit_devices::input::Input;
 use sandpit_report::Diagnostic;
 use sandpit_screen::Sketch;
@@ -113,15 +113,15 @@ impl Machine {
             false if number > case.moment + trial.grace || !self.now.has_frames() => return false,
             false => {
                 let is_drawn = number < case.moment + 2 * FRAMES_PER_LOOK || number.is_multiple_of(FRAMES_PER_LOOK);
-                let pace = if is_drawn { Pace::Frame } else { Pace::Tick };
-                Moment { input: running.input.held_on(), pace, ..Moment::default() }
+                let kind = if is_drawn { MomentKind::Frame } else { MomentKind::Tick };
+                Moment { input: running.input.held_on(), kind, ..Moment::default() }
             }
         };
         running.input.clone_from(&moment.input);
         let is_looked_at = trial.looks != Looks::Never && number.is_multiple_of(FRAMES_PER_LOOK);
-        if moment.pace == Pace::Frame && number < trial.drawn_from && !is_looked_at && !case.ledger.has_deed_in(number)
+        if moment.kind == MomentKind::Frame && number < trial.drawn_from && !is_looked_at && !case.ledger.has_deed_in(number)
         {
-            moment.pace = Pace::Tick;
+            moment.kind = MomentKind::Tick;
         }
         running.removals.iter().for_each(|removal| removal.apply(number, &mut moment.changes));
         if trial.shakes_dice && number == trial.from {

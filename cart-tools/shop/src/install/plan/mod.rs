@@ -140,7 +140,7 @@ impl<'a> Planner<'a> {
         }
         let Some(present) = self.present(name) else {
             return Ok(match asker.filter(|asker| asker.game.as_deref() == Some(name)) {
-                Some(_) if self.is_update() => vec![None],
+                Some(_) if self.is_update() || self.supply.shop.exported_as(name).is_some() => vec![None],
                 Some(asker) => [some(self.supply.of_game(name, asker)?), vec![None]].concat(),
                 None => match self.supply.of_requirement(name, asker, is_wide) {
                     Err(failure) if self.is_update() => {

@@ -5,7 +5,7 @@ use crate::workshop::editor::Desk;
 use egui::accesskit::Node;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui, Vec2, pos2, vec2};
 use sandpit_session::Session;
-use sandpit_window::{Console, Host, Screen, Stage};
+use sandpit_window::{Console, ShopScreens, Screen, Stage};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -39,7 +39,7 @@ impl Screen for OpenFile {
     }
 }
 
-impl Host for OpenFile {
+impl ShopScreens for OpenFile {
     fn library(&self) -> Box<dyn Screen> {
         Box::new(self.clone())
     }

@@ -58,11 +58,15 @@ struct Run<'a> {
 impl Run<'_> {
     /// The operators are those of Adobe's Type 2 charstrings.
     fn through(&mut self, program: &[u8], depth: u8) -> Option<()> {
-        (depth <= MAX_DEPTH).then_some(())?;
+        if depth > MAX_DEPTH {
+return None;
+}
         let mut at = 0;
         while let Some(&code) = program.get(at) {
             let (count, began) = (self.operands.len(), at);
-            (self.work <= self.most && count <= MAX_OPERANDS).then_some(())?;
+            if self.work > self.most || count > MAX_OPERANDS {
+return None;
+}
             at += 1;
             match code {
                 28 | 32..=254 => self.operands.push(tables::integer(program, code, &mut at)?),

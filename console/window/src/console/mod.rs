@@ -1,18 +1,19 @@
 //! The console without its window: it takes keys, buttons and time, and gives what to draw.
 
+mod pads;
+
 use crate::captures::Captures;
 use crate::controls::{Control, MenuPad};
 use crate::fingers::Fingers;
 use crate::game::Game;
 use crate::menus::{CrashScreen, MissingMods, Overlay, Parting, PauseMenu, Rescue, show_hold_up, show_way_back};
-use crate::pace::{Pace, TICK};
+use crate::ticker::{Ticker, TICK};
 use crate::screens::Screens;
 use crate::speaking::Speaking;
-use crate::stage::{Host, Listening, Move, Stage};
+use crate::stage::{ShopScreens, Listening, Move, Stage};
 use crate::{look, scaling};
 use egui::{Pos2, Rect, Vec2};
 use sandpit_devices::input::{Action, InputLatch, SEATS};
-use sandpit_peripherals::{PadButton, PadEvent};
 use sandpit_session::{Busy, NoticeKind, Overseer, Session, State};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -33,7 +34,7 @@ const LONG_WAY_BACK: Duration = Duration::from_millis(300);
 pub struct Console {
     pub stage: Stage,
     pub(crate) screens: Screens,
-    pace: Pace,
+    ticker: Ticker,
     pub(crate) overlay: Overlay,
     pub(crate) captures: Captures,
     menu_pad: MenuPad,
@@ -55,7 +56,7 @@ pub struct Console {
 
 impl Console {
     /// Shows the session, or with none the host's library.
-    pub fn new(home: PathBuf, session: Option<Session>, host: Option<Rc<dyn Host>>) -> Self {
+    pub fn new(home: PathBuf, session: Option<Session>, host: Option<Rc<dyn ShopScreens>>) -> Self {
         let mut stage = Stage::new(home, host);
         let asked = session.as_ref().and_then(Session::asked_language);
         stage.speaking = Speaking::at_start(&stage.home, asked, &mut stage.notices);
@@ -70,7 +71,7 @@ impl Console {
         Self {
             stage,
             screens,
-            pace: Pace::default(),
+            ticker: Ticker::default(),
             overlay: Overlay::default(),
             captures: Captures::default(),
             menu_pad: MenuPad::default(),
@@ -212,13 +213,13 @@ impl Console {
         let Stage { game, sound, preferences, .. } = &mut self.stage;
         let mut game = game.as_mut().filter(|_| ticking);
         if !ticking && !sound.is_auditioning() {
-            self.pace.stop();
+            self.ticker.stop();
             return false;
         }
         if self.screens.pause_the_game() {
             game.iter_mut().for_each(|game| game.controls.release_all());
         }
-        let ticks = self.pace.take_ticks(now);
+        let ticks = self.ticker.take_ticks(now);
         for tick in 1..=ticks {
             // The end of a long frame is the only chance to pause a game whose frames are all long.
             let was_busy = game.as_ref().is_some_and(|game| game.session.busy().is_some());
@@ -247,7 +248,7 @@ impl Console {
             return now;
         }
         let rest = if self.pads.iter().any(Option::is_some) { TICK } else { IDLE };
-        self.pace.next_tick().unwrap_or(now + rest)
+        self.ticker.next_tick().unwrap_or(now + rest)
     }
 
     pub fn context(&self) -> &egui::Context {
@@ -355,66 +356,4 @@ impl Console {
         }
     }
 
-    pub fn pad(&mut self, event: PadEvent, now: Instant) {
-        match event {
-            PadEvent::Connected { seat, name } => {
-                self.pads[seat] = Some(false);
-                self.stage.notices.say(format!("Player {}: {name}", seat + 1));
-                self.pad_names[seat] = name;
-            }
-            PadEvent::Disconnected { seat } => {
-                self.pads[seat] = None;
-                self.stage.notices.say(format!("Player {}'s pad is unplugged", seat + 1));
-            }
-            PadEvent::Button { seat, button, down } => self.pad_button(seat, button, down, now),
-            PadEvent::Axis { seat, axis, value } => {
-                self.stage.game.iter_mut().for_each(|game| game.controls.latch.set_axis(seat, axis, value));
-            }
-        }
-    }
-
-    /// A game may start long after the pads were plugged in.
-    fn introduce_pads(&mut self) {
-        let Some(game) = &mut self.stage.game else { return };
-        if self.stage.is_touched {
-            game.controls.latch.note_touch(true);
-        }
-        for (seat, name) in self.pad_names.iter().enumerate() {
-            game.controls.latch.set_has_pad(seat, self.pads[seat].is_some());
-            if self.pads[seat].is_some() {
-                game.controls.latch.name_pad(seat, name);
-            }
-        }
-    }
-
-    fn pad_button(&mut self, seat: usize, button: PadButton, down: bool, now: Instant) {
-        look::note_pad_in_use(&self.screens.context, true);
-        self.crashed_at.take_if(|_| down);
-        if button == PadButton::Select {
-            self.pads[seat] = Some(down);
-        }
-        let with_select = self.pads[seat] == Some(true);
-        if down && (button == PadButton::Home || button == PadButton::Start && with_select) {
-            if self.screens.is_empty() {
-                self.ask_for_pause();
-            } else if self.stage.beside.is_some() {
-                self.stage.back();
-            } else {
-                self.screens.press(egui::Key::Escape);
-            }
-        } else if down && button == PadButton::LeftBumper && with_select {
-            self.rewind(true);
-        } else if !(down && self.hear(Control::pad(button))) {
-            if button == PadButton::LeftBumper {
-                self.rewind(false);
-            }
-            let in_menu = self.screens.pause_the_game();
-            if let Some(key) = (in_menu || !down).then(|| self.menu_pad.button(button, down, now)).flatten() {
-                self.screens.press(key);
-            } else if let Some(game) = self.stage.game.as_mut().filter(|_| !in_menu) {
-                game.controls.set(&Control::pad(button), Some(seat), down);
-            }
-        }
-        self.screens.follow(&mut self.stage);
-    }
 }

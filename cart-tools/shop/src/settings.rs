@@ -2,17 +2,14 @@
 
 use crate::Shop;
 use crate::failure::{Context, Result, fail};
-use crate::library::Shelved;
+use crate::library::{Shelved, Values};
 use crate::storage::Access;
 use sandpit_cart::{Identity, SettingValue};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 const VERSION: u32 = 1;
-
-pub(crate) type Values = BTreeMap<String, Value>;
 
 #[derive(Serialize, Deserialize)]
 struct SettingsFile {

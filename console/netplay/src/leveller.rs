@@ -18,7 +18,7 @@ const MOST_OWED: f32 = 120.0;
 const TRUST: f32 = 0.1;
 
 #[derive(Default)]
-pub(crate) struct Pace {
+pub(crate) struct Leveller {
     ticks: u32,
     lead: f32,
     /// `None` until the first frame.
@@ -28,7 +28,7 @@ pub(crate) struct Pace {
     surely_owed: f32,
 }
 
-impl Pace {
+impl Leveller {
     /// `lead` is how many frames this console seems to be ahead of the hindmost.
     pub fn frames_due(&mut self, now: Duration, lead: f32) -> usize {
         self.surely_owed = self.surely_owed.min(self.owed);

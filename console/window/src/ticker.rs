@@ -8,11 +8,11 @@ pub(crate) const TICK: Duration = Duration::from_nanos(16_666_667);
 const MOST_TICKS_AT_ONCE: u32 = 6;
 
 #[derive(Default)]
-pub(crate) struct Pace {
+pub(crate) struct Ticker {
     next_tick: Option<Instant>,
 }
 
-impl Pace {
+impl Ticker {
     /// How many ticks have come due since the last call. The first call gives one.
     pub fn take_ticks(&mut self, now: Instant) -> u32 {
         let next_tick = self.next_tick.get_or_insert(now);
@@ -26,7 +26,7 @@ impl Pace {
         ticks
     }
 
-    /// Time that passes until the next [`Pace::take_ticks`] is not owed to the game.
+    /// Time that passes until the next [`Ticker::take_ticks`] is not owed to the game.
     pub fn stop(&mut self) {
         self.next_tick = None;
     }
@@ -44,36 +44,36 @@ mod tests {
     #[test]
     fn a_minute_is_3600_ticks_at_every_refresh_rate() {
         for rate in [24.0_f64, 30.0, 48.0, 59.94, 60.0, 75.0, 120.0, 144.0, 240.0] {
-            let (mut pace, start) = (Pace::default(), Instant::now());
-            pace.take_ticks(start);
+            let (mut ticker, start) = (Ticker::default(), Instant::now());
+            ticker.take_ticks(start);
             let refreshes = (1..(rate * 60.0) as u32).map(|refresh| {
                 let jitter = f64::from(refresh * 7 % 5) / 2000.0;
                 start + Duration::from_secs_f64(f64::from(refresh) / rate + jitter)
             });
             let end = start + Duration::from_millis(60_005);
-            let ticks: u32 = refreshes.chain([end]).map(|now| pace.take_ticks(now)).sum();
+            let ticks: u32 = refreshes.chain([end]).map(|now| ticker.take_ticks(now)).sum();
             assert_eq!(ticks, 3600, "at {rate} Hz");
         }
     }
 
     #[test]
     fn waking_at_each_deadline_gives_one_tick() {
-        let mut pace = Pace::default();
-        pace.take_ticks(Instant::now());
+        let mut ticker = Ticker::default();
+        ticker.take_ticks(Instant::now());
         for late in 0..1000 {
-            let deadline = pace.next_tick().unwrap();
-            assert_eq!(pace.take_ticks(deadline - Duration::from_micros(1)), 0);
-            assert_eq!(pace.take_ticks(deadline + Duration::from_millis(late % 16)), 1);
+            let deadline = ticker.next_tick().unwrap();
+            assert_eq!(ticker.take_ticks(deadline - Duration::from_micros(1)), 0);
+            assert_eq!(ticker.take_ticks(deadline + Duration::from_millis(late % 16)), 1);
         }
     }
 
     #[test]
     fn a_stall_is_caught_up_only_so_far_and_a_pause_not_at_all() {
-        let (mut pace, start) = (Pace::default(), Instant::now());
-        pace.take_ticks(start);
+        let (mut ticker, start) = (Ticker::default(), Instant::now());
+        ticker.take_ticks(start);
         let later = start + Duration::from_secs(10);
-        assert_eq!([pace.take_ticks(later), pace.take_ticks(later)], [MOST_TICKS_AT_ONCE, 0]);
-        pace.stop();
-        assert_eq!(pace.take_ticks(later + Duration::from_secs(10)), 1);
+        assert_eq!([ticker.take_ticks(later), ticker.take_ticks(later)], [MOST_TICKS_AT_ONCE, 0]);
+        ticker.stop();
+        assert_eq!(ticker.take_ticks(later + Duration::from_secs(10)), 1);
     }
 }
