@@ -125,14 +125,14 @@ fn only_a_scope_in_the_home_opens_it_and_none_opens_the_consoles_own_files() {
 
 #[test]
 fn a_scope_of_the_whole_home_reaches_no_state_runtime_or_password() {
-    let own = ["states/other/1.state", "runtimes/sandpit", "online.toml", "projects.json", "trash/a", "languages/de.toml"];
+    let own =
+        ["states/other/1.state", "runtimes/sandpit", "online.toml", "projects.json", "trash/a", "languages/de.toml"];
     let console = console!();
     for path in own {
         console.write(&format!("home/{path}"), "");
     }
-    let source = format!(
-        r#"in_turn(array(array({own:?}, ["screenshots/a"]), path => () => $fs.write("home/" + path, "9")))"#
-    );
+    let source =
+        format!(r#"in_turn(array(array({own:?}, ["screenshots/a"]), path => () => $fs.write("home/" + path, "9")))"#);
     console.play(&["$fs:write:."], &source).exits(0).prints(&("capability\n".repeat(own.len()) + "true\n"));
 }
 

@@ -153,7 +153,8 @@ impl<'a> File<'a> {
         check_size(size[0], size[1], self.gif_frames())?;
         let mut decoder = GifDecoder::new(Cursor::new(self.bytes)).map_err(|error| self.damaged(error))?;
         decoder.set_limits(image::Limits::default()).map_err(|error| self.damaged(error))?;
-        let (mut animation, mut rgba) = (Animation::default(), Vec::new());
+        let mut animation = Animation::default();
+        let mut rgba = Vec::new();
         for frame in decoder.into_frames() {
             let frame = frame.map_err(|error| self.damaged(error))?;
             let asked = std::time::Duration::from(frame.delay()).as_millis() as u32;
@@ -178,7 +179,8 @@ pub fn overlay(base: &[u8], over: &[u8]) -> Result<Vec<u8>> {
     if over.frames() != 1 && over.frames() != base.frames() {
         return Err(format!("the overlay has {} frames, but the image under it has {}", over.frames(), base.frames()));
     }
-    let (mut pixels, pen) = (pixels.to_vec(), Pen::default());
+    let mut pixels = pixels.to_vec();
+    let pen = Pen::default();
     let coats = paint.chunks((over.width * over.height) as usize).cycle();
     for (frame, coat) in pixels.chunks_mut((base.width * base.height) as usize).zip(coats) {
         let coat = Picture::new(coat, over.width, over.height, over.is_cutout);

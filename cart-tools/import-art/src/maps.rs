@@ -189,7 +189,8 @@ pub fn check_tile_size(width: u32, height: u32) -> Result<()> {
 
 /// How far one of the tiles can reach outside a cell of this size.
 pub fn overhang(tilesets: &[Tileset], cell: [u32; 2]) -> u32 {
-    let (shorter, longer) = (cell[0].min(cell[1]), cell[0].max(cell[1]));
+    let shorter = cell[0].min(cell[1]);
+    let longer = cell[0].max(cell[1]);
     let reach = |tileset: &Tileset| {
         let shift = tileset.offset[0].unsigned_abs().max(tileset.offset[1].unsigned_abs());
         if tileset.fills_cell {

@@ -224,7 +224,8 @@ fn triangles(outline: &[[f64; 3]]) -> Vec<usize> {
     if outline.len() == 3 {
         return vec![0, 1, 2];
     }
-    let (mut flat, mut corners) = (Vec::new(), Vec::new());
+    let mut flat = Vec::new();
+    let mut corners = Vec::new();
     if earcut::utils3d::project3d_to_2d(outline, outline.len(), &mut flat) {
         earcut::Earcut::new().earcut(flat, &[], &mut corners);
     }

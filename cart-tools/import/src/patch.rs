@@ -22,7 +22,8 @@ pub fn check_spelling(path: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
         return Ok(());
     }
     let text = text_of(path, bytes)?;
-    let (mut mended, mut first) = (text.to_owned(), None);
+    let mut mended = text.to_owned();
+    let mut first = None;
     for _ in 0..MOST_SLIPS {
         let Err(error) = toml::from_str::<Tone>(&mended) else { break };
         let Some((better, meant)) = mend(&mended, &error) else { return Ok(()) };
@@ -38,7 +39,8 @@ pub fn check_spelling(path: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
 fn mend(text: &str, error: &toml::de::Error) -> Option<(String, String)> {
     // serde quotes the unknown field or variant, and then all those that it knows.
     let mut names = error.message().strip_prefix("unknown ")?.split('`').skip(1).step_by(2);
-    let (written, span) = (names.next()?, error.span()?);
+    let written = names.next()?;
+    let span = error.span()?;
     let meant = suggest(written, names)?;
     let rest = text.get(span.start..)?.replacen(written, meant, 1);
     Some((text[..span.start].to_owned() + &rest, meant.to_owned()))

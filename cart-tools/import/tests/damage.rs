@@ -33,7 +33,9 @@ fn damaged(valid: &[u8], edits: &[(prop::sample::Index, u8)]) -> Vec<u8> {
 fn draw(map: &[u8]) {
     let words: Vec<u32> = bytemuck::pod_collect_to_vec(map);
     let (file, level_cells) = &MapFile::read(bytemuck::cast_slice(&words)).unwrap();
-    let (image, mut screen, pen) = ([u32::MAX; 64 * 64], [0; 32 * 32], Pen::default());
+    let image = [u32::MAX; 64 * 64];
+    let mut screen = [0; 32 * 32];
+    let pen = Pen::default();
     let pictures = &vec![Picture::new(&image, 64, 64, true); file.tilesets.len()];
     let mut target = Target::screen(&mut screen, 32, 32, &pen);
     target.limit_work(1 << 20);

@@ -177,7 +177,8 @@ pub fn owner_of(declaration: &Declaration) -> &'static str {
 pub fn manner(builtin: Builtin) -> Manner {
     static MANNERS: LazyLock<Vec<Manner>> = LazyLock::new(|| {
         let manner = |(_, declaration): (_, &Declaration)| {
-            let (owner, member) = (owner_of(declaration), declaration.member());
+            let owner = owner_of(declaration);
+            let member = declaration.member();
             Manner {
                 gives: gives(owner, member),
                 name_among: name_among(owner, member),

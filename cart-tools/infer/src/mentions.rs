@@ -119,7 +119,8 @@ impl Inference<'_> {
     }
 
     fn describe_fields(&self, found: &mut Mentions, records: &[RecordId]) {
-        let (mut is_read, mut is_handed_over) = (false, false);
+        let mut is_read = false;
+        let mut is_handed_over = false;
         for &record in records {
             for slot in self.flow.slots_of(record) {
                 let name = self.flow.spelling(slot.name);
@@ -164,7 +165,8 @@ impl Inference<'_> {
         };
         let is_key = |key: NodeId| tree[key].kind == Kind::Text(symbol);
         let module_records = module_records(unit);
-        let (mut fields, mut shorthands) = (Vec::new(), HashSet::default());
+        let mut fields = Vec::new();
+        let mut shorthands = HashSet::default();
         for (id, node) in tree.nodes() {
             match node.kind {
                 Kind::Member { object, name } if name == symbol => {
@@ -217,7 +219,8 @@ fn connected(start: &[Owner], candidates: &[Candidate]) -> HashSet<Owner> {
         neighbours.entry(pair[0]).or_default().push(pair[1]);
         neighbours.entry(pair[1]).or_default().push(pair[0]);
     }
-    let (mut reached, mut waiting) = (HashSet::default(), start.to_vec());
+    let mut reached = HashSet::default();
+    let mut waiting = start.to_vec();
     while let Some(owner) = waiting.pop() {
         reached.insert(owner);
         waiting.extend(neighbours.remove(&owner).unwrap_or_default());

@@ -97,7 +97,8 @@ impl<'a> Flow<'a> {
                 None => continue,
             };
             let holds = self.peek(slot.cell);
-            let (is_function, description) = (holds.may_be(Kinds::FUNCTION), self.describe(holds));
+            let is_function = holds.may_be(Kinds::FUNCTION);
+            let description = self.describe(holds);
             members.push(Member { name: self.spelling(slot.name), home, is_function, description });
         }
         let mut seen = HashSet::default();

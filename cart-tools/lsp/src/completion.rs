@@ -43,7 +43,11 @@ impl Document<'_> {
         let candidates = match before {
             [.., callee, open, literal] if self.is_import(callee, open) && self.is_inside(literal, offset) => {
                 start = literal.span.start as usize + 1;
-                self.modules.names(self.path).into_iter().map(|name| (name, Offer::Module, Description::default())).collect()
+                self.modules
+                    .names(self.path)
+                    .into_iter()
+                    .map(|name| (name, Offer::Module, Description::default()))
+                    .collect()
             }
             [.., open, literal]
                 if open.kind == TokenKind::OpenParen

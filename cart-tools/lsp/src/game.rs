@@ -33,8 +33,10 @@ impl Document<'_> {
                 functions.map(|(file, function)| described(&format!("{}:", file.name), function)).collect()
             }
             _ => {
-                let entry =
-                    |name: &String, comment: &String| Description { signature: name.clone(), documentation: comment.clone() };
+                let entry = |name: &String, comment: &String| Description {
+                    signature: name.clone(),
+                    documentation: comment.clone(),
+                };
                 manual.files.iter().map(|file| (file.name.clone(), entry(&file.name, &file.comment))).collect()
             }
         })

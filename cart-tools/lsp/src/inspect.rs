@@ -80,7 +80,8 @@ impl Document<'_> {
         let is_function = |value: NodeId| matches!(tree[value].kind, Kind::Function(_) | Kind::DeclareFunction(_));
         roots
             .filter_map(|variable| {
-                let (name, span) = (tree[variable.name].to_owned(), tree[variable.binding?].span.range());
+                let name = tree[variable.name].to_owned();
+                let span = tree[variable.binding?].span.range();
                 Some(Outline { name, is_function: variable.value.is_some_and(is_function), span })
             })
             .collect()

@@ -46,7 +46,8 @@ impl Document<'_> {
 
     /// Describes a field by the node that sets it. For `{name}` and `{key: name}`, its home is where that is declared.
     fn describe_setting(&self, name: &str, node: NodeId) -> (Description, Span) {
-        let (tree, resolution) = (&self.tree, &self.analysis.resolution);
+        let tree = &self.tree;
+        let resolution = &self.analysis.resolution;
         let (home, value) = match tree[node].kind {
             Kind::Field { key, value } => {
                 let binding = resolution.variable_of(value).and_then(|id| resolution[id].binding);

@@ -125,7 +125,8 @@ impl Document<'_> {
 
 /// `edits` are in order, and do not overlap.
 pub fn apply(text: &str, edits: &[Edit]) -> String {
-    let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
+    let mut edited = String::with_capacity(text.len());
+    let mut done = 0;
     for edit in edits {
         edited.extend([&text[done..edit.span.start], &edit.text]);
         done = edit.span.end;

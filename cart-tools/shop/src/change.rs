@@ -4,8 +4,8 @@
 
 use crate::Shop;
 use crate::failure::Result;
-use crate::library::{About, Library};
 use crate::library::Values;
+use crate::library::{About, Library};
 use crate::policy;
 use crate::storage::Lock;
 use sandpit_cart::Identity;
@@ -26,7 +26,8 @@ impl<'a> Change<'a> {
     /// Locks the home, and takes up whatever a killed console left undone.
     pub fn begin(shop: &'a Shop) -> Result<Self> {
         let _lock = shop.lock_home()?;
-        let (before, mut policy) = (shop.library()?, policy::Draft::open(shop)?);
+        let before = shop.library()?;
+        let mut policy = policy::Draft::open(shop)?;
         before.leaving.iter().for_each(|gone| _ = policy.forget(&gone.grantee()));
         let library = Library { leaving: Vec::new(), ..before.clone() };
         Ok(Self { shop, library, policy, settings: Vec::new(), before, between: None, _lock })

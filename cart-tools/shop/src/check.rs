@@ -2,7 +2,7 @@
 //! leaves the catalog's verdicts as they are.
 
 use crate::authoring::text_of;
-use crate::build::{Realizer, Ceiling, Draft, Loose, Reach, Refusal, Roots, Source, Summary};
+use crate::build::{Ceiling, Draft, Loose, Reach, Realizer, Refusal, Roots, Source, Summary};
 use crate::build::{is_source, tests_in, warnings_in};
 use crate::failure::{Failure, Result, fail, one_line};
 use crate::grants::Written;
@@ -75,7 +75,8 @@ impl Authoring<'_> {
         };
         let own = Party::of_draft(self.shop, &mut draft)?;
         checked.add(own.assets.iter().flat_map(|pack| warnings_in(pack, &draft.resolved.root().files)));
-        let (name, library) = (own.manifest.name.clone(), self.shop.library_or_empty());
+        let name = own.manifest.name.clone();
+        let library = self.shop.library_or_empty();
         let game = match (game, &own.manifest.modifies) {
             (None, _) => self.shop.mods().game_for(&library, &own.manifest),
             (Some(_), None) => {
@@ -104,7 +105,8 @@ impl Authoring<'_> {
             checked.diagnostics.push(Diagnostic::warning(warning).help("say where it is with --game PATH"));
         }
         let verdict = linked.verdict();
-        (checked.summary, checked.refusals) = (Some(linked.summary), linked.refusals);
+        checked.summary = Some(linked.summary);
+        checked.refusals = linked.refusals;
         if let Some(game) = game {
             if game.is_sealed {
                 return verdict.and(game.must_take_mods());
@@ -136,7 +138,8 @@ impl Authoring<'_> {
 
     /// Looks at what a build of a whole package passes over. Only an error in its tests is a failure.
     fn examine_the_rest(&self, loose: Loose, draft: &Draft, checked: &mut Checked) -> Result<()> {
-        let (root, files) = (draft.resolved.root(), loose.files.clone());
+        let root = draft.resolved.root();
+        let files = loose.files.clone();
         let mut tests = None;
         if !tests_in(&files)?.is_empty() {
             let built = tests.insert(Draft::new(self.shop, &Source::Loose(Loose { roots: Roots::Tests, ..loose }))?);

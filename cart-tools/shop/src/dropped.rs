@@ -1,11 +1,11 @@
 //! The mods that a player has dropped into the folder beside an exported game.
 
-use crate::mounts::has_extension;
 use crate::build::{Reach, Source};
 use crate::failure::Result;
 use crate::jobs::Builds;
 use crate::manifest;
 use crate::mounts::Folder;
+use crate::mounts::has_extension;
 use sandpit_report::Diagnostic;
 use semver::Version;
 use std::collections::BTreeMap;
@@ -38,7 +38,8 @@ impl Builds<'_> {
             }
             copies.entry(dropped.name.clone()).or_default().push(dropped);
         }
-        let (mut chosen, mut warnings) = (Vec::new(), Vec::new());
+        let mut chosen = Vec::new();
+        let mut warnings = Vec::new();
         for (name, mut copies) in copies {
             copies.sort_by(|one, other| other.version.cmp(&one.version));
             let newest = copies.remove(0);

@@ -1,6 +1,6 @@
 //! A game as one file that needs nothing installed: a runtime with a self-contained realization after it.
 
-use crate::build::{Realizer, MAIN, Realization, Reuse};
+use crate::build::{MAIN, Realization, Realizer, Reuse};
 use crate::disk::{self, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::jobs::Publishing;

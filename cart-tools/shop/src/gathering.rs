@@ -3,7 +3,7 @@
 //! A guest installs nothing. What it lacks goes into its store as sources, and is built under its own policy. Whatever
 //! its player grants holds for that one game.
 
-use crate::build::{BUNDLED, Realizer, Ceiling, Draft, Reach, Realization, Reuse, Source};
+use crate::build::{BUNDLED, Ceiling, Draft, Reach, Realization, Realizer, Reuse, Source};
 use crate::failure::{Context, Failure, Result, fail};
 use crate::install::Consent;
 use crate::jobs::Gatherings;
@@ -76,12 +76,15 @@ pub struct Entrant {
 impl Gatherings<'_> {
     /// `builds` are the game's and its mods'. `places` are the paths that any of them may have been built from.
     pub fn spread<'c>(&self, builds: impl Iterator<Item = &'c Cart>, places: &[PathBuf]) -> Result<Spread> {
-        let (mut items, mut carts) = (Vec::new(), BTreeMap::new());
+        let mut items = Vec::new();
+        let mut carts = BTreeMap::new();
         let _hold = self.shop.store.hold()?;
         for build in builds {
             let plan = build.plan()?;
-            let (root, contents) = (plan.root(), plan.packages.iter().map(|package| package.contents).collect());
-            let (name, version) = (root.identity.name.clone(), root.version.clone());
+            let root = plan.root();
+            let contents = plan.packages.iter().map(|package| package.contents).collect();
+            let name = root.identity.name.clone();
+            let version = root.version.clone();
             let mut item = Item { name, version, contents, is_editable: is_editable(build), supply: Supply::Sealed };
             if root.identity.origin == BUNDLED {
                 item.supply = Supply::Bundled;
@@ -121,7 +124,8 @@ impl Gatherings<'_> {
 
     /// The carts of a host's bill that neither the console nor `places` has. Those that are fetched stay while the hold does.
     pub fn lacking(&self, bill: &[u8], places: &[PathBuf]) -> Result<(impl Send + use<>, Vec<Lacking>)> {
-        let (hold, mut lacking) = (self.shop.store.hold()?, Vec::new());
+        let hold = self.shop.store.hold()?;
+        let mut lacking = Vec::new();
         for item in read_bill(bill)?.into_iter().filter(|item| self.find(item, places).is_none()) {
             let (hash, size) = item.hosts_cart()?;
             if self.shop.packages().held(hash, None).is_err() {
@@ -139,8 +143,10 @@ impl Gatherings<'_> {
     /// What a host's bill lists, once nothing is [lacking](Self::lacking).
     pub fn visit(&self, bill: &[u8], places: &[PathBuf]) -> Result<Visit> {
         let items = read_bill(bill)?;
-        let (hold, policy) = (self.shop.store.hold()?, self.shop.policy()?);
-        let (mut entrants, mut ceiling) = (Vec::new(), None);
+        let hold = self.shop.store.hold()?;
+        let policy = self.shop.policy()?;
+        let mut entrants = Vec::new();
+        let mut ceiling = None;
         for (position, item) in items.iter().enumerate() {
             let own = self.find(item, places);
             let is_hosts = own.is_none();
@@ -155,7 +161,8 @@ impl Gatherings<'_> {
             if position == 0 && items.len() > 1 {
                 ceiling = Some(Ceiling::of(self.shop, &Party::of_draft(self.shop, &mut draft)?));
             }
-            let (claims, providers) = (summary.claims, summary.native_providers);
+            let claims = summary.claims;
+            let providers = summary.native_providers;
             entrants.push(Entrant {
                 about,
                 is_hosts,
@@ -171,7 +178,8 @@ impl Gatherings<'_> {
 
     /// Builds the game and its mods under the policy, with those of their missing grants that the player consents to.
     pub fn build(&self, visit: &Visit, consent: &Consent) -> Result<(Realization, ModSet)> {
-        let (given, mut policy) = (parse_grants(&consent.grants)?, policy::Draft::open(self.shop)?);
+        let given = parse_grants(&consent.grants)?;
+        let mut policy = policy::Draft::open(self.shop)?;
         for Entrant { about, missing, .. } in &visit.entrants {
             let mut grants = parse_grants(missing)?;
             grants.retain(|grant| consent.all_missing || given.contains(grant));

@@ -2,7 +2,6 @@
 //!
 //! Unlike a build it goes on past errors and writes nothing, so that an editor can ask while the author types.
 
-use crate::mounts::has_extension;
 use crate::Shop;
 use crate::authoring::text_of;
 use crate::build::{Draft, Meaning, Reach, Resolved, Roots, tests_in};
@@ -11,6 +10,7 @@ use crate::failure::Result;
 use crate::jobs::Authoring;
 use crate::mods::patch;
 use crate::mounts::Files;
+use crate::mounts::has_extension;
 use sandpit_cart::{Hash, Hasher};
 use sandpit_infer::{Data, Manual, Patch, Program};
 use sandpit_report::Diagnostic;
@@ -133,7 +133,8 @@ impl<'a> Gatherer<'a> {
         let on_disk = files.folder().map(|folder| folder.join(&path));
         let text = on_disk.as_deref().and_then(self.unsaved).or_else(|| text_of(files, &path).ok())?;
         self.bytes += text.len();
-        let (label, imports) = (files.label(&path), BTreeMap::new());
+        let label = files.label(&path);
+        let imports = BTreeMap::new();
         self.program.sources.push(sandpit_infer::Source { package, label, name: None, path: on_disk, text, imports });
         known.insert((package, path), self.program.sources.len() - 1);
         Some(self.program.sources.len() - 1)
@@ -181,7 +182,8 @@ impl<'a> Gatherer<'a> {
         if !DATA_EXTENSIONS.iter().any(|extension| has_extension(path, extension)) {
             return None;
         }
-        let (label, bytes) = (self.files[package].label(path), self.files[package].read(path, MAX_DATA_BYTES).ok()?);
+        let label = self.files[package].label(path);
+        let bytes = self.files[package].read(path, MAX_DATA_BYTES).ok()?;
         let text = Document::new(&label, &bytes).ok()?.text.to_owned();
         self.bytes += text.len();
         self.data.push(DataFile { package, name: name.to_owned(), label, text, is_patch: folder == "patch" });
@@ -256,7 +258,8 @@ impl Inferring {
 
 /// Every program and test of a package, or a library's modules. The folder of a lone file may hold anything.
 fn roots_of(own: &Resolved) -> Result<Vec<String>> {
-    let (root, mut roots) = (own.root(), Vec::from_iter(own.find_file(0, "main", "ce")?));
+    let root = own.root();
+    let mut roots = Vec::from_iter(own.find_file(0, "main", "ce")?);
     if root.manifest_text.is_some() {
         let is_library = roots.is_empty() && root.manifest.modifies.is_none();
         let is_root = |path: &String| has_extension(path, "ce") || is_library && has_extension(path, "cm");
@@ -315,7 +318,8 @@ impl Authoring<'_> {
     pub fn program(&self, file: &Path, unsaved: Unsaved) -> Option<(Program, usize)> {
         let own = self.shop.resolve(&self.shop.source_at(file, Reach::Offline).ok()?).ok()?;
         let Roots::File(path) = &own.roots else { return None };
-        let (program, label) = (self.gather(&own, None, unsaved).ok()?.finish(), own.root().files.label(path));
+        let program = self.gather(&own, None, unsaved).ok()?.finish();
+        let label = own.root().files.label(path);
         let source = program.sources.iter().position(|source| source.package == 0 && source.label == label)?;
         Some((program, source))
     }

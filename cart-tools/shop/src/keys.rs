@@ -96,7 +96,8 @@ impl Keys<'_> {
     /// Makes a key the one that signs. Another that did so before is kept, at the path that is returned.
     pub fn import(&self, from: &Path) -> Result<Option<PathBuf>> {
         let key = Key::parse(&disk::read_if_present(from)?.ok_or("there is no such file").cannot("read", from)?, from)?;
-        let (_lock, path) = (self.shop.lock_home()?, self.path());
+        let _lock = self.shop.lock_home()?;
+        let path = self.path();
         let write =
             |path: &Path, bytes: &[u8]| self.shop.storage.replace(path, bytes, Access::Secret).cannot("write", path);
         let mut kept = None;

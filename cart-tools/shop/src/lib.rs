@@ -112,7 +112,16 @@ impl Shop {
     pub fn kept_in(storage: Arc<dyn Storage>, home: PathBuf, stock: Stock) -> Self {
         let optimize = sandpit_compiler::optimizer_is_wanted();
         let store = Store::new(storage.clone(), home.join("store"));
-        Self { home, storage, store, stock, optimize, editable: is_all_editable(), exported: None, progress: Arc::new(|_| {}) }
+        Self {
+            home,
+            storage,
+            store,
+            stock,
+            optimize,
+            editable: is_all_editable(),
+            exported: None,
+            progress: Arc::new(|_| {}),
+        }
     }
 
     pub fn with_progress(self, progress: impl Fn(&Progress) + Send + Sync + 'static) -> Self {

@@ -257,7 +257,8 @@ impl Packages<'_> {
     /// Games and mods, bundled ones too, by name.
     pub fn list(&self) -> Result<Vec<Installed>> {
         // A broken policy is for whatever builds next to report; the player can still see what they have.
-        let (library, policy) = (self.shop.library_or_empty(), self.shop.policy().ok());
+        let library = self.shop.library_or_empty();
+        let policy = self.shop.policy().ok();
         let describe = |Shelved { about, source }| {
             let entry = library.packages.get(&about.name);
             let kept = entry.iter().flat_map(|entry| &entry.kept).filter(|kept| self.shop.store.has(kept.cart));
@@ -268,7 +269,8 @@ impl Packages<'_> {
                     .map(|summary| summary.claims)
                     .unwrap_or_default(),
             };
-            let (role, identity) = (about.role(), about.identity());
+            let role = about.role();
+            let identity = about.identity();
             let held = policy.as_ref().map(|policy| policy.verdicts(role, &identity).own.grants).unwrap_or_default();
             Installed {
                 enabled: about.game.is_none() || library.enabled.contains(&about.name),

@@ -1,6 +1,6 @@
 //! Gets a game and its mods ready to boot.
 
-use crate::build::{Realizer, Ceiling, Draft, Loose, MAIN, Reach, Realization, Reuse, Roots, Source, shell_word};
+use crate::build::{Ceiling, Draft, Loose, MAIN, Reach, Realization, Realizer, Reuse, Roots, Source, shell_word};
 use crate::dropped::Dropped;
 use crate::failure::{Failure, Result, fail};
 use crate::inside::Reached;
@@ -116,7 +116,8 @@ impl Builds<'_> {
     /// Builds a game, program or mod. A mod is held to its game's `allow` and assets, if that game is installed.
     pub fn build(&self, path: &Path, role: Role, rebuild: bool) -> Result<Realization> {
         let source = self.shop.source_at(path, reach_of(role))?;
-        let (library, manifest) = (self.shop.library_or_empty(), self.shop.root_package(&source)?.0.manifest);
+        let library = self.shop.library_or_empty();
+        let manifest = self.shop.root_package(&source)?.0.manifest;
         let game = self.shop.mods().game_for(&library, &manifest);
         let ceiling = game.as_ref().map(|game| Ceiling::of(self.shop, game)).filter(|_| role == Role::Mod);
         let built = Realizer::new(self.shop).build(
@@ -214,7 +215,8 @@ impl Builds<'_> {
     /// Like [`Self::prepare`], and says who changed what.
     pub fn explain(&self, target: &Target, choice: &ModChoice) -> Result<Explanation> {
         let (lineup, changes) = self.prepare_with_changes(target, choice)?;
-        let (game, library) = (lineup.game.manifest()?, self.shop.library_or_empty());
+        let game = lineup.game.manifest()?;
+        let library = self.shop.library_or_empty();
         let mods = self
             .shop
             .shelved(&library)
@@ -242,8 +244,8 @@ impl Builds<'_> {
     fn prepare_with_changes(&self, target: &Target, choice: &ModChoice) -> Result<(Lineup, Changes)> {
         let needs_library =
             choice.installed || choice.only.is_some() || !choice.extra.is_empty() || matches!(target, Target::Play(_));
-        let (builder, library) =
-            (Realizer::new(self.shop), if needs_library { self.shop.library_or_empty() } else { Library::default() });
+        let builder = Realizer::new(self.shop);
+        let library = if needs_library { self.shop.library_or_empty() } else { Library::default() };
         let game = self.game(&builder, &library, target, choice)?;
         let (beside, mut warnings) = match target {
             Target::Exported { mods, .. } if choice.installed => self.mods_beside(mods, None)?,

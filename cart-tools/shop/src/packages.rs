@@ -235,7 +235,8 @@ impl Packages<'_> {
             )
         };
         let real = held.listing();
-        let (said, found) = (describe(listed), describe(&real));
+        let said = describe(listed);
+        let found = describe(&real);
         if said != found {
             fail!("the index lists {said}, but its cart is {found}");
         }
@@ -328,7 +329,8 @@ impl Packages<'_> {
 
     /// Gets a cart that lies among other files into the store.
     pub(crate) fn take_in_from(&self, files: &Files, cart: &str) -> Result<Held> {
-        let (_hold, mut staged) = (self.shop.store.hold()?, self.shop.store.stage()?);
+        let _hold = self.shop.store.hold()?;
+        let mut staged = self.shop.store.stage()?;
         files.stream(cart, |reader| std::io::copy(reader, &mut staged).map(drop))?;
         self.admit(staged, &files.label(cart), None)
     }

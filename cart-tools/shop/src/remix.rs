@@ -108,7 +108,8 @@ impl Authoring<'_> {
 
 fn copy(resolved: &Resolved, folder: &Path, name: &str, title: &str) -> Result<()> {
     let packages = &resolved.packages[..resolved.standard()];
-    let (folders, terms) = (folders_of(packages), terms_of(resolved)?);
+    let folders = folders_of(packages);
+    let terms = terms_of(resolved)?;
     // The manifest comes last, so that a copy which is cut short is not taken for a game.
     for (position, package) in packages.iter().enumerate().rev() {
         let write = |path: &str, bytes: &[u8]| {

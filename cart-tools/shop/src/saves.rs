@@ -75,7 +75,8 @@ impl Saves<'_> {
     }
 
     fn saves_where(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<SavedData>> {
-        let (folder, library) = (self.saves_folder(""), self.shop.library()?);
+        let folder = self.saves_folder("");
+        let library = self.shop.library()?;
         let storage = &*self.shop.storage;
         let entries = disk::if_present(storage.list(&folder)).cannot("read", &folder)?.into_iter().flatten();
         let saves = entries.filter_map(|(id, _)| {

@@ -13,14 +13,16 @@ impl Tree<'_> {
         let line = self.file.line_of(offset);
         let span = self.file.line_span(line);
         let first = self.tokens.partition_point(|token| (token.span.start as usize) < span.start);
-        let (mut above, mut next_line) = (first, line);
+        let mut above = first;
+        let mut next_line = line;
         while let Some(token) = above.checked_sub(1).map(|at| &self.tokens[at])
             && token.kind == TokenKind::Comment
             && line_of(token.span.end) + 1 == next_line
             && above.checked_sub(2).is_none_or(|at| line_of(self.tokens[at].span.end) < line_of(token.span.start))
             && span.start - (token.span.end as usize).min(span.start) < LONGEST_COMMENT
         {
-            (above, next_line) = (above - 1, line_of(token.span.start));
+            above = above - 1;
+            next_line = line_of(token.span.start);
         }
         let end = self.tokens.partition_point(|token| (token.span.start as usize) < span.end);
         let trailing = self.tokens[first..end].last().filter(|token| token.kind == TokenKind::Comment);

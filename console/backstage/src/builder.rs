@@ -92,7 +92,9 @@ impl ShopBuilder {
 
     /// `None` if there is no thread to be had.
     fn start_rebuild(&self) -> Option<Rebuild> {
-        let (shop, target, choice) = (self.shop.clone(), self.target.clone(), self.last_choice.clone());
+        let shop = self.shop.clone();
+        let target = self.target.clone();
+        let choice = self.last_choice.clone();
         let thread = std::thread::Builder::new().name("build".into()).stack_size(STACK_BYTES);
         let thread = thread.spawn(move || shop.builds().prepare(&target, &choice)).ok()?;
         Some(Rebuild::Running { thread, is_void: false })

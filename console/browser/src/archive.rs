@@ -58,7 +58,8 @@ pub(crate) fn unpack(
     for index in 0..zip.len() {
         let entry = zip.by_index(index).map_err(|it| unreadable(&it))?;
         let Some(name) = entry.enclosed_name().filter(|_| entry.is_file()) else { continue };
-        let (path, size) = (folder.join(name), entry.size());
+        let path = folder.join(name);
+        let size = entry.size();
         room = room
             .checked_sub(size)
             .ok_or_else(|| unreadable(&format!("it holds more than {} MiB", MOST_BYTES >> 20)))?;

@@ -26,7 +26,8 @@ fn intact_save(bytes: Vec<u8>) -> Option<Save> {
 }
 
 pub fn take_over_from_earlier_page(plan: &Plan) -> Result<(), Diagnostic> {
-    let (home, root) = (sandpit_session::home(), plan.root());
+    let home = sandpit_session::home();
+    let root = plan.root();
     if let Some(save) = ["save", "backup"].into_iter().filter_map(stored).find_map(intact_save) {
         let edition = format!("{} {}", root.identity.name, root.version);
         let file = SaveFile { identity: root.identity.clone(), edition, save, mods: Default::default() };

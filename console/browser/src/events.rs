@@ -102,7 +102,8 @@ impl Page {
     fn hear(&mut self, event: Event, now: Instant) {
         match event {
             Event::Size { width, height, density, largest_texture } => {
-                (self.input.size, self.input.density) = (vec2(width, height).max(Vec2::ONE), density);
+                self.input.size = vec2(width, height).max(Vec2::ONE);
+                self.input.density = density;
                 self.input.largest_texture = Some(largest_texture);
             }
             Event::Modifiers { alt, ctrl, shift, command } => {

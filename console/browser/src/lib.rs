@@ -53,6 +53,7 @@ pub fn exported_cart() -> Option<Bytes> {
 #[expect(unsafe_code)]
 #[unsafe(no_mangle)]
 extern "C" fn turn(late_ms: f64) {
-    let (now, late) = (Instant::now(), Duration::try_from_secs_f64(late_ms / 1000.0).unwrap_or_default());
+    let now = Instant::now();
+    let late = Duration::try_from_secs_f64(late_ms / 1000.0).unwrap_or_default();
     PAGE.with_borrow_mut(|page| page.iter_mut().for_each(|page| page.turn(now.checked_sub(late).unwrap_or(now))));
 }

@@ -58,7 +58,8 @@ impl Page {
             Ok(console) => console,
             Err(reports) => return self.fail(&reports),
         };
-        let (contents, new_home) = (self.contents.clone(), self.new_home.clone());
+        let contents = self.contents.clone();
+        let new_home = self.new_home.clone();
         console.stage.storage_page = Some(Rc::new(move || Box::new(StoragePage::new(&contents, &new_home))));
         console.set_screen_reader(true);
         console.set_touched(self.is_touched);
@@ -66,7 +67,9 @@ impl Page {
         if console.is_full_screen() != self.status.is_full_screen {
             console.toggle_full_screen();
         }
-        (self.console, self.pads, self.status.ending) = (Some(console), PagePads::default(), None);
+        self.console = Some(console);
+        self.pads = PagePads::default();
+        self.status.ending = None;
         self.draw_at = Some(Instant::now());
     }
 

@@ -128,7 +128,10 @@ impl Debugger {
     }
 
     fn watch_machine(&mut self, machine: &mut Machine) {
-        (self.activity, self.present, self.failure, self.faults_seen) = (Activity::Running, None, None, 0);
+        self.activity = Activity::Running;
+        self.present = None;
+        self.failure = None;
+        self.faults_seen = 0;
         self.meddlings.clear();
         self.prompt.follow(machine);
         machine.watch(true);
@@ -228,7 +231,8 @@ impl Debugger {
         let stop = Stop { is_in_a_child: machine.child().is_some(), ..stop };
         machine.world().want_pause(false);
         machine.world().end_steps();
-        (self.pause_asked_at, self.stops_at_entry) = (None, false);
+        self.pause_asked_at = None;
+        self.stops_at_entry = false;
         self.events.push(Event::Stopped(stop.clone()));
         self.activity = Activity::Stopped(stop);
         self.serial += 1;
@@ -252,12 +256,14 @@ impl Debugger {
 
     fn try_breakpoint(&mut self, vm: &mut Vm) -> Option<Stop> {
         let call = vm.paused_calls().into_iter().next()?;
-        let (breakpoint, stop) = (self.breakpoints.at(call.spot)?, Stop::new(Reason::Breakpoint));
+        let breakpoint = self.breakpoints.at(call.spot)?;
+        let stop = Stop::new(Reason::Breakpoint);
         if breakpoint.condition.is_empty() {
             return Some(stop);
         }
-        let (scope, condition, expressions) =
-            (Scope::of_call(&call), &breakpoint.condition, &mut self.prompt.expressions);
+        let scope = Scope::of_call(&call);
+        let condition = &breakpoint.condition;
+        let expressions = &mut self.prompt.expressions;
         let mut fits = |scope: &Scope| expressions.compile(vm.world(), scope, condition).is_ok();
         // On a line such as `for (def foe of foes) hit(foe)`, it is meant for the statement that has its names.
         if !fits(&scope) && breakpoint.spots.iter().any(|&(spot, offset)| fits(&Scope::at(spot, offset))) {
@@ -388,7 +394,8 @@ impl Debugger {
 
     pub(crate) fn meddle_again(&mut self, machine: &mut Machine) {
         let child = machine.child();
-        let (vm, expressions) = (machine.vm(), &mut self.prompt.expressions);
+        let vm = machine.vm();
+        let expressions = &mut self.prompt.expressions;
         let now = vm.tracer().now;
         for Meddling { scope, source, .. } in self.meddlings.iter().filter(|it| it.child == child && it.when == now) {
             _ = expressions.evaluate(vm, scope, source, Purpose::Anything);
@@ -404,9 +411,11 @@ impl Overseer for Debugger {
     }
 
     fn attend(&mut self, machine: &mut Machine) -> bool {
-        let (serial, began) = (self.serial, Instant::now());
+        let serial = self.serial;
+        let began = Instant::now();
         if self.is_holding() && !machine.is_detained() {
-            (self.activity, self.present) = (Activity::Running, None);
+            self.activity = Activity::Running;
+            self.present = None;
             machine.world().seek_writes(None);
             machine.vm().trace_afresh();
             self.events.push(Event::WentOn);

@@ -111,7 +111,9 @@ impl Expressions {
 
 impl Compiled {
     fn run(&self, vm: &mut Vm, scope: &Scope) -> Result<Kept, Diagnostic> {
-        let (world, unit, call) = (vm.world().clone(), scope.unit, scope.call.as_ref());
+        let world = vm.world().clone();
+        let unit = scope.unit;
+        let call = scope.call.as_ref();
         let realm = vm.realm_of(unit).unwrap_or(0);
         let results = vm.run_aside(realm, MOST_STEPS, |cx| {
             let mut read = |variable| cx.read_variable(unit, call, variable).unwrap_or(Value::NULL);
@@ -149,7 +151,8 @@ fn compile(world: &World, scope: &Scope, source: &str) -> Result<Compiled, Diagn
     if source.len() > LONGEST_SOURCE {
         return Err(Diagnostic::error(format!("an expression may have at most {} KiB", LONGEST_SOURCE >> 10)));
     }
-    let (typed, is_expression) = (source.trim().trim_end_matches(';'), is_expression(source));
+    let typed = source.trim().trim_end_matches(';');
+    let is_expression = is_expression(source);
     let parenthesized = format!("({typed}\n)");
     let tree = sandpit_syntax::parse(FILE, if is_expression { &parenthesized } else { typed });
     if let Some(error) = tree.errors.first() {
@@ -172,7 +175,8 @@ fn compile(world: &World, scope: &Scope, source: &str) -> Result<Compiled, Diagn
         known.cloned().ok_or_else(|| Diagnostic::error(format!("{} does not use `{}`", host.path, import.name)))
     };
     let imports = compiled.facts.imports.iter().map(import).collect::<Result<_, _>>()?;
-    let (pool, text) = (Arc::new(pool), Arc::new(text));
+    let pool = Arc::new(pool);
+    let text = Arc::new(text);
     let source = UnitSource { path: FILE.into(), pool, text, imports, native: false, ..host.clone() };
     let unit = world.add_annex(scope.unit, source).map_err(|fault| Diagnostic::error(fault.cause))?;
     let has = |is_it: fn(Kind) -> bool| tree.nodes().any(|(_, node)| is_it(node.kind));

@@ -33,7 +33,8 @@ pub(crate) fn loaded(machine: &Machine) -> impl Iterator<Item = (UnitId, File)> 
 
 /// The unit that a file was first loaded as, if this one is a version of any.
 pub(crate) fn first_version(machine: &Machine, unit: UnitId) -> Option<UnitId> {
-    let (world, origin) = (machine.world(), machine.world().origin(unit));
+    let world = machine.world();
+    let origin = machine.world().origin(unit);
     // What was typed at a prompt joins a file, and is no version of it.
     (world.source(origin)?.path == world.source(unit)?.path).then_some(origin)
 }

@@ -53,7 +53,8 @@ impl Debugger {
         let calls = self.on_stopped_actor(machine, |vm| vm.paused_calls()).unwrap_or_default();
         let files: HashMap<UnitId, File> = files::loaded(machine).collect();
         let describe = |call: sandpit_vm::debugging::Call| {
-            let (unit, place) = (call.spot.unit, machine.vm().place(&call.frame)?);
+            let unit = call.spot.unit;
+            let place = machine.vm().place(&call.frame)?;
             let file = files::first_version(machine, unit).and_then(|first| files.get(&first)).cloned();
             let name = match call.frame.function {
                 None => "(top level)".into(),

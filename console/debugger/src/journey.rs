@@ -100,7 +100,8 @@ impl Debugger {
             Some(scope) => self.prompt.widen(machine, scope, source),
             None => self.prompt.scope_for(machine, None, source)?,
         };
-        let (vm, expressions) = (machine.vm(), &mut self.prompt.expressions);
+        let vm = machine.vm();
+        let expressions = &mut self.prompt.expressions;
         match Target::of(source)? {
             Target::Variable(name) => {
                 let world = vm.world().clone();
@@ -166,7 +167,8 @@ impl Debugger {
         if let (Motion::Run, Some(guarded)) = (motion, self.guarded.clone()) {
             return self.seek_write(machine, 0, &guarded, true);
         }
-        let (vm, stop) = (machine.vm(), Stop::new(Reason::Step));
+        let vm = machine.vm();
+        let stop = Stop::new(Reason::Step);
         let depth = vm.paused_calls().first().map(|call| call.depth);
         let tracer = vm.tracer();
         let known = depth.and_then(|depth| match motion {
@@ -247,7 +249,8 @@ impl Debugger {
         machine.world().want_pause(false);
         machine.vm().trace_afresh();
         machine.vm().tracer().ignores_breakpoints = true;
-        (journey.from, journey.has_begun) = (from, false);
+        journey.from = from;
+        journey.has_begun = false;
         self.activity = Activity::Travelling(journey);
     }
 
@@ -267,7 +270,8 @@ impl Debugger {
             Reviewed::ToTheEnd => return self.lose_way(machine),
             Reviewed::Halted => {
                 self.meddle_again(machine);
-                let (now, stopped) = (machine.vm().tracer().now, machine.vm().tracer().stopped);
+                let now = machine.vm().tracer().now;
+                let stopped = machine.vm().tracer().stopped;
                 if now >= journey.until {
                     return self.end_leg(machine, journey, now);
                 }
@@ -296,7 +300,8 @@ impl Debugger {
         let found = match &mut journey.quest {
             Quest::Reach(stop) => {
                 let tracer = machine.vm().tracer();
-                (tracer.ignores_breakpoints, tracer.alarm) = (false, None);
+                tracer.ignores_breakpoints = false;
+                tracer.alarm = None;
                 return self.stop_here(machine, stop.clone());
             }
             Quest::LastLine { at_any_depth, stop } => {

@@ -28,7 +28,8 @@ pub struct Shown {
 
 impl Shown {
     pub(crate) fn of<'v>(cx: &mut Cx<'v>, name: String, expression: Option<String>, value: Value<'v>) -> Shown {
-        let (mut line, value) = (String::new(), original(value));
+        let mut line = String::new();
+        let value = original(value);
         write(&mut line, value, 0);
         let parts = match value.unpack() {
             Unpacked::Array(array) => array.len(),
@@ -36,7 +37,8 @@ impl Shown {
             Unpacked::Map(map) => map.len(),
             _ => 0,
         };
-        let (kept, is_array) = (if parts > 0 { cx.keep(value) } else { None }, value.as_array().is_some());
+        let kept = if parts > 0 { cx.keep(value) } else { None };
+        let is_array = value.as_array().is_some();
         Shown { name, value: line, kind: value.description(), expression, parts, is_array, kept }
     }
 

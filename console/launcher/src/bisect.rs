@@ -24,7 +24,8 @@ pub struct Bisect {
 
 impl Bisect {
     pub fn new(launcher: &Launcher, replay: &Path) -> Self {
-        let (games, replay) = (launcher.games.clone(), replay.to_owned());
+        let games = launcher.games.clone();
+        let replay = replay.to_owned();
         let (report, reports) = mpsc::channel();
         // The search ends once this screen has gone, and nobody takes its reports.
         let report = move |progress| report.send(progress).map_or(ControlFlow::Break(()), ControlFlow::Continue);

@@ -95,7 +95,8 @@ impl Screen for Detail {
     }
 
     fn refresh(&mut self, stage: &mut Stage) {
-        let (all, name) = (installed(&self.launcher.shop, stage), self.game.about.name.clone());
+        let all = installed(&self.launcher.shop, stage);
+        let name = self.game.about.name.clone();
         let mods: Vec<_> = all.iter().filter(|it| it.about.game.as_ref() == Some(&name)).map(|it| it.enabled).collect();
         self.mods = match mods.len() {
             0 => "None".into(),

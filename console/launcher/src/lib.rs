@@ -20,7 +20,7 @@ mod workshop;
 use sandpit_report::Diagnostic;
 use sandpit_session::{Launch, Lineup, Progress, Session, Verdict};
 use sandpit_shop::{Installed, Request, Shop};
-use sandpit_window::{ShopScreens, Screen, Stage};
+use sandpit_window::{Screen, ShopScreens, Stage};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;

@@ -19,7 +19,8 @@ impl Launcher {
             None => self.begin(stage, &game),
             Some(session) if crate::game_name(session) == name => stage.resume(),
             Some(session) => {
-                let (launcher, question) = (self.clone(), format!("Leave {}?", session.title()));
+                let launcher = self.clone();
+                let question = format!("Leave {}?", session.title());
                 let leave = move |stage: &mut Stage| launcher.begin(stage, &game);
                 stage.open(Confirm::new(question, "The link leads to another game.", "Leave", leave));
             }
@@ -54,7 +55,8 @@ impl Launcher {
     pub fn offer_download(&self, stage: &mut Stage, address: &str) {
         let explanation =
             format!("{address}\n\nThe console will contact that site. You see what it is before it is installed.");
-        let (launcher, address) = (self.clone(), address.to_owned());
+        let launcher = self.clone();
+        let address = address.to_owned();
         let fetch = move |stage: &mut Stage| stage.open(Install::to_play(&launcher, &address));
         stage.open(Confirm::new("Fetch this?".into(), &explanation, "Fetch", fetch));
     }

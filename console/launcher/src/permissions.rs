@@ -35,7 +35,8 @@ fn as_granted(package: &Installed, claim: &str) -> Vec<String> {
 pub fn plea(shop: &Shop, name: &str, grants: Vec<String>) -> Confirm {
     let lines: Vec<_> = grants.iter().map(|grant| format!("• {} ({grant})", in_plain_words(shop, grant))).collect();
     let explanation = format!("It runs only if it is allowed to:\n{}", lines.join("\n"));
-    let (shop, name) = (shop.clone(), name.to_owned());
+    let shop = shop.clone();
+    let name = name.to_owned();
     Confirm::new(format!("Allow {name}?"), &explanation, "Allow", move |stage| {
         checked(stage, shop.permissions().grant(&name, &grants));
         mods::apply(stage);

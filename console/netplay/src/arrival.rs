@@ -126,7 +126,8 @@ impl Arrival {
 
     /// Puts the host's sure messages in line, and gives anybody's quick ones.
     pub(crate) fn listen(&mut self) -> Result<Vec<(Peer, Message)>, Diagnostic> {
-        let (host, mut quick) = (self.host, Vec::new());
+        let host = self.host;
+        let mut quick = Vec::new();
         for (peer, news) in self.post.receive(|peer| if host == Some(peer) { STATE_LIMIT } else { 0 }) {
             match news {
                 News::Said(message) if message.lane() == crate::Lane::Quick => quick.push((peer, *message)),

@@ -65,7 +65,8 @@ pub(crate) struct Hands {
 impl Hands {
     /// A console's first seat is its player's, whichever seat that is in the game.
     pub fn add(&mut self, input: &Input) {
-        let (earlier, mut seat) = (self.grip, input.seats[0]);
+        let earlier = self.grip;
+        let mut seat = input.seats[0];
         earlier.seat.pressed.iter().for_each(|action| seat.pressed.set(action, true));
         earlier.seat.released.iter().for_each(|action| seat.released.set(action, true));
         self.grip = Grip {
@@ -146,7 +147,8 @@ mod tests {
 
     #[test]
     fn what_is_done_while_the_game_waits_is_kept_for_the_next_frames() {
-        let (mut latch, mut hands) = (InputLatch::default(), Hands::default());
+        let mut latch = InputLatch::default();
+        let mut hands = Hands::default();
         for down in [true, false] {
             latch.set(0, Action::A, down);
             latch.type_text("héllo");

@@ -116,7 +116,8 @@ impl Guest {
         let round_trip = |milliseconds: Option<u16>| milliseconds.map(|it| Duration::from_millis(it.into()));
         self.standing.seats = seats.into_iter().take(SEATS).map(round_trip).collect();
         self.standing.seat = own_seat.map(usize::from).filter(|&seat| seat < SEATS);
-        (self.standing.spectators, self.standing.has_begun) = (spectators.into(), has_begun);
+        self.standing.spectators = spectators.into();
+        self.standing.has_begun = has_begun;
         self.silent_ticks = 0;
     }
 
@@ -149,7 +150,9 @@ impl Guest {
                 Message::Outset { outset, checksum } => {
                     console.begin_at(&outset)?;
                     self.timeline = Timeline::new(console.machine());
-                    (self.round, self.expected, self.is_astray) = (None, Some(checksum), false);
+                    self.round = None;
+                    self.expected = Some(checksum);
+                    self.is_astray = false;
                     self.outsets += 1;
                 }
                 Message::Farewell(cause) => self.farewell = Some(cause),
@@ -228,7 +231,9 @@ impl Guest {
         self.line.tell_host(&Message::Desync { frame, replay: replay.into() });
         self.timeline = Timeline::new(console.machine());
         self.truth.clear();
-        (self.round, self.is_astray, self.awaits_replay) = (None, true, true);
+        self.round = None;
+        self.is_astray = true;
+        self.awaits_replay = true;
         self.standing.tally.desyncs += 1;
     }
 
@@ -237,7 +242,9 @@ impl Guest {
         self.line.post.close();
         self.truth.clear();
         parting.iter().for_each(|parting| console.tell(parting.clone()));
-        (self.round, self.standing.is_over, self.standing.parting) = (None, true, parting);
+        self.round = None;
+        self.standing.is_over = true;
+        self.standing.parting = parting;
     }
 }
 

@@ -61,7 +61,8 @@ mod tests {
     #[test]
     fn only_the_host_can_prove_itself_and_only_to_one_guest() {
         let [host, guest, other] = [1, 2, 3].map(|byte| Peer([byte; 16]));
-        let (key, impostor) = (HostKey::new([1; 32]), HostKey::new([2; 32]));
+        let key = HostKey::new([1; 32]);
+        let impostor = HostKey::new([2; 32]);
         assert!(key.prove(host, guest).holds(&key.secret(), host, guest));
         assert!(!key.prove(host, other).holds(&key.secret(), other, guest));
         assert!(!impostor.prove(other, guest).holds(&key.secret(), other, guest));

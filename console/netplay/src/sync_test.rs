@@ -52,7 +52,9 @@ impl SyncTest {
 
     /// Gives the newest frame, which is the only one that has not been played before.
     fn carry_out(&mut self, console: &mut dyn Console, requests: Vec<GgrsRequest<Rules>>) -> Option<Stepped> {
-        let (tally, last, mut newest) = (&mut self.standing.tally, requests.len().saturating_sub(1), None);
+        let tally = &mut self.standing.tally;
+        let last = requests.len().saturating_sub(1);
+        let mut newest = None;
         let mut loaded = None;
         for (at, request) in requests.into_iter().enumerate() {
             let mut began = console.now();

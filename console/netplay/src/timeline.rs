@@ -171,7 +171,8 @@ impl Timeline {
         // Only the newest frame's are felt.
         machine.take_rumbles();
         let stepped = machine.step(&self.seating.input(row, machine));
-        let (frame, is_held_up) = (self.present() + 1, machine.is_held_up());
+        let frame = self.present() + 1;
+        let is_held_up = machine.is_held_up();
         if self.ear.note(frame, &stepped.unmixed) && machine.wants_pause() {
             self.pausing_row = Some(*row);
         }

@@ -53,7 +53,8 @@ impl Vetter {
     /// Gives the packets to send for those that ggrs has made in one tick. Input acknowledges too, so of all that only the
     /// newest is sent. With no new input the last goes again, since ggrs would wait long before it makes up for a loss.
     pub fn outgoing(&mut self, messages: impl Iterator<Item = ggrs::Message>) -> Vec<Vec<u8>> {
-        let (mut packets, mut acknowledgement) = (Vec::new(), None);
+        let mut packets = Vec::new();
+        let mut acknowledgement = None;
         let earlier_input = self.last_input.take();
         for message in messages {
             let bytes = postcard::to_stdvec(&message).expect("a packet is plain data");
@@ -112,7 +113,8 @@ impl Vetter {
 
 /// Each frame is its length in two bytes and then that many, all of it run-length encoded.
 fn count_frames(encoded: &[u8]) -> Option<i32> {
-    let (decoded, mut frames) = (decode_runs(encoded)?, 0);
+    let decoded = decode_runs(encoded)?;
+    let mut frames = 0;
     let mut rest = &decoded[..];
     while !rest.is_empty() {
         let (length, after) = rest.split_first_chunk()?;

@@ -49,7 +49,8 @@ impl Door {
         let spread = shop.gatherings().spread(session.lineup().carts(), &session.places()).map_err(failure)?;
         session.become_host()?;
         let Terms { players, wait_for, delay } = terms;
-        let (invitation, key) = (self.invitation.to_string(), self.key);
+        let invitation = self.invitation.to_string();
+        let key = self.key;
         let hosting = Hosting { players, wait_for, delay, invitation, key, bill: spread.bill, carts: spread.carts };
         session.gather(|machine| Box::new(Host::new(self.link, hosting, machine)));
         Ok(())

@@ -66,7 +66,8 @@ async fn fetch(
     size: u64,
     patience: &mut Patience<'_>,
 ) -> Result<Vec<u8>, Diagnostic> {
-    let (mut bytes, errand) = (Vec::new(), format!("Fetching {name}…"));
+    let mut bytes = Vec::new();
+    let errand = format!("Fetching {name}…");
     while (bytes.len() as u64) < size {
         arrival.ask_for_piece(cart, bytes.len());
         let part = bytes.len() as f32 / size as f32;

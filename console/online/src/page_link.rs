@@ -27,7 +27,9 @@ struct PageLink {
 
 /// `None` while the page has nothing to say.
 fn next_record(mut device: &File) -> Option<(u8, Peer, Vec<u8>)> {
-    let (mut kind, mut peer, mut length) = ([0], Peer([0; 16]), [0; 4]);
+    let mut kind = [0];
+    let mut peer = Peer([0; 16]);
+    let mut length = [0; 4];
     for field in [&mut kind[..], &mut peer.0, &mut length] {
         device.read_exact(field).ok()?;
     }

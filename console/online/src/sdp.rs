@@ -16,7 +16,8 @@ pub(crate) fn rewritten(sdp: &str, is_offer: bool) -> Option<String> {
         let is_plain = |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "+/".contains(it));
         attribute(sdp, name).filter(|text| (shortest..=256).contains(&text.len()) && is_plain(text))
     };
-    let (user, password) = (ice_text("ice-ufrag", 4)?, ice_text("ice-pwd", 22)?);
+    let user = ice_text("ice-ufrag", 4)?;
+    let password = ice_text("ice-pwd", 22)?;
     let fingerprint = attribute(sdp, "fingerprint")?.strip_prefix("sha-256 ")?;
     let is_byte = |text: &str| text.len() == 2 && text.chars().all(|it| it.is_ascii_hexdigit());
     if fingerprint.split(':').count() != FINGERPRINT_BYTES || !fingerprint.split(':').all(is_byte) {

@@ -42,7 +42,8 @@ pub(crate) fn open(
     let cannot = |cause: &dyn std::fmt::Display| Diagnostic::error(format!("cannot go online: {cause}"));
     start_executor().map_err(|it| cannot(&it))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|it| cannot(&it))?;
-    let (invitation, settings) = (invitation.clone(), settings.clone());
+    let invitation = invitation.clone();
+    let settings = settings.clone();
     let (report, reported) = mpsc::channel();
     let (hand_over, opened) = mpsc::channel();
     let (alive, dropped) = oneshot::channel();

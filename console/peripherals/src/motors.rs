@@ -12,7 +12,8 @@ pub struct Motors(Effect);
 impl Motors {
     /// `None` if the pad has none.
     pub fn of(gilrs: &mut Gilrs, pad: GamepadId) -> Option<Motors> {
-        let (mut builder, magnitude) = (EffectBuilder::new(), u16::MAX);
+        let mut builder = EffectBuilder::new();
+        let magnitude = u16::MAX;
         for kind in [BaseEffectType::Strong { magnitude }, BaseEffectType::Weak { magnitude }] {
             builder.add_effect(BaseEffect { kind, ..BaseEffect::default() });
         }

@@ -79,7 +79,8 @@ impl Drain {
         }
         let first = self.queued.peek().copied().unwrap_or_default();
         self.join(first);
-        (self.waiting, self.surplus) = (false, 0.0);
+        self.waiting = false;
+        self.surplus = 0.0;
     }
 
     /// Switches to a signal that is now at `level`, hiding the step under an offset that dies away.

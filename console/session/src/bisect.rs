@@ -50,7 +50,8 @@ pub fn bisect(
     let mods = &whole.mods.mods;
     // Two guilty mods among many take about this many runs. Past it the bar only creeps.
     let expected = 4.0 * (mods.len() as f32 + 1.0).log2() + 2.0;
-    let (runs, is_wanted) = (Cell::new(0), Cell::new(true));
+    let runs = Cell::new(0);
+    let is_wanted = Cell::new(true);
     let tell = |part: f32| {
         let answer = progress(1.0 - (-2.5 * (runs.get() as f32 + part) / expected).exp());
         is_wanted.set(is_wanted.get() && answer.is_continue());
@@ -80,7 +81,8 @@ pub fn bisect(
         return Err(replay.differences(whole).into_iter().chain(cut).fold(error, Diagnostic::note).into());
     };
     let mut at_fault = (!kept.is_empty()).then(|| play(replay, &kept, true)).flatten().map(|(machine, _)| machine);
-    let (mut is_blamed, mut evidence) = (vec![false; mods.len()], Vec::new());
+    let mut is_blamed = vec![false; mods.len()];
+    let mut evidence = Vec::new();
     // From the last, so that a mod is seen before those that it requires.
     for &at in kept.iter().rev() {
         let name = &mods[at].name;

@@ -55,7 +55,8 @@ impl Gif {
 
     /// Leaves out a picture whose size is not that of the first, as after a reload.
     pub fn add(&mut self, size: (u32, u32), pixels: &[u8]) -> Result<(), Diagnostic> {
-        let (index, skipped) = (self.frames_seen / 2, self.frames_seen % 2 == 1);
+        let index = self.frames_seen / 2;
+        let skipped = self.frames_seen % 2 == 1;
         self.frames_seen += 1;
         let picture = (!skipped && size == self.size).then(|| RgbaImage::from_raw(size.0, size.1, pixels.into()));
         let Some(picture) = picture.flatten() else { return Ok(()) };

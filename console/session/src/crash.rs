@@ -42,7 +42,8 @@ fn keep(home: &Path, report: &Diagnostic, replay: &Replay) -> Result<PathBuf, Di
 }
 
 pub(crate) fn keep_replay(home: &Path, name: &str, replay: &[u8]) -> Result<PathBuf, Diagnostic> {
-    let (folder, now) = (home.join("crashes"), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis());
+    let folder = home.join("crashes");
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
     // The time comes first, so that the oldest sort first.
     let path = folder.join(format!("{now:013}-{name}.replay"));
     files::keep_private(&path, replay)?;

@@ -33,7 +33,6 @@ impl Session {
             _ => self.cut_off.or(self.status_together()).unwrap_or(0).into(),
         }
     }
-
 }
 
 fn write_replay(path: &Path, replay: &Replay) -> Result<(), Diagnostic> {

@@ -23,5 +23,4 @@ impl Session {
     pub fn start_main(&mut self) -> Result<(), Diagnostic> {
         self.machine.start_main()
     }
-
 }

@@ -32,7 +32,8 @@ pub struct Launch {
 
 impl Launch {
     pub fn new(builder: impl Builder + 'static, options: RunOptions) -> Self {
-        let (home, builder) = (crate::home(), Box::new(builder));
+        let home = crate::home();
+        let builder = Box::new(builder);
         Self {
             home,
             builder,
@@ -51,7 +52,8 @@ impl Launch {
 
     /// A replay gets the mods that it was recorded with if they can be had, and says what else has changed.
     pub(crate) fn first_build(&mut self, replay: Option<&Replay>) -> Result<(Lineup, Wanted), Failure> {
-        let (mut built, mut wanted) = (self.builder.build(&Wanted::Chosen)?, Wanted::Chosen);
+        let mut built = self.builder.build(&Wanted::Chosen)?;
+        let mut wanted = Wanted::Chosen;
         if let Some(replay) = replay {
             let recorded: Vec<_> = replay.mods.iter().map(|stamp| stamp.name.clone()).collect();
             let has_them = |lineup: &Lineup| lineup.mods.mods.iter().map(|loaded| &loaded.name).eq(&recorded);
@@ -62,7 +64,8 @@ impl Launch {
                     let message =
                         "the mods have changed since this replay was recorded, so it plays with those that it had";
                     let changes = replay.differences(&built.lineup).into_iter();
-                    (built, wanted) = (other, then);
+                    built = other;
+                    wanted = then;
                     built.warnings.push(changes.fold(Diagnostic::warning(message), Diagnostic::note));
                 }
             }

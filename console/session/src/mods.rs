@@ -54,5 +54,4 @@ impl Session {
     pub fn openings(&mut self) -> Openings {
         self.machine.openings()
     }
-
 }

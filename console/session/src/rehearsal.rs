@@ -17,7 +17,8 @@ const MAX_STEPS: u64 = 10_000_000_000;
 
 /// `guide` is a replay or an `--input` file. A crash only ends the rehearsal, with a warning if it is a game's.
 pub fn rehearse(lineup: Lineup, extension: Arc<dyn Extension>, guide: Option<&Path>) -> Result<(), Failure> {
-    let (mut replay, mut script) = (None, None);
+    let mut replay = None;
+    let mut script = None;
     if let Some(path) = guide {
         match Replay::from_bytes(&files::read(path, sandpit_machine::REPLAY_LIMIT)?) {
             Err(ReplayError::NotAReplay) => script = Some(read_script(path, &lineup)?),
@@ -25,7 +26,8 @@ pub fn rehearse(lineup: Lineup, extension: Arc<dyn Extension>, guide: Option<&Pa
         }
     }
     // Only a trial is cut off from the outside. It starts no children either, so other programs do without.
-    let (is_game, blank) = (lineup.plan().claims("$frame"), Replay::default());
+    let is_game = lineup.plan().claims("$frame");
+    let blank = Replay::default();
     let trial = replay.as_ref().or(lineup.plan().reaches_out().then_some(&blank));
     let beginning = trial.map_or(Beginning::Fresh(Start { seed: 1, ..Start::default() }), Beginning::Trial);
     let mut setup = desktop::silent(&crate::home());

@@ -40,7 +40,8 @@ impl Session {
             mods,
         });
         let Some(Bereft { mods, can_switch_on, copy, found }) = &self.bereft else { return };
-        let (game, names) = (&self.plan().root().identity.name, mods.join(", "));
+        let game = &self.plan().root().identity.name;
+        let names = mods.join(", ");
         let (verb, them) = if let [_] = mods[..] { ("is", "it") } else { ("are", "them") };
         let report =
             Diagnostic::warning(format!("{game}'s save was last played with {names}, which {verb} not loaded"));

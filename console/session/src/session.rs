@@ -7,9 +7,7 @@ use crate::{Bereft, Company, Failure, Launch, Wanted};
 use crate::{crash, files, interrupt, states};
 use sandpit_cart::{Cart, Plan};
 use sandpit_devices::input::{Actions, Input, MenuEntry, Rumble};
-use sandpit_machine::{
-    Beginning, Busy, Lineup, Machine, Notice, Replay, State, Stats
-};
+use sandpit_machine::{Beginning, Busy, Lineup, Machine, Notice, Replay, State, Stats};
 use sandpit_mixer::SoundFrame;
 use sandpit_report::Diagnostic;
 use std::path::{Path, PathBuf};
@@ -311,7 +309,8 @@ impl Session {
     }
 
     pub(crate) fn forget_crash(&mut self) {
-        (self.crash_replay, self.has_told_crash) = (None, false);
+        self.crash_replay = None;
+        self.has_told_crash = false;
     }
 
     /// Starts the game again from its beginning, and from its sources as they now are.

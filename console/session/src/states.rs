@@ -159,7 +159,9 @@ impl Session {
             let mut rehearsal = desktop::silent(session.home());
             rehearsal.extensions.extend(session.launch.extensions.iter().cloned());
             Machine::new(lineup.clone(), Beginning::State(start.clone(), state), rehearsal)?;
-            (session.wanted, session.way_back, session.script) = (wanted, None, None);
+            session.wanted = wanted;
+            session.way_back = None;
+            session.script = None;
             session.reboot(lineup, Beginning::State(start, state))
         };
         load(self).map_err(|failure: Failure| failure.diagnostics)

@@ -108,7 +108,8 @@ impl Session {
         self.wait_for_frames();
         // There is no asking about a save's missing mods while others play. Its backup is kept.
         self.go_on_without_mods();
-        let (party, now) = (party(&self.machine), Instant::now());
+        let party = party(&self.machine);
+        let now = Instant::now();
         self.gathering = Some(Gathering { party, last_tick: Tick::default(), began: now, next_tick: now });
     }
 
@@ -144,7 +145,9 @@ impl Session {
         let state = self.machine.save_state().ok().filter(|state| state.private.is_none() && !would_spoil_saves);
         let lineup = self.lineup().clone();
         let start = self.launch.fresh_start(&lineup)?;
-        (self.launch.company, self.way_back, self.launch.options.replay) = (company, None, None);
+        self.launch.company = company;
+        self.way_back = None;
+        self.launch.options.replay = None;
         match state.filter(|state| state.builds.differences(&lineup).is_empty()) {
             Some(state) => self.reboot(lineup, Beginning::State(start, &state))?,
             None => self.reboot(lineup, Beginning::Fresh(start))?,
@@ -168,7 +171,8 @@ impl Session {
         if self.is_guest() {
             return Err(Diagnostic::error("only the host can change a game that is played online"));
         } else if self.standing().is_some_and(|standing| standing.is_over) {
-            (self.gathering, self.launch.company) = (None, Company::Alone);
+            self.gathering = None;
+            self.launch.company = Company::Alone;
         }
         self.hold_party();
         self.order(Order::ShareChange);

@@ -127,7 +127,8 @@ impl Shown {
             monitor.map_or((Vec2::INFINITY, 1.0), |it| (in_pixels(it.size()), it.scale_factor() as f32));
         let picture = console.stage.game.as_ref().map_or(USUAL_PICTURE, |game| game.size());
         let size = scaling::first_window_size(picture, room, density);
-        let (title, full_screen) = (console.title(), console.stage.preferences.full_screen);
+        let title = console.title();
+        let full_screen = console.stage.preferences.full_screen;
         let attributes = Window::default_attributes()
             // AccessKit must be told of a window before it first shows.
             .with_visible(false)
@@ -139,7 +140,8 @@ impl Shown {
         look::set_takes_drops(&console.screens.context, system::brings_drops(event_loop));
         let window = Arc::new(event_loop.create_window(attributes).map_err(|error| error.to_string())?);
         let gpu = Gpu::new(window.clone(), event_loop.owned_display_handle())?;
-        let (context, density) = (console.screens.context.clone(), Some(window.scale_factor() as f32));
+        let context = console.screens.context.clone();
+        let density = Some(window.scale_factor() as f32);
         let mut egui = egui_winit::State::new(context, ViewportId::ROOT, &window, density, None, gpu.largest_texture());
         egui.init_accesskit(event_loop, &window, proxy);
         window.set_visible(true);
@@ -258,7 +260,8 @@ impl Shown {
         let shown = self.gpu.show(Scene { picture, meshes, pixels_per_point });
         console.rest();
 
-        (self.drawn, self.draw_at) = (Some(Instant::now()), None);
+        self.drawn = Some(Instant::now());
+        self.draw_at = None;
         if !shown {
             self.draw_after(RETRY);
         } else if !console.is_ticking() {

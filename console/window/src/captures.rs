@@ -26,10 +26,12 @@ impl Captures {
 
     pub fn gif(&mut self, home: &Path, game: &Game, notices: &mut Notices) {
         notices.say("Making a GIF…");
-        let (home, name) = (home.to_owned(), game.name().to_owned());
+        let home = home.to_owned();
+        let name = game.name().to_owned();
         // One at a time: each holds a copy of the reel.
         self.gif.get_or_insert_with(|| {
-            let (reel, size) = (game.reel.clone(), game.reel.size());
+            let reel = game.reel.clone();
+            let size = game.reel.size();
             Job::start(move || {
                 capture(&home, &name, "gif", |path| {
                     let mut gif = Gif::create(path, size)?;

@@ -61,7 +61,8 @@ impl Game {
 
     /// Freezes the game, after one more frame.
     pub fn step(&mut self) {
-        (self.frozen, self.stepping) = (true, true);
+        self.frozen = true;
+        self.stepping = true;
     }
 
     pub(crate) fn rebind(&mut self, preferences: &Preferences) {

@@ -19,7 +19,6 @@ mod keyboard;
 pub mod look;
 pub mod menus;
 mod notices;
-mod ticker;
 mod picture;
 mod preferences;
 mod reel;
@@ -30,6 +29,7 @@ mod speaking;
 mod stage;
 #[cfg(not(target_family = "wasm"))]
 mod system;
+mod ticker;
 mod touch_pad;
 
 pub use console::Console;
@@ -39,4 +39,4 @@ pub use job::{Job, run_waiting_jobs};
 pub use keyboard::Keystroke;
 pub use notices::Notices;
 pub use picture::Picture;
-pub use stage::{Beside, ShopScreens, Screen, Stage};
+pub use stage::{Beside, Screen, ShopScreens, Stage};

@@ -89,7 +89,8 @@ impl Notices {
         if self.shown.is_empty() {
             return false;
         }
-        let (has_button, mut is_clicked) = (self.shown.iter().any(|notice| notice.offer.is_some()), false);
+        let has_button = self.shown.iter().any(|notice| notice.offer.is_some());
+        let mut is_clicked = false;
         let area = Area::new(Id::unique("notices")).anchor(Align2::RIGHT_BOTTOM, vec2(-6.0, -22.0));
         area.order(Order::Tooltip).interactable(has_button).fade_in(false).show(context, |ui| {
             ui.set_width(WIDTH);

@@ -20,8 +20,8 @@ impl Console {
     pub fn picture(&mut self, window: Vec2) -> Option<Picture<'_>> {
         let game = self.stage.game.as_ref()?;
         let window = Rect::from_min_size(Pos2::ZERO, window);
-        let (chosen, fitted) =
-            (self.stage.preferences.scaling.place(game.size(), window), Scaling::Fit.place(game.size(), window));
+        let chosen = self.stage.preferences.scaling.place(game.size(), window);
+        let fitted = Scaling::Fit.place(game.size(), window);
         self.picture_place = match self.stage.beside {
             Some(beside) => {
                 let room = beside.room * self.screens.context.pixels_per_point();
@@ -32,7 +32,8 @@ impl Console {
             }
             None => chosen,
         };
-        let (size, pixels) = (game.session.size(), game.session.pixels());
+        let size = game.session.size();
+        let pixels = game.session.pixels();
         Some(Picture { size, pixels, place: self.picture_place, crt: self.stage.preferences.crt })
     }
 }

@@ -100,7 +100,9 @@ mod tests {
     fn choices_come_back() {
         let home = tempfile::tempdir().unwrap();
         let mut preferences = Preferences::load(home.path()).unwrap();
-        (preferences.scaling, preferences.crt, preferences.volume) = (Scaling::Fit, true, 30);
+        preferences.scaling = Scaling::Fit;
+        preferences.crt = true;
+        preferences.volume = 30;
         preferences.save().unwrap();
         assert_eq!(Preferences::load(home.path()).unwrap(), preferences);
     }

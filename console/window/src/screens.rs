@@ -63,7 +63,8 @@ impl Screens {
             for next in std::mem::take(&mut stage.moves) {
                 self.make(next, stage);
             }
-            (stage.beside, stage.listening) = (None, Listening::No);
+            stage.beside = None;
+            stage.listening = Listening::No;
             stage.game.iter_mut().for_each(|game| game.controls.release_all());
             look::move_focus(&self.context, self.stack.last().and_then(|top| top.focus));
             self.stack.last_mut().into_iter().for_each(|top| top.screen.refresh(stage));

@@ -150,7 +150,8 @@ impl Stage {
     }
 
     pub fn play(&mut self, session: Session) {
-        (self.game, self.notices.slow_mod) = (Some(Game::new(session, &self.preferences)), None);
+        self.game = Some(Game::new(session, &self.preferences));
+        self.notices.slow_mod = None;
         self.return_to_game();
     }
 
@@ -184,7 +185,8 @@ impl Stage {
     pub(crate) fn restart_by(&mut self, restart: impl FnOnce(&mut Session) -> Result<(), Vec<Diagnostic>>) -> bool {
         let Some(game) = &mut self.game else { return false };
         let restarted = restart(&mut game.session);
-        (game.frozen, self.notices.slow_mod) = (false, None);
+        game.frozen = false;
+        self.notices.slow_mod = None;
         game.needs_restart &= restarted.is_err();
         self.rebind();
         restarted.map_err(|reports| self.notices.fail_all(reports)).is_ok()

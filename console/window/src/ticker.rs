@@ -44,7 +44,8 @@ mod tests {
     #[test]
     fn a_minute_is_3600_ticks_at_every_refresh_rate() {
         for rate in [24.0_f64, 30.0, 48.0, 59.94, 60.0, 75.0, 120.0, 144.0, 240.0] {
-            let (mut ticker, start) = (Ticker::default(), Instant::now());
+            let mut ticker = Ticker::default();
+            let start = Instant::now();
             ticker.take_ticks(start);
             let refreshes = (1..(rate * 60.0) as u32).map(|refresh| {
                 let jitter = f64::from(refresh * 7 % 5) / 2000.0;
@@ -69,7 +70,8 @@ mod tests {
 
     #[test]
     fn a_stall_is_caught_up_only_so_far_and_a_pause_not_at_all() {
-        let (mut ticker, start) = (Ticker::default(), Instant::now());
+        let mut ticker = Ticker::default();
+        let start = Instant::now();
         ticker.take_ticks(start);
         let later = start + Duration::from_secs(10);
         assert_eq!([ticker.take_ticks(later), ticker.take_ticks(later)], [MOST_TICKS_AT_ONCE, 0]);

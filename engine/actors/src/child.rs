@@ -87,8 +87,10 @@ impl Child {
         system.host.equip(&mut child.vm);
         child.take_on(account);
         child.charge.update(account, CHILD_BYTES);
-        (child.next, child.is_receiving) = (Next::Program(unit), false);
-        (child.steps_while_doomed, child.shrunk_to) = (0, 0);
+        child.next = Next::Program(unit);
+        child.is_receiving = false;
+        child.steps_while_doomed = 0;
+        child.shrunk_to = 0;
         worker.post(overling.id.address, Mail::Greet(ticket, id));
         worker.schedule(child);
     }
@@ -149,7 +151,8 @@ impl Child {
         let mut outcome = if ahead < SLICE { self.advance(worker, SLICE - ahead) } else { Run::Paused };
         let taken = ahead + (self.vm.steps_used() - before);
         if taken >= SLICE && outcome != Run::Failed {
-            (self.next, outcome) = (Next::Ahead(taken - SLICE), Run::Paused);
+            self.next = Next::Ahead(taken - SLICE);
+            outcome = Run::Paused;
         }
         let steps = taken.min(SLICE) + TURN_STEPS;
         self.conclude(worker, outcome, steps);
@@ -215,7 +218,9 @@ impl Child {
     fn advance(&mut self, worker: &mut Worker, slice: u64) -> Run {
         let is_resuming = self.is_resuming();
         let State { first: Resident { account, .. }, probe, outbox, .. } = state_of(&mut self.vm);
-        let (max_steps, room, probe) = (account.limits.max_steps, account.room_for_child(), *probe);
+        let max_steps = account.limits.max_steps;
+        let room = account.room_for_child();
+        let probe = *probe;
         if !is_resuming {
             worker.lend_outbox(outbox);
         }
@@ -245,7 +250,8 @@ impl Child {
         let (diagnostic, mut reason) = self.vm.enter(|cx| {
             // Describing the failure takes steps of its own.
             cx.set_steps_left(100 * SLICE);
-            let (failure, diagnostic) = (cx.failure(), cx.diagnose());
+            let failure = cx.failure();
+            let diagnostic = cx.diagnose();
             let reason = match failure {
                 Failure::Halt(halt) => Datum::reason("limit", halt).into(),
                 // A reason that cannot be sent is described instead.

@@ -75,7 +75,8 @@ fn start_program<'v>(cx: &mut Cx<'v>, on_event: Option<Function<'v>>, program: F
         Ok(Program { unit, limits }) => enqueue(cx, Outgoing::Start(ticket, unit, limits.map(Box::new)), CHILD_BYTES),
         Err(why) => {
             let refusal = Mail::Ended(ticket, Some(Box::new(Datum::reason("capability", why).into())));
-            let (own, bytes) = (resident.id.address, refusal.weight());
+            let own = resident.id.address;
+            let bytes = refusal.weight();
             enqueue(cx, Outgoing::Mail(own, refusal), bytes)
         }
     }

@@ -138,7 +138,8 @@ impl Hosted {
     /// Goes on with a turn for about `steps` at most, and gives its outcome once it has one.
     #[inline]
     pub fn run_slice(&mut self, vm: &mut Vm, turn: &mut Turn, steps: u64) -> Option<Run> {
-        let (probe, before) = (state_of(vm).probe, vm.steps_used());
+        let probe = state_of(vm).probe;
+        let before = vm.steps_used();
         // A script may have woken a child that no other thread knows of, so it looks up sooner than a game need.
         let outcome = run_slice(vm, probe, if self.worker.has_work() { steps.min(SLICE) } else { steps });
         let used = vm.steps_used() - before;
@@ -286,7 +287,8 @@ impl Hosted {
         let mods = hosting.iter().flat_map(|hosting| hosting.mods.values());
         let mut events: Vec<_> = self.worker.handed.drain(..).map(|mail| Event { realm: 0, mail }).collect();
         for resident in std::iter::once(&*first).chain(mods) {
-            let (realm, receiving) = (resident.account.realm, resident.receiver.is_some());
+            let realm = resident.account.realm;
+            let receiving = resident.receiver.is_some();
             let mailbox = system.directory.mailbox(resident.id.address).filter(|it| it.may_have_mail(receiving));
             let mail = std::iter::from_fn(|| mailbox?.take(receiving)).take(MAX_ARRIVALS);
             events.extend(mail.map(|mail| Event { realm, mail }));

@@ -20,7 +20,8 @@ impl Hosted {
             return;
         }
         self.worker.ring_alarms();
-        let (mut ready, mut spent) = (VecDeque::new(), 0);
+        let mut ready = VecDeque::new();
+        let mut spent = 0;
         loop {
             self.worker.hand_over();
             ready.extend(system.pool.take_ready());

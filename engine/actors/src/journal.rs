@@ -49,11 +49,13 @@ pub fn reading<'v>(
     if !matches!(endowment, Kind::Clock | Kind::Cores | Kind::Args) {
         cx.host::<State>()?.note_outside_use();
     }
-    let (realm, endowment) = (cx.realm(), endowment as u8);
+    let realm = cx.realm();
+    let endowment = endowment as u8;
     let reading = match cx.host::<State>()?.journal() {
         Some((Journal::Play(readings), _)) => {
             let found = readings.iter().position(|reading| (reading.realm, reading.endowment) == (realm, endowment));
-            let (passed, reading) = (found.unwrap_or(readings.len()), found.and_then(|at| readings.remove(at)));
+            let passed = found.unwrap_or(readings.len());
+            let reading = found.and_then(|at| readings.remove(at));
             cx.charge(passed)?;
             let Some(reading) = reading else { return Ok(None) };
             reading

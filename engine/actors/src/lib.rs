@@ -43,7 +43,7 @@ pub use portable::PortableActors;
 pub use probe::{Probe, population, set_probe};
 pub use request::Request;
 pub use saving::Saved;
-pub use system::{Equipment, ActorHost, Program, service};
+pub use system::{ActorHost, Equipment, Program, service};
 
 pub const BINDINGS: &[Binding] = sandpit_format::actor_calls!(bind);
 pub static SPECIES: [sandpit_vm::portable::Species; 1] = [sandpit_vm::portable::Species::plain(&directory::ACTOR)];

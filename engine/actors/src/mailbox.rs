@@ -92,7 +92,8 @@ impl Mailbox {
     /// Readies the mailbox for a new actor, and returns its generation.
     pub fn open(&self, account: &Arc<Account>) -> u32 {
         let mut inside = self.inside.lock();
-        (inside.generation, inside.is_open) = (inside.generation + 1, true);
+        inside.generation = inside.generation + 1;
+        inside.is_open = true;
         if !inside.account.as_ref().is_some_and(|earlier| Arc::ptr_eq(earlier, account)) {
             inside.account = Some(account.clone());
         }
@@ -280,7 +281,9 @@ impl Wanted {
 
 impl Inside {
     fn copy(&self) -> Inside {
-        let (account, events, extras) = (self.account.clone(), self.events.clone(), self.extras.clone());
+        let account = self.account.clone();
+        let events = self.events.clone();
+        let extras = self.extras.clone();
         Inside { account, events, extras, charge: Charge::default(), idle: None, ..*self }
     }
 

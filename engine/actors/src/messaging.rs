@@ -28,7 +28,9 @@ pub(crate) fn send<'v>(
     }
     let mut letter = Box::<Letter>::default();
     let resident = current(cx)?;
-    let (own, room, unsent_bytes) = (resident.id.address, resident.account.limits.max_memory, resident.unsent_bytes);
+    let own = resident.id.address;
+    let room = resident.account.limits.max_memory;
+    let unsent_bytes = resident.unsent_bytes;
     letter.parcel.fill(cx, message, room)?;
     let address = match ActorId::of(to) {
         Some(actor) if cx.host::<State>()?.is_full(actor.address, unsent_bytes) => {

@@ -152,7 +152,8 @@ impl Parcel {
 
     /// Adds the work of packing an object: its parts in order, and then itself.
     fn open<'v>(&mut self, cx: &mut Cx<'v>, object: Value<'v>, work: &mut Vec<Work<'v>>) -> Result<()> {
-        let (start, bytes_before) = (work.len(), self.bytes.len());
+        let start = work.len();
+        let bytes_before = self.bytes.len();
         let token = match cx.plain(object)?.unpack() {
             Unpacked::Text(text) => self.text(text.as_str()),
             Unpacked::Blob(blob) => {
@@ -196,7 +197,8 @@ impl Parcel {
     #[inline]
     fn unpack_flat<'v>(&self, cx: &mut Cx<'v>, shape: Shape, envelope: Option<Value<'v>>) -> Result<Value<'v>> {
         cx.add_mark(self.mark);
-        let (mut fields, mut bytes) = ([Value::NULL; MAX_FLAT_FIELDS], &self.bytes[..]);
+        let mut fields = [Value::NULL; MAX_FLAT_FIELDS];
+        let mut bytes = &self.bytes[..];
         for (field, token) in fields.iter_mut().zip(&self.tokens) {
             *field = if let Token::Shared(shared) = token { (*shared).into() } else { token.leaf(cx, &mut bytes)? };
         }
@@ -207,7 +209,8 @@ impl Parcel {
     pub fn unpack<'v>(&self, cx: &mut Cx<'v>) -> Result<Value<'v>> {
         cx.add_mark(self.mark);
         let mut stack = SmallVec::<[Value<'v>; 8]>::new();
-        let (mut kept, mut bytes) = (Vec::new(), &self.bytes[..]);
+        let mut kept = Vec::new();
+        let mut bytes = &self.bytes[..];
         for token in self.all_tokens() {
             let parts = stack.len().checked_sub(token.parts()).ok_or_else(|| damaged(cx))?;
             let value = match token {
@@ -335,7 +338,8 @@ struct Portable(Vec<Token>, Vec<u8>, u8);
 
 impl From<Parcel> for Portable {
     fn from(parcel: Parcel) -> Portable {
-        let (mut plain, mut bytes) = (Parcel::default(), &parcel.bytes[..]);
+        let mut plain = Parcel::default();
+        let mut bytes = &parcel.bytes[..];
         for token in parcel.all_tokens() {
             let token = match token {
                 Token::Shared(shared) => match Value::from(shared).unpack() {

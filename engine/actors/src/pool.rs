@@ -340,7 +340,8 @@ impl Worker {
             return false;
         }
         let now = self.system.now();
-        let (mut rang, mut woken) = (false, Vec::new());
+        let mut rang = false;
+        let mut woken = Vec::new();
         // Posting under the lock keeps one actor's timers in order, whichever threads ring them.
         while let Some(alarm) = rest.alarms.first_entry().filter(|alarm| f64::from_bits(alarm.key().0) <= now) {
             let (to, ticket) = alarm.remove();

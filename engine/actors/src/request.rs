@@ -80,7 +80,9 @@ impl Request {
         let ticket = resident.awaited.issue(Awaited { callback, source: Source::Request(interest.clone()) });
         let request = interest.map(|interest| {
             system.pool.count_requests(1, is_lasting.into());
-            let (asker, account, mut charge) = (resident.id.address, resident.account.clone(), Charge::default());
+            let asker = resident.id.address;
+            let account = resident.account.clone();
+            let mut charge = Charge::default();
             charge.update(&account, bytes);
             Request { system, asker, ticket, interest, account, charge, is_lasting }
         });
@@ -99,10 +101,12 @@ impl Request {
         outcome: std::result::Result<Value<'v>, Value<'v>>,
     ) -> Result<f64> {
         let (Ok(value) | Err(value)) = outcome;
-        let (parcel, callback) = (Box::new(Parcel::pack(cx, value, u64::MAX)?), Some(cx.root(callback)));
+        let parcel = Box::new(Parcel::pack(cx, value, u64::MAX)?);
+        let callback = Some(cx.root(callback));
         let resident = current(cx)?;
         let ticket = resident.awaited.issue(Awaited { callback, source: Source::Request(None) });
-        let (own, mail) = (resident.id.address, Mail::Outcome { ticket, parcel, failed: outcome.is_err() });
+        let own = resident.id.address;
+        let mail = Mail::Outcome { ticket, parcel, failed: outcome.is_err() };
         let bytes = mail.weight();
         enqueue(cx, Outgoing::Mail(own, mail), bytes)?;
         Ok(ticket.to_number())

@@ -83,7 +83,8 @@ impl Resident {
 
     /// For one that is new, or has forgotten its last life.
     pub fn become_child(&mut self, id: ActorId, overling: (ActorId, Ticket), account: &Arc<Account>) {
-        (self.id, self.overling) = (id, Some(overling));
+        self.id = id;
+        self.overling = Some(overling);
         if !Arc::ptr_eq(&self.account, account) {
             self.account = account.clone();
         }

@@ -198,14 +198,16 @@ impl State {
                 }
                 Outgoing::Stop(child) => worker.stop([child]),
                 Outgoing::Couple(leader) => {
-                    let (own, mailbox) = (resident.id.address, worker.system.directory.mailbox(leader));
+                    let own = resident.id.address;
+                    let mailbox = worker.system.directory.mailbox(leader);
                     if !mailbox.is_some_and(|mailbox| mailbox.couple(leader, own)) {
                         worker.stop([own]);
                     }
                 }
             }
         }
-        (self.outbox, self.tally) = (outbox, None);
+        self.outbox = outbox;
+        self.tally = None;
     }
 
     pub fn set_alarm(&mut self, realm: u32, ticket: Ticket, now: &mut Option<f64>) {
@@ -251,7 +253,8 @@ pub(crate) fn enqueue(cx: &mut Cx, outgoing: Outgoing, bytes: u64) -> Result<()>
     let realm = cx.realm();
     let resident = current(cx)?;
     resident.unsent_bytes += bytes;
-    let (held, account) = (resident.bytes(), &resident.account);
+    let held = resident.bytes();
+    let account = &resident.account;
     if held > SMALL_BYTES && (resident.unsent_bytes > account.room() || held > account.limits.max_memory) {
         return Err(cx.halt(Halt::Memory));
     }

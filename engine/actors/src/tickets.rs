@@ -85,7 +85,8 @@ impl<T> Tickets<T> {
     /// Starts afresh, and says whether it holds next to no memory.
     pub fn clear(&mut self) -> bool {
         self.places.clear();
-        (self.first_free, self.len) = (u32::MAX, 0);
+        self.first_free = u32::MAX;
+        self.len = 0;
         self.places.capacity() <= 8
     }
 

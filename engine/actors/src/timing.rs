@@ -56,7 +56,8 @@ pub(crate) fn unneeded<'v>(cx: &mut Cx<'v>, _: Handle, callback: Function<'v>, s
 }
 
 pub(crate) fn cancel(cx: &mut Cx, ticket: f64) -> Result<()> {
-    let (ticket, awaited) = (Ticket::from_number(ticket), &mut current(cx)?.awaited);
+    let ticket = Ticket::from_number(ticket);
+    let awaited = &mut current(cx)?.awaited;
     let can_be_cancelled = |it: &mut Awaited| matches!(it.source, Source::Timer { .. } | Source::Request(_));
     let found = awaited.get_mut(ticket).is_some_and(can_be_cancelled);
     let Some(Awaited { callback, source }) = found.then(|| awaited.redeem(ticket)).flatten() else { return Ok(()) };

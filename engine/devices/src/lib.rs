@@ -74,7 +74,8 @@ impl Devices {
     }
 
     pub fn new(seed: u64, actions: Actions) -> Devices {
-        let (packages, controls) = (Packages::new(seed), Controls::new(actions));
+        let packages = Packages::new(seed);
+        let controls = Controls::new(actions);
         Devices {
             packages,
             mixer: Mixer::default(),

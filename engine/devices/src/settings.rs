@@ -32,7 +32,8 @@ pub fn get<'v>(cx: &mut Cx<'v>, this: Handle, name: Text<'v>) -> Result<Value<'v
     let caller = Caller::of(cx, this)?;
     let directory = Packages::of(cx)?.directory.read();
     let entry = &directory.entries[caller.entry];
-    let (value, searched) = (entry.setting(name.as_str()).cloned(), entry.settings.len());
+    let value = entry.setting(name.as_str()).cloned();
+    let searched = entry.settings.len();
     drop(directory);
     cx.charge(searched)?;
     match value {
@@ -63,7 +64,9 @@ pub fn set<'v>(cx: &mut Cx<'v>, this: Handle, name: Text<'v>, value: Value<'v>) 
     let mut directory = shared.write();
     let entry = &mut directory.entries[caller.entry];
     let is_news = entry.setting(name) != Some(&wanted);
-    let (outcome, package, searched) = (entry.set_setting(name, wanted), entry.name.clone(), entry.settings.len());
+    let outcome = entry.set_setting(name, wanted);
+    let package = entry.name.clone();
+    let searched = entry.settings.len();
     drop(directory);
     // Finding the nearest name compares it with every other.
     cx.charge(searched * if outcome.is_ok() { 2 } else { 500 })?;

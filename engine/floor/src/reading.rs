@@ -7,7 +7,8 @@ use std::path::PathBuf;
 
 /// It leaves the file where it was, as a mapping would.
 pub fn map(mut file: &File) -> io::Result<Bytes> {
-    let (position, mut bytes) = (file.stream_position()?, Vec::new());
+    let position = file.stream_position()?;
+    let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
     file.seek(SeekFrom::Start(position))?;

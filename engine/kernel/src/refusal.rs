@@ -66,7 +66,8 @@ impl Refusal {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (capability, package) = (self.capability(), self.package.as_deref().unwrap_or("this package"));
+        let capability = self.capability();
+        let package = self.package.as_deref().unwrap_or("this package");
         match &self.cause {
             Cause::NotGranted
                 if self.endowment == Kind::Save
@@ -78,7 +79,8 @@ impl fmt::Display for Refusal {
             Cause::NotGranted => write!(f, "{package} was not granted {capability}"),
             Cause::OutOfScope { path, scopes } => {
                 let scopes: Vec<_> = scopes.iter().map(|scope| scope.display().to_string()).collect();
-                let (path, scopes) = (path.display(), scopes.join(", "));
+                let path = path.display();
+                let scopes = scopes.join(", ");
                 write!(f, "{path} is outside the scope of {package}'s {capability}, which is {scopes}")
             }
             Cause::Ended => write!(f, "this {} handle was revoked or has expired", self.endowment.name()),

@@ -99,7 +99,8 @@ fn a_marked_heap_reaches_out_only_with_clearance() {
     let bench = Bench::new();
     let marked = Mark::of(Kind::Env);
     for kind in [Kind::Net, Kind::Exec] {
-        let (public, private) = (bench.mint(kind, Clearance::Public), bench.mint(kind, Clearance::Private));
+        let public = bench.mint(kind, Clearance::Public);
+        let private = bench.mint(kind, Clearance::Private);
         let refusal = bench.kernel.invoke(public, kind, Rights::USE, marked).err().unwrap();
         assert_eq!((refusal.kind(), refusal.source()), ("flow", Some("$env")));
         assert!(bench.kernel.invoke(public, kind, Rights::USE, Mark::of(Kind::Clock)).is_ok());

@@ -100,7 +100,8 @@ impl Surroundings {
             )));
         }
         let units = self.add_units(&cart, &loaded, terms).ok_or_else(|| Rejection::refusal("it cannot be loaded"))?;
-        let (unit, guest) = (UnitId(units.start), loaded.first_instance + terms.guest.0);
+        let unit = UnitId(units.start);
+        let guest = loaded.first_instance + terms.guest.0;
         compiled.in_order.push(Started { instance, source: source.into(), guest, units });
         compiled.bytes.insert(owner.clone(), total);
         compiled.programs.insert(key, unit);

@@ -92,7 +92,8 @@ impl Machine {
             return;
         }
         let name = member.stamp.name.clone();
-        let (milliseconds, rate) = (own_seconds * 1000.0, 1.0 / frame_seconds);
+        let milliseconds = own_seconds * 1000.0;
+        let rate = 1.0 / frame_seconds;
         let message = format!(
             "the mod {name} is slowing the game to {rate:.0} frames a second: it takes {milliseconds:.0} ms of each"
         );
@@ -111,8 +112,8 @@ impl Machine {
         let mut evicted = Vec::new();
         for (name, member) in &mut self.now.roster.members {
             member.marks = [member.marks[1], self.now.vm.realm_steps(member.realm)];
-            let (heap_bytes, limit) =
-                (self.now.vm.realm_memory(member.realm), member.loaded.plan().terms.limits.max_memory);
+            let heap_bytes = self.now.vm.realm_memory(member.realm);
+            let limit = member.loaded.plan().terms.limits.max_memory;
             if holds_to_memory
                 && member.is_loaded()
                 && (member.is_overdue || self.now.actors.memory(&mut self.now.vm, member.realm, heap_bytes) > limit)
@@ -145,9 +146,11 @@ impl Machine {
     }
 
     pub(crate) fn cost(&self, member: &Member) -> ModCost {
-        let (then, now, total_steps) = (self.costs.marks[0], self.totals(), self.now.vm.realm_steps(member.realm));
-        let (frames, steps) =
-            (now.frames.saturating_sub(then.frames).max(1), total_steps.saturating_sub(member.marks[0]));
+        let then = self.costs.marks[0];
+        let now = self.totals();
+        let total_steps = self.now.vm.realm_steps(member.realm);
+        let frames = now.frames.saturating_sub(then.frames).max(1);
+        let steps = total_steps.saturating_sub(member.marks[0]);
         let share = (steps as f64 / now.steps.saturating_sub(then.steps).max(1) as f64).min(1.0);
         ModCost {
             steps: steps / frames,
@@ -156,5 +159,4 @@ impl Machine {
             memory: 0,
         }
     }
-
 }

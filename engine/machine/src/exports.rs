@@ -45,8 +45,8 @@ impl Machine {
     /// Runs an errand as a turn, until it stops. `answer` is the result of its last yield.
     pub fn resume(&mut self, errand: &Errand, answer: Option<String>) -> std::result::Result<Stop, Diagnostic> {
         self.attempt(|cx| {
-            let (resume, arguments) =
-                (Stage::part(cx, "resume"), [cx.rooted(errand.coroutine), answer.into_value(cx)?]);
+            let resume = Stage::part(cx, "resume");
+            let arguments = [cx.rooted(errand.coroutine), answer.into_value(cx)?];
             cx.call_in(errand.realm, resume, &arguments)
         })?;
         Ok(self.now.vm.enter(|cx| {

@@ -118,7 +118,9 @@ impl Machine {
         let landed = self.now.course.moments;
         let mut number = landed + u64::from(way.refused.is_some());
         let mut next = way.refused.take();
-        let (mut choices, mut events, mut first) = (Vec::new(), Vec::new(), None);
+        let mut choices = Vec::new();
+        let mut events = Vec::new();
+        let mut first = None;
         while let Some(moment) = next.take().or_else(|| way.next(number).inspect(|_| number += 1)) {
             first.get_or_insert_with(|| (moment.input.clone(), moment.kind));
             choices.extend(moment.changes);

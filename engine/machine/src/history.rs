@@ -204,7 +204,8 @@ impl Machine {
             return;
         }
         self.history.is_seam_due = false;
-        let (moments, bytes) = (self.now.course.moments, self.bytes_to_copy());
+        let moments = self.now.course.moments;
+        let bytes = self.bytes_to_copy();
         let has_history = self.history.earliest_moment().is_some() || self.is_watched();
         if !has_history || self.recording.recorder.is_none() || bytes > LARGEST_GAME || !self.now.is_running() {
             return;

@@ -106,7 +106,8 @@ pub(crate) struct Loader {
 impl Loader {
     /// `opened` has the pools that take the place of the cart's own.
     pub fn load(&mut self, cart: &Cart, opened: &OpenedFiles) -> Result<Loaded, Diagnostic> {
-        let (plan, first_instance) = (plan_of(cart), self.next_instance);
+        let plan = plan_of(cart);
+        let first_instance = self.next_instance;
         let instances = (0..).map(|at| Arc::new(Instance::mint(&self.world, plan, at, first_instance)));
         let instances: Arc<[_]> = instances.take(plan.instances.len()).collect();
         let providers = plan.providers.iter().map(|provider| self.provide(provider)).collect::<Result<Vec<_>, _>>()?;
@@ -116,7 +117,8 @@ impl Loader {
         };
         let spender = if first_instance == 0 { Spender::GAME } else { Spender::of_mod(&plan.root().identity.name) };
         let source = |unit: &cart::Unit| {
-            let (package, instance) = (&plan[unit.package].identity.name, instances[unit.instance.0 as usize].clone());
+            let package = &plan[unit.package].identity.name;
+            let instance = instances[unit.instance.0 as usize].clone();
             let is_the_games = unit.package == cart::PackageId::ROOT && first_instance == 0;
             let opened = opened.get(&(unit.package, unit.path.clone())).map(|file| file.pool.clone());
             Ok(UnitSource {

@@ -107,7 +107,8 @@ impl Machine {
         let rescues = rescues && in_step.is_none_or(|in_step| in_step.leads);
         let mut recording = Recording::new(beginning, lineup.game_stamp());
         recording.forget_outdated_state(&lineup);
-        let (mode, replay) = (recording.mode, &mut recording.replay);
+        let mode = recording.mode;
+        let replay = &mut recording.replay;
         let recorded = replay.max_steps.or((mode == Mode::Trial).then_some(MAX_TRIAL_STEPS));
         let steps = StepLimit { chosen: max_steps, recorded };
         replay.max_steps = max_steps.or(replay.max_steps);
@@ -118,7 +119,8 @@ impl Machine {
 
         let is_game = lineup.plan().claims(Kind::Frame.name());
         let ticks = Arc::new(AtomicU64::new(0));
-        let (counted, timed) = (ticks.clone(), host.clone());
+        let counted = ticks.clone();
+        let timed = host.clone();
         let clock: Clock = match is_game {
             true => Arc::new(move || counted.load(Ordering::Relaxed) as f64 / 60.0),
             false => Arc::new(move || timed.now()),
@@ -162,7 +164,14 @@ impl Machine {
         let is_recorded = is_game || records || !lineup.mods.mods.is_empty();
         recording.recorder = (is_recorded && (mode != Mode::Trial || rescues)).then(Recorder::default);
         let mut machine = Self {
-            now: Present { actors, vm, roster: Roster::default(), course: Course::default(), ticks, samples: Box::new(SILENCE) },
+            now: Present {
+                actors,
+                vm,
+                roster: Roster::default(),
+                course: Course::default(),
+                ticks,
+                samples: Box::new(SILENCE),
+            },
             options: Options {
                 rewinds: rewinds && in_step.is_none() && !lineup.plan().forbids_rewind,
                 rescues: rescues && is_game,

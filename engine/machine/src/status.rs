@@ -61,7 +61,8 @@ pub struct Fault {
 
 impl Fault {
     pub(crate) fn of(report: &Diagnostic, is_limit: bool, frame: u64) -> Self {
-        let (message, place) = (report.message.to_string(), report.place.as_deref().cloned());
+        let message = report.message.to_string();
+        let place = report.place.as_deref().cloned();
         Self { unloaded: None, message, place, is_limit, frame }
     }
 

@@ -93,7 +93,8 @@ impl Machine {
 
     /// Updates and draws one frame, which may yet be taken back.
     pub fn step(&mut self, input: &Input) -> Stepped {
-        let (samples, unmixed) = (Box::new(crate::present::SILENCE), Mixer::default());
+        let samples = Box::new(crate::present::SILENCE);
+        let unmixed = Mixer::default();
         let mut stepped = Stepped { samples, unmixed, lines: Vec::new(), saved: Vec::new(), notices: Vec::new() };
         let is_held_up = self.is_held_up();
         let Some(stepping) = self.stepping.as_mut().filter(|_| !is_held_up) else { return stepped };

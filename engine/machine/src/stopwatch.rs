@@ -165,7 +165,9 @@ mod tests {
 
     /// Runs one frame in which each of these mods would take so long, and gives its length and those that are over.
     fn frame(wanted: &[f64]) -> (f64, Vec<u32>) {
-        let (mut stopwatch, mut now, mut over) = (Stopwatch::default(), 0.0, Vec::new());
+        let mut stopwatch = Stopwatch::default();
+        let mut now = 0.0;
+        let mut over = Vec::new();
         stopwatch.begin_moment(now);
         for (realm, &seconds) in (1..).zip(wanted) {
             let end = now + seconds;

@@ -124,7 +124,8 @@ impl sandpit_actors::ActorHost for Surroundings {
     }
 
     fn copy_equipment(&self, vm: &Vm) -> Equipment {
-        let (packages, voice) = (vm.host_ref::<Packages>().cloned(), self.voice.clone());
+        let packages = vm.host_ref::<Packages>().cloned();
+        let voice = self.voice.clone();
         Box::new(move |vm| {
             packages.iter().for_each(|packages| vm.set_host(packages.clone()));
             vm.set_host(Output(voice.clone()));

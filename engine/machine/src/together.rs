@@ -161,7 +161,8 @@ impl Machine {
             self.begin_moment(Moment::default());
             self.finish_work();
         }
-        let (replay, course) = (&self.recording.replay, &self.now.course);
+        let replay = &self.recording.replay;
+        let course = &self.now.course;
         let is_untouched = self.recording.mode == Mode::Live
             && replay.state.is_none()
             && course.frames == 0

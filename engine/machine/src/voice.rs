@@ -83,7 +83,8 @@ impl Voice {
 
     pub fn begin_moment(&self, can_be_undone: bool) {
         if let Some(mut lines) = self.lines.as_ref().map(Mutex::lock) {
-            (lines.can_be_undone, lines.will_be_undone) = (can_be_undone, false);
+            lines.can_be_undone = can_be_undone;
+            lines.will_be_undone = false;
         }
     }
 
@@ -133,4 +134,3 @@ impl Terminal for Voice {
         self.lines.iter().map(Mutex::lock).for_each(|mut lines| lines.will_be_undone = lines.can_be_undone);
     }
 }
-

@@ -80,7 +80,8 @@ pub(crate) fn get<'v>(cx: &mut Cx<'v>, _: Handle, name: Text<'v>) -> Result<Opti
 }
 
 pub(crate) fn set<'v>(cx: &mut Cx<'v>, this: Handle, name: Text<'v>, value: Option<Text<'v>>) -> Result<()> {
-    let (name, value) = (name.as_str(), value.map(Text::as_str));
+    let name = name.as_str();
+    let value = value.map(Text::as_str);
     let holder = cx.world().kernel.invoke(this, Kind::Env, Rights::WRITE, cx.mark()).and_then(|permit| permit.holder());
     let holder = holder.map_err(|refusal| cx.refuse(&refusal))?;
     or_disrupt(cx, check_variable(name, value.unwrap_or_default()).and_then(|()| check_guards(name, &holder)))?;

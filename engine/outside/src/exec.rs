@@ -50,11 +50,13 @@ impl Run {
         let stdout = child.stdout.take().map(|pipe| Box::new(pipe) as Box<dyn Read + Send>);
         let stderr = child.stderr.take().map(|pipe| Box::new(pipe) as Box<dyn Read + Send>);
         for (index, pipe) in stdout.into_iter().chain(stderr).enumerate() {
-            let (finished, limit) = (finished.clone(), self.max_bytes);
+            let finished = finished.clone();
+            let limit = self.max_bytes;
             thread::Builder::new().spawn(move || _ = finished.send((index, read_at_most(pipe, limit))))?;
         }
         let began = Instant::now();
-        let (mut streams, mut pause) = ([None, None], PATIENCE);
+        let mut streams = [None, None];
+        let mut pause = PATIENCE;
         loop {
             if let Ok((index, bytes)) = outputs.recv_timeout(pause) {
                 streams[index] = Some(bytes?);

@@ -36,7 +36,8 @@ impl FileJob {
         match self {
             FileJob::Read { file, as_blob } => {
                 let source = open(&file, OpenOptions::new().read(true), Purpose::Read, home)?;
-                let (limit, size) = (room.min(MAX_FILE_BYTES), source.metadata().map_or(0, |found| found.len()));
+                let limit = room.min(MAX_FILE_BYTES);
+                let size = source.metadata().map_or(0, |found| found.len());
                 let bytes = if size > limit { Err(too_large(limit)) } else { read_at_most(source, limit) };
                 let bytes = bytes.map_err(|error| file.failed(error))?;
                 if as_blob { Ok(Datum::Blob(bytes)) } else { text(bytes, &file.path) }

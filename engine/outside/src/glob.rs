@@ -59,8 +59,10 @@ impl Glob {
 
     /// Links are listed but not entered, so the walk ends. A folder that cannot be read has no matches.
     fn walk(&self, root: &cap_std::fs::Dir, home: &Path) -> io::Result<Vec<String>> {
-        let (real_root, guard) = (real_path(&self.root.path)?, self.root.guard(home));
-        let (mut found, mut visits) = (Vec::new(), 0);
+        let real_root = real_path(&self.root.path)?;
+        let guard = self.root.guard(home);
+        let mut found = Vec::new();
+        let mut visits = 0;
         let mut folders = vec![(String::new(), 0)];
         while let Some((folder, depth)) = folders.pop() {
             let Ok(entries) = root.read_dir(format!("./{folder}")) else { continue };
@@ -97,4 +99,3 @@ pub(crate) fn sorted_names(mut names: Vec<String>) -> io::Result<Datum> {
     names.sort_unstable();
     Ok(Datum::Array(names.into_iter().map(Datum::Text).collect()))
 }
-

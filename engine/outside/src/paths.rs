@@ -20,7 +20,6 @@ pub(crate) fn absolute(written: &str) -> Outcome<PathBuf> {
     Ok(normalize(&path))
 }
 
-
 /// Where an absolute path leads once its links are followed, even if its last parts do not exist yet.
 pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();

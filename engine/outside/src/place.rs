@@ -44,7 +44,8 @@ pub(crate) enum Purpose {
 
 impl Admitted {
     pub fn new(permit: Permit, capability: &'static str, path: PathBuf) -> Outcome<Admitted> {
-        let (scope, granted) = (permit.scope_of(&path)?, permit.granted_over(&path)?);
+        let scope = permit.scope_of(&path)?;
+        let granted = permit.granted_over(&path)?;
         Ok(Admitted { scope, granted, path, capability, holder: permit.holder()? })
     }
 
@@ -73,7 +74,8 @@ impl Admitted {
         if make_folders {
             Dir::create_ambient_dir_all(widest, ambient_authority())?;
         }
-        let (mut folder, mut reached) = (Dir::open_ambient_dir(widest, ambient_authority())?, widest);
+        let mut folder = Dir::open_ambient_dir(widest, ambient_authority())?;
+        let mut reached = widest;
         for narrower in chain.iter().skip(1) {
             if make_folders {
                 make_missing(&folder, beneath(reached, narrower))?;

@@ -102,7 +102,8 @@ impl<'v> Asked<'v> {
                 FileJob::Read { file: self.path(cx, 0, "path", read)?, as_blob: self.call == "$fs.read_blob" }
             }
             "$fs.write" | "$fs.append" => {
-                let (file, data) = (self.path(cx, 0, "path", write)?, self.arg(1, "data"));
+                let file = self.path(cx, 0, "path", write)?;
+                let data = self.arg(1, "data");
                 let bytes = match self.input {
                     Some(value) if data.value.is_null() => Given { value, ..data }.bytes(cx)?,
                     _ => data.or_none(cx, Given::bytes)?.unwrap_or_default(),

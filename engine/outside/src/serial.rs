@@ -70,7 +70,8 @@ impl Ports {
 
 impl Port {
     fn take_arrived(&mut self, as_blob: bool) -> io::Result<Datum> {
-        let (mut bytes, waiting) = (std::mem::take(&mut self.unfinished), self.reader.bytes_to_read()?);
+        let mut bytes = std::mem::take(&mut self.unfinished);
+        let waiting = self.reader.bytes_to_read()?;
         (&mut self.reader).take(waiting.into()).read_to_end(&mut bytes)?;
         let tail = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
         if !as_blob && str::from_utf8(tail).is_err_and(|error| error.error_len().is_none()) {
@@ -141,7 +142,8 @@ pub(crate) fn write<'v>(cx: &mut Cx<'v>, handle: Handle, port: i64, data: Value<
         if let Some(error) = port.write_error.lock().take() {
             return Err(Failure::io(error));
         }
-        let (writer, write_error) = (port.writer.clone(), port.write_error.clone());
+        let writer = port.writer.clone();
+        let write_error = port.write_error.clone();
         let queued = port.lane.run(move || {
             if let Err(error) = bytes.chunks(WRITE_CHUNK).try_for_each(|chunk| writer.lock().write_all(chunk)) {
                 *write_error.lock() = Some(error);

@@ -61,7 +61,9 @@ fn add_section<'a>(
 }
 
 fn excerpt_parts(place: &Place) -> Option<[String; 3]> {
-    let (excerpt, start, end) = (&place.excerpt, place.marked.start as usize, place.marked.end as usize);
+    let excerpt = &place.excerpt;
+    let start = place.marked.start as usize;
+    let end = place.marked.end as usize;
     let parts = [excerpt.get(..start)?, excerpt.get(start..end)?, excerpt.get(end..)?];
     (!excerpt.is_empty()).then(|| parts.map(|part| harmless_line(part).into_owned()))
 }

@@ -143,7 +143,8 @@ pub(crate) fn open<T>(
     bytes: &Bytes,
     read: impl FnOnce(&[u8]) -> std::result::Result<(T, usize), Damaged>,
 ) -> Result<(u32, Arc<Asset<T>>)> {
-    let (shelf, address) = (shelf(&mut cx.host::<Screen>()?.assets), bytes.as_ptr().addr());
+    let shelf = shelf(&mut cx.host::<Screen>()?.assets);
+    let address = bytes.as_ptr().addr();
     if let Some(&index) = shelf.indices.get(&address) {
         return Ok((index, shelf.assets[index as usize].clone()));
     }

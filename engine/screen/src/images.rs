@@ -180,7 +180,8 @@ impl<'v> Image<'v> {
 
     /// All the frames as one picture.
     pub fn whole_sheet<'s>(self, sources: &Sources<'s, 'v>) -> Option<Picture<'s>> {
-        let (pixels, width) = (self.pixels(sources)?, u32::from(self.sheet.stride));
+        let pixels = self.pixels(sources)?;
+        let width = u32::from(self.sheet.stride);
         Some(Picture::new(pixels, width, pixels.len() as u32 / width, self.sheet.is_cutout != 0))
     }
 
@@ -253,7 +254,8 @@ pub fn load_sheet<'v>(
 /// they differ in more than their colours, or the old pixels have been copied or read.
 pub fn refresh_image<'v>(cx: &mut Cx<'v>, old: Value<'v>, bytes: &Bytes) -> Result<bool> {
     let Some((old, new)) = Image::of(old).zip(Image::of(load_image(cx, bytes)?)) else { return Ok(false) };
-    let (old_asset, new_asset) = (old.asset(cx)?, new.asset(cx)?);
+    let old_asset = old.asset(cx)?;
+    let new_asset = new.asset(cx)?;
     let (old, new) = (old.sheet, new.sheet);
     let is_alike = old_asset.description
         == image::Image { is_cutout: old_asset.description.is_cutout, ..new_asset.description.clone() };
@@ -293,7 +295,9 @@ pub fn check_canvas<'v>(cx: &mut Cx<'v>, canvas: Opaque<'v>, custody: &mut Custo
         let blob = parts.get(at).filter(|part| !part.is_stone())?.as_blob()?;
         custody.claim(parts, blob, purpose).map(|()| blob)
     };
-    let (pixels, pens, depths) = (part(0, "pixels")?, part(1, "pens")?, part(2, "depths")?);
+    let pixels = part(0, "pixels")?;
+    let pens = part(1, "pens")?;
+    let depths = part(2, "depths")?;
     let Sheet { width, height, .. } = Sheet::of(canvas);
     let blank = Sheet::blank(width, height);
     let area = usize::from(width) * usize::from(height);

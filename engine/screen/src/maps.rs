@@ -46,8 +46,10 @@ impl<'v> FromValue<'v> for Tilemap<'v> {
             let [asset, level, first_cell, _]: [u32; 4] =
                 if made.is_some() { [0; 4] } else { bytemuck::cast(opaque.words()) };
             let parts = opaque.inner().as_array()?;
-            let (cells, images) = (parts.get(0)?.as_blob()?, parts.get(1)?.as_array()?);
-            let (details, tile_properties) = (parts.get(2)?.as_record()?, parts.get(3)?.as_map()?);
+            let cells = parts.get(0)?.as_blob()?;
+            let images = parts.get(1)?.as_array()?;
+            let details = parts.get(2)?.as_record()?;
+            let tile_properties = parts.get(3)?.as_map()?;
             Some(Tilemap {
                 opaque,
                 made,
@@ -85,7 +87,8 @@ pub fn load_map<'v>(
     cx.charge(cells.len() / 8 + layers.len())?;
     let cells = Blob::new(cx, cells)?;
 
-    let (images, tile_properties) = (Array::new(cx), Map::new(cx));
+    let images = Array::new(cx);
+    let tile_properties = Map::new(cx);
     for tileset in tilesets {
         cx.charge(100)?;
         let image = Image::of(image_named(cx, &tileset.image)?);
@@ -217,7 +220,9 @@ pub fn tiles<'v>(
     options: Option<Options<'v>>,
 ) -> Result<()> {
     let mut milliseconds = cx.host::<Screen>()?.frames * 1000 / 60;
-    let (mut choice, mut tint, mut alpha) = (None, raster::Color::WHITE, 1.0);
+    let mut choice = None;
+    let mut tint = raster::Color::WHITE;
+    let mut alpha = 1.0;
     let mut objects = None;
     for option in options.map(|options| options.given(cx)).transpose()?.into_iter().flatten() {
         match option.name {

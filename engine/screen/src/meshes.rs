@@ -36,7 +36,8 @@ impl<'v> FromValue<'v> for Mesh<'v> {
 
 /// For a mesh that comes from a state file.
 pub fn check<'v>(cx: &mut Cx<'v>, mesh: Opaque<'v>, custody: &mut Custody) -> Option<()> {
-    let (blob, count) = (mesh.inner().as_blob()?, u32::try_from(mesh.words()[0]).ok()?);
+    let blob = mesh.inner().as_blob()?;
+    let count = u32::try_from(mesh.words()[0]).ok()?;
     custody.claim(mesh, blob, "a mesh")?;
     let corners = blob.bytes(cx).get((count as usize).checked_mul(size_of::<Vertex>())?..)?;
     let (triangles, rest) = corners.as_chunks::<{ size_of::<[u32; 3]>() }>();
@@ -159,7 +160,9 @@ pub fn mesh<'v>(cx: &mut Cx<'v>, _: Handle, shape: Options<'v>) -> Result<Opaque
 }
 
 fn fog<'v>(cx: &mut Cx<'v>, option: Choice<'v>) -> Result<(raster::Color, [f64; 2])> {
-    let (mut color, mut start, mut end) = (raster::Color::BLACK, 0.0, None);
+    let mut color = raster::Color::BLACK;
+    let mut start = 0.0;
+    let mut end = None;
     for field in option.get::<Options>(cx)?.given(cx)? {
         match field.name {
             "color" => color = field.get::<Color>(cx)?.0,

@@ -86,7 +86,8 @@ pub fn named<T: Copy>(cx: &mut Cx, sort: &str, things: &[(&str, T)], name: &str)
 
 #[cold]
 pub fn unknown(cx: &mut Cx, sort: &str, name: &str, known: &[impl AsRef<str>]) -> Raised {
-    let (name, known) = (format!("{name:.40}"), known.iter().take(32).map(AsRef::as_ref).collect::<Vec<_>>());
+    let name = format!("{name:.40}");
+    let known = known.iter().take(32).map(AsRef::as_ref).collect::<Vec<_>>();
     let choices = if known.is_empty() { "there are none".into() } else { format!("there are: {}", known.join(", ")) };
     let raised = cx.raise(ErrorKind::Range, format!("there is no {sort} `{name}` ({choices})"));
     match sandpit_report::did_you_mean(&name, known) {

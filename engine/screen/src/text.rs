@@ -105,7 +105,8 @@ fn styled<'v, T>(
     options: Option<Options<'v>>,
     work: impl FnOnce(&mut raster::Target, &TextStyle) -> T,
 ) -> Result<T> {
-    let (mut style, mut font) = (TextStyle::new(raster::Font::console()), None);
+    let mut style = TextStyle::new(raster::Font::console());
+    let mut font = None;
     for option in options.map(|options| options.given(cx)).transpose()?.into_iter().flatten() {
         match option.name {
             "font" => font = Some(option.get::<Font>(cx)?),

@@ -91,7 +91,8 @@ impl Checker<'_, '_> {
     }
 
     fn endowment(&mut self, node: NodeId, parent: Option<NodeId>) {
-        let (tree, span) = (self.tree, self.tree[node].span);
+        let tree = self.tree;
+        let span = self.tree[node].span;
         let name = tree.source(span);
         if Owner::endowment(name).is_none() {
             if self.problems.has_room(Severity::Error) {
@@ -115,7 +116,8 @@ impl Checker<'_, '_> {
 
     fn field(&mut self, site: &FieldSite) {
         let tree = self.tree;
-        let (object, name) = (origin(tree, self.resolution, site.object), &tree[site.name]);
+        let object = origin(tree, self.resolution, site.object);
+        let name = &tree[site.name];
         let mention = || FieldMention {
             name: name.to_owned(),
             span: site.span.into(),

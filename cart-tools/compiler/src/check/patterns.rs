@@ -46,7 +46,8 @@ impl ast::Visitor for Classes<'_> {
 
 impl Checker<'_, '_> {
     pub(super) fn pattern(&mut self, source: Symbol, flags: Symbol, span: Span) {
-        let (pattern, mut parser) = (&self.tree[source], ast::parse::ParserBuilder::new());
+        let pattern = &self.tree[source];
+        let mut parser = ast::parse::ParserBuilder::new();
         let parsed = parser.ignore_whitespace(self.tree[flags].contains('x')).build().parse(pattern);
         let classes = Classes { pattern, known: &mut self.classes };
         if let Err(cause) = parsed.map_err(|error| error.kind().to_string()).and_then(|ast| ast::visit(&ast, classes)) {

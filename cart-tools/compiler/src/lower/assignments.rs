@@ -195,7 +195,8 @@ impl Lowering<'_, '_> {
 
     /// `source` is the node that errors name.
     fn unpack_into(&mut self, place: NodeId, value: Operand, source: NodeId) {
-        let (tree, mark) = (self.tree, self.next_register());
+        let tree = self.tree;
+        let mark = self.next_register();
         let place = tree.bare(place);
         if let Kind::Array(parts) | Kind::Record(parts) = tree[place].kind {
             for (index, &part) in tree[parts].iter().enumerate() {

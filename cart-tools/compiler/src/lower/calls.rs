@@ -21,7 +21,8 @@ const CALL_BACK: &[&str] = &["array", "object", "filter", "find", "reduce", "arr
 impl Lowering<'_, '_> {
     pub(super) fn call(&mut self, node: NodeId, callee: NodeId, arguments: List, destination: Register) -> Operand {
         let tree = self.tree;
-        let (callee, arguments) = (tree.bare(callee), &tree[arguments]);
+        let callee = tree.bare(callee);
+        let arguments = &tree[arguments];
         let function = match tree[callee].kind {
             Kind::Member { object, name } => return self.call_method(node, object, name, arguments, destination),
             Kind::Index { object, key } => {

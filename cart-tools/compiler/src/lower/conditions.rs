@@ -140,7 +140,8 @@ impl Lowering<'_, '_> {
             self.put(destination, first);
             self.jump_if_settled(op, destination, true, done);
         } else {
-            let (register, unsettled) = (self.in_register(first), self.label());
+            let register = self.in_register(first);
+            let unsettled = self.label();
             self.jump_if_settled(op, register, false, unsettled);
             self.put(destination, first);
             self.jump(done);
@@ -169,7 +170,9 @@ impl Lowering<'_, '_> {
 
     /// `&&` or `||` whose left side is a logical. Only its truth is needed, so its comparisons become jumps.
     fn logical_or_value(&mut self, left: NodeId, decisive: bool, right: NodeId, destination: Register) -> Operand {
-        let (decided, done, settled) = (self.label(), self.label(), Constant::Logical(decisive).into());
+        let decided = self.label();
+        let done = self.label();
+        let settled = Constant::Logical(decisive).into();
         if let Some(truth) = self.test(left, decisive, decided) {
             return if truth == decisive { settled } else { self.value(right, destination) };
         }

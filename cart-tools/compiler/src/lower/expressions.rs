@@ -196,7 +196,8 @@ impl Lowering<'_, '_> {
     }
 
     fn template(&mut self, parts: List, node: NodeId, destination: Register) -> Operand {
-        let (joined, mut batch) = (self.scratch(destination), Operands::new());
+        let joined = self.scratch(destination);
+        let mut batch = Operands::new();
         let mark = self.next_register();
         for &part in &self.tree[parts] {
             if batch.len() == BATCH {

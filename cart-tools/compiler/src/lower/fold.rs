@@ -76,7 +76,8 @@ pub(super) fn builtin(name: &str, arguments: &[Operand]) -> Option<Constant> {
 }
 
 fn arithmetic(op: Op, b: f64, c: f64) -> Option<Constant> {
-    let (bits, other) = (to_bits32(b), to_bits32(c));
+    let bits = to_bits32(b);
+    let other = to_bits32(c);
     number(match op {
         Op::Add => b + c,
         Op::Subtract => b - c,

@@ -67,9 +67,11 @@ impl Lowering<'_, '_> {
         identity: Identity,
         destination: Register,
     ) -> Operand {
-        let (resolution, mark) = (self.resolution, self.next_register());
+        let resolution = self.resolution;
+        let mark = self.next_register();
         let facts = resolution.function(source);
-        let (mut captures, mut values) = (Vec::new(), SmallVec::<[Operand; 8]>::new());
+        let mut captures = Vec::new();
+        let mut values = SmallVec::<[Operand; 8]>::new();
         for &id in &facts.captures {
             if let Some((value, is_cell)) = self.capture(id) {
                 captures.push((id, is_cell));
@@ -119,7 +121,8 @@ impl Lowering<'_, '_> {
     fn lower_planned(&mut self, planned: usize) {
         let Planned { source, top_level, .. } = self.planned[planned];
         let captures = std::mem::take(&mut self.planned[planned].captures);
-        let (function, facts) = (self.tree[source], self.resolution.function(source));
+        let function = self.tree[source];
+        let facts = self.resolution.function(source);
         for (index, &(id, is_cell)) in (0..).zip(&captures) {
             self.settle(id, if is_cell { Home::CapturedCell(index) } else { Home::Capture(index) });
         }
@@ -128,8 +131,10 @@ impl Lowering<'_, '_> {
             self.settle(id, Home::Running);
         }
         let parameters = &self.tree[function.parameters];
-        (self.function.top_level, self.function.captures) = (top_level, captures.len() as u32);
-        (self.function.parameters, self.here) = (parameters.len() as u32, function.span);
+        self.function.top_level = top_level;
+        self.function.captures = captures.len() as u32;
+        self.function.parameters = parameters.len() as u32;
+        self.here = function.span;
         if parameters.len() > MAX_LIST {
             return self
                 .refuse(format!("a function may have at most {MAX_LIST} parameters"), "pass an array or a record");

@@ -96,7 +96,8 @@ impl Lowering<'_, '_> {
     }
 
     fn inline(&mut self, index: u32, arguments: &[Operand], call: NodeId, destination: Register) -> Operand {
-        let (expression, mark) = (self.sole_expression(index), self.next_register());
+        let expression = self.sole_expression(index);
+        let mark = self.next_register();
         self.inside(index, arguments, call, |lowering| match expression.map(|it| lowering.value(it, destination)) {
             Some(value @ Operand::Register(register)) if (mark..FIRST_PINNED).contains(&register) => {
                 lowering.put(destination, value);
@@ -118,13 +119,16 @@ impl Lowering<'_, '_> {
     /// Binds a function's parameters, and runs `lower` as if in its frame.
     fn inside<T>(&mut self, index: u32, arguments: &[Operand], call: NodeId, lower: impl FnOnce(&mut Self) -> T) -> T {
         let planned = &self.planned[index as usize - 1];
-        let (parameters, facts) = (self.tree[planned.source].parameters, self.resolution.function(planned.source));
+        let parameters = self.tree[planned.source].parameters;
+        let facts = self.resolution.function(planned.source);
         let name = planned.name.unwrap_or_else(|| self.symbols.intern(""));
         let record = pool::Inlining {
             name: self.name(name),
             call: self.position(self.tree[call].span, Span::default(), Span::default()),
         };
-        let (outer_number, here, mark) = (self.inlining.number, self.here, self.next_register());
+        let outer_number = self.inlining.number;
+        let here = self.here;
+        let mark = self.next_register();
         self.inlining.number = self.assembler.inlining(record);
         self.inlining.open.push(index);
         self.inlining.spent += facts.size + 1;
@@ -139,7 +143,8 @@ impl Lowering<'_, '_> {
         if self.inlining.open.is_empty() {
             self.inlining.spent = 0;
         }
-        (self.inlining.number, self.here) = (outer_number, here);
+        self.inlining.number = outer_number;
+        self.here = here;
         self.release(mark);
         result
     }

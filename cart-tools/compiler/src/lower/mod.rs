@@ -171,7 +171,8 @@ pub fn lower(
             mcode::tidy(function);
         }
         if let Some(listing) = &mut listing {
-            let (constants, variables) = (&assembler.constants, &resolution.variables);
+            let constants = &assembler.constants;
+            let variables = &resolution.variables;
             // Writing to a string cannot fail.
             let _ = write!(listing, "{}", Listing { index, function, constants, symbols, variables });
         }

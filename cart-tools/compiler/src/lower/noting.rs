@@ -72,7 +72,8 @@ impl Lowering<'_, '_> {
             Home::Running => notes::Home::Running,
             _ => return,
         };
-        let (variable, label) = (self.noted(id, home), self.label_here());
+        let variable = self.noted(id, home);
+        let label = self.label_here();
         self.noting.iter_mut().for_each(|noting| noting.variables.push((label, variable.clone())));
     }
 

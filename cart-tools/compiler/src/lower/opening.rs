@@ -56,14 +56,16 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn read_viewed(&mut self, id: VariableId, destination: Register) -> Operand {
-        let (record, d) = (self.load_record(), self.name(self.resolution[id].name));
+        let record = self.load_record();
+        let d = self.name(self.resolution[id].name);
         self.emit(Instruction { a: destination, b: record, d, ..Instruction::new(Op::GetField) });
         self.release(record);
         destination.into()
     }
 
     pub(super) fn write_viewed(&mut self, id: VariableId, value: Operand) {
-        let (record, d) = (self.load_record(), self.name(self.resolution[id].name));
+        let record = self.load_record();
+        let d = self.name(self.resolution[id].name);
         let set = self.instruction(Op::SetField, UNUSED, record, value);
         self.emit(Instruction { d, ..set });
         self.release(record);

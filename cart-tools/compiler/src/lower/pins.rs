@@ -75,7 +75,8 @@ impl Lowering<'_, '_> {
 
     /// Lowers a loop, and then writes in front of it the loads that it pinned.
     pub(super) fn repeating(&mut self, lower: impl FnOnce(&mut Self)) {
-        let (front, earlier) = (self.function.steps.len(), self.pins.held.len());
+        let front = self.function.steps.len();
+        let earlier = self.pins.held.len();
         let position = self.position(self.here, Span::default(), Span::default());
         if self.loop_depth == 0 {
             self.pins.loop_front = front;

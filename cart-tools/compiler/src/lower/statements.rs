@@ -24,7 +24,8 @@ impl Lowering<'_, '_> {
     }
 
     fn scope(&mut self, statements: &[NodeId]) {
-        let (mark, here) = (self.next_register(), self.here);
+        let mark = self.next_register();
+        let here = self.here;
         self.statements(statements);
         self.release(mark);
         self.here = here;
@@ -186,11 +187,13 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn guarded(&mut self, body: NodeId, handler: Handler) {
-        let (start, target) = (self.label_here(), self.label());
+        let start = self.label_here();
+        let target = self.label();
         // Any instruction of the body may go to the handler, even the first.
         self.pins.leave_for(target, self.function.steps.len() - 1);
         self.statement(body);
-        let (end, done) = (self.label_here(), self.label());
+        let end = self.label_here();
+        let done = self.label();
         self.jump(done);
         self.place(target);
         let register = self.allocate();

@@ -66,7 +66,8 @@ impl Assembler {
                 Step::Do(..) => instructions += 1,
             }
         }
-        let (first_instruction, first_handler) = (self.writer.code.len() as u32, self.writer.handlers.len() as u32);
+        let first_instruction = self.writer.code.len() as u32;
+        let first_handler = self.writer.handlers.len() as u32;
         self.add_code(function);
         let at = |label: Label| self.targets[label.0 as usize];
         let handlers = function.handlers.iter().map(|handler| pool::Handler {
@@ -134,7 +135,8 @@ impl Assembler {
                 Constant::Text(symbol) => pool::Constant::Text(&symbols[symbol]),
             });
         }
-        (self.writer.globals, self.writer.imports) = (self.globals.len() as u32, imports as u32);
+        self.writer.globals = self.globals.len() as u32;
+        self.writer.imports = imports as u32;
         self.writer.finish()
     }
 }

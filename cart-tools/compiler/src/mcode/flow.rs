@@ -42,7 +42,8 @@ fn sweep(function: &mut Function) {
     function.handlers.iter().for_each(|handler| handler_at[handler.start.0 as usize] = Some(handler.target));
     let is_named = function.named_labels();
     let steps = &mut function.steps;
-    let (mut kept, mut reachable) = (0, true);
+    let mut kept = 0;
+    let mut reachable = true;
     for at in 0..steps.len() {
         let mut step = steps[at];
         match &mut step {

@@ -170,8 +170,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
                     continue;
                 };
                 path.push((function, next + 1));
-                let (variable, progress) =
-                    (&mut self.resolution.variables[needed.index()], &mut self.progress[needed.index()]);
+                let variable = &mut self.resolution.variables[needed.index()];
+                let progress = &mut self.progress[needed.index()];
                 variable.early |= match variable.role {
                     // Two functions that mention each other: one has to be captured before it is made.
                     Role::Function => !variable.is_root && progress.visit == Visit::Begun,
@@ -213,7 +213,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
         let Kind::Binding { name, role } = tree[target].kind else {
             return tree.each_child(target, |part| self.declare(part, set_by));
         };
-        let (scope, hidden) = (self.scopes.len() - 1, self.visible[name.index()]);
+        let scope = self.scopes.len() - 1;
+        let hidden = self.visible[name.index()];
         let earlier = hidden.filter(|hidden| self.progress[hidden.index()].scope == scope);
         if let Some(earlier) = earlier.and_then(|earlier| self.resolution[earlier].binding)
             && self.problems.has_room(Severity::Error)
@@ -301,7 +302,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
 
     /// Notes that the name `target` is assigned; `midway` is where that ends, if it is inside a larger expression.
     pub fn assign(&mut self, target: NodeId, name: Symbol, midway: Option<u32>) {
-        let (span, written) = (self.tree[target].span, &self.tree[name]);
+        let span = self.tree[target].span;
+        let written = &self.tree[name];
         let Some(id) = self.mention(target, name) else {
             if builtins::global(written).is_some() {
                 let error = Diagnostic::error(format!("the built-in `{written}` cannot be assigned"));

@@ -147,7 +147,8 @@ impl Resolver<'_, '_> {
                 if let Kind::Field { key, .. } = tree[field].kind
                     && let Kind::Text(name) = tree[key].kind
                 {
-                    let (span, guarded) = (tree[key].span, self.context.guarded);
+                    let span = tree[key].span;
+                    let guarded = self.context.guarded;
                     self.sites.fields.push(FieldSite { object: value, name, span, called: false, guarded });
                 }
             }
@@ -241,7 +242,8 @@ impl Resolver<'_, '_> {
         });
         self.close_scope(None);
         if let Some(OpenFunction { facts, opened_at, .. }) = self.functions.pop() {
-            let (size, variables) = (self.visited - opened_at, first_variable..self.progress.len());
+            let size = self.visited - opened_at;
+            let variables = first_variable..self.progress.len();
             self.resolution.functions[id.index()] = FunctionFacts { size, variables, ..facts };
         }
     }
@@ -283,7 +285,8 @@ impl Resolver<'_, '_> {
             Kind::Parenthesized(inner) => self.expression(inner, usage),
             Kind::Member { object, name } => {
                 self.head(object, node, Usage::Value);
-                let (called, guarded) = (usage == Usage::Called, self.context.guarded || usage == Usage::Tested);
+                let called = usage == Usage::Called;
+                let guarded = self.context.guarded || usage == Usage::Tested;
                 self.sites.fields.push(FieldSite { object, name, span: tree.name_span(node), called, guarded });
             }
             Kind::Call { callee, arguments } => self.call(node, callee, arguments, usage),
@@ -337,7 +340,8 @@ impl Resolver<'_, '_> {
             }
             Kind::Member { object, name } => {
                 self.head(object, target, Usage::Value);
-                let (span, guarded) = (tree.name_span(target), self.context.guarded);
+                let span = tree.name_span(target);
+                let guarded = self.context.guarded;
                 self.sites.assigned_fields.push(FieldSite { object, name, span, called: false, guarded });
             }
             _ => self.expression(target, Usage::Value),

@@ -60,7 +60,8 @@ fn inlining_stops_when_positions_can_name_no_more_calls() {
 
 #[test]
 fn captures_have_a_limit() {
-    let (declared, mentioned) = (repeated(4000, |n| format!("p{n},")), repeated(4000, |n| format!("p{n};")));
+    let declared = repeated(4000, |n| format!("p{n},"));
+    let mentioned = repeated(4000, |n| format!("p{n};"));
     let nest = format!("print({}{{ {mentioned} }})\n", "() => ".repeat(125));
     let source = format!("function f({declared}) {{\n{nest}{nest}");
     assert_eq!(refusal(&format!("{source}}}")), None);

@@ -12,7 +12,8 @@ pub fn read(mut fields: Fields) -> Result<Map<String, Value>> {
     const HAS_PROPERTIES: u32 = 4;
     /// Other maps of properties belong to Aseprite's extensions.
     const USERS_OWN: u32 = 0;
-    let (flags, mut data) = (fields.dword()?, Map::new());
+    let flags = fields.dword()?;
+    let mut data = Map::new();
     if flags & HAS_TEXT != 0 {
         data.insert("text".into(), fields.text()?.into());
     }

@@ -4,7 +4,7 @@ mod document;
 mod pictures;
 mod tiles;
 
-use crate::maps::{self, MapBuilder, Details, Object, Properties};
+use crate::maps::{self, Details, MapBuilder, Object, Properties};
 use crate::{Job, Result};
 use document::{EntityDefinition, LayerDefinition};
 use sandpit_raster::Color;

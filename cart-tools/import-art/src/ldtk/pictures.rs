@@ -56,7 +56,8 @@ fn repeated(from: [f64; 2], to: [f64; 2]) -> impl Iterator<Item = Strip> + Clone
 fn strips(definition: &document::EntityDefinition, own: [f64; 2], place: &Place, axis: usize) -> Vec<Strip> {
     /// More than any level needs, and few enough that their square is soon refused.
     const MAX_STRIPS: usize = 4096;
-    let (side, room) = (own[axis], place.size[axis]);
+    let side = own[axis];
+    let room = place.size[axis];
     let ratios = [0, 1].map(|axis| place.size[axis] / own[axis]);
     let scaled =
         |scale: f64| Strip { from: [0.0, side], to: [(room - side * scale) * place.pivot[axis], side * scale] };

@@ -9,7 +9,7 @@ mod properties;
 mod tilesets;
 mod xml;
 
-use crate::maps::{self, MapBuilder, Details, Properties};
+use crate::maps::{self, Details, MapBuilder, Properties};
 use crate::{Job, Result, extension, file_name};
 pub use packing::Packing;
 use properties::Classes;
@@ -175,7 +175,8 @@ impl<'j, 'a> Reader<'j, 'a> {
 
     /// What the map passes on to its layers.
     fn top_layer(&self, map: &document::Map) -> Layer {
-        let (grid, cell) = (self.level.grid, [map.tilewidth, map.tileheight]);
+        let grid = self.level.grid;
+        let cell = [map.tilewidth, map.tileheight];
         let mut overhang = maps::overhang(&self.builder.file.tilesets, cell);
         if grid.is_hexagonal() {
             // A turned tile reaches further, by less than half its side.

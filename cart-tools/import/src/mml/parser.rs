@@ -168,7 +168,8 @@ impl<'a> Parser<'a> {
     }
 
     fn chord(&mut self, start: usize) -> Result<Command, Fault> {
-        let (mut keys, mut octaves) = (Vec::new(), 0);
+        let mut keys = Vec::new();
+        let mut octaves = 0;
         while !self.eat(')') {
             if self.peek().is_none() || keys.len() == 8 {
                 return Err(Fault(start..start + 1, "this chord is not closed within 8 notes".into()));

@@ -30,10 +30,12 @@ pub fn follow(song: &Song) -> Result<Performance, Fault> {
 
 pub fn perform(song: &Song) -> Result<Score, Fault> {
     let performance = follow(song)?;
-    let (clock, length) = (Clock::new(performance.tempos.clone()), performance.length());
+    let clock = Clock::new(performance.tempos.clone());
+    let length = performance.length();
     clock.check_length(length).map_err(|cause| Fault(0..0, cause))?;
 
-    let (length, loop_start) = (clock.sample_at(length), clock.sample_at(performance.loop_start));
+    let length = clock.sample_at(length);
+    let loop_start = clock.sample_at(performance.loop_start);
     let mut score = Score { length, loop_start, ..Score::default() };
     let mut first_tones = Vec::new();
     for instrument in &song.instruments {
@@ -148,9 +150,11 @@ impl Performance {
                 Command::Break if last => break,
                 Command::Break => {}
                 Command::Phrase(ref steps) => {
-                    let (style, instrument) = (track.style, track.instrument);
+                    let style = track.style;
+                    let instrument = track.instrument;
                     self.play(song, track, steps, false, depth + 1)?;
-                    (track.style, track.instrument) = (style, instrument);
+                    track.style = style;
+                    track.instrument = instrument;
                 }
             }
         }

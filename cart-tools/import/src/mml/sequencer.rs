@@ -70,7 +70,8 @@ impl Tune {
             let tempo = |effect: Effect| i32::from(effect.amount).max(*TEMPOS.start() as i32);
             tempos.extend(changes.map(|effect| (self.whole_notes(row as f64), tempo(effect))));
         }
-        let (clock, rows) = (Clock::new(tempos), self.rows_before(self.order.len()));
+        let clock = Clock::new(tempos);
+        let rows = self.rows_before(self.order.len());
         clock.check_length(self.whole_notes(rows as f64))?;
         let mut sequencer = Sequencer {
             tune: self,
@@ -162,7 +163,8 @@ impl Sequencer<'_> {
         let [gap, fading] = held.effect(EffectKind::Echo).map_or([0, 0], |(_, effect)| effect.digits());
         let timbre = self.timbre(held)?;
         for echo in 0..=if gap > 0 && fading > 0 { ECHOES } else { 0 } {
-            let (delay, gain) = (f64::from(gap) * f64::from(echo), libm::powf(f32::from(fading) / 16.0, echo as f32));
+            let delay = f64::from(gap) * f64::from(echo);
+            let gain = libm::powf(f32::from(fading) / 16.0, echo as f32);
             for strike in 0..strikes {
                 let from = start + f64::from(strike) / f64::from(strikes);
                 let to = if strike + 1 == strikes { end } else { end.min(from + 1.0 / f64::from(strikes)) };

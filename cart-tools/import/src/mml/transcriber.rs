@@ -125,7 +125,8 @@ fn column(
     pattern_rows: usize,
 ) -> Result<Vec<Cell>, Fault> {
     let mut cells = vec![Cell::default(); length + 1];
-    let (mut gate, mut gate_pattern) = (8, 0);
+    let mut gate = 8;
+    let mut gate_pattern = 0;
     for stroke in strokes {
         let row = row_at(stroke.start);
         let key = u8::try_from(stroke.key).ok().filter(|key| KEYS.contains(key));
@@ -218,7 +219,8 @@ mod tests {
     #[test]
     fn every_bundled_tune_is_transcribed() {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-        let (mut waiting, mut count) = (vec![root.join("assets"), root.join("mods")], 0);
+        let mut waiting = vec![root.join("assets"), root.join("mods")];
+        let mut count = 0;
         while let Some(path) = waiting.pop() {
             waiting.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
             if path.extension().is_some_and(|extension| extension == "mml") {

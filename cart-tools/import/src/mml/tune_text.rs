@@ -46,7 +46,8 @@ impl<'a> Reader<'a> {
             self.comment += comment.trim_end();
             self.comment.push('\n');
         }
-        let (first, rest) = line.split_at(line.find(|letter: char| letter.is_whitespace() || letter == '|').unwrap_or(line.len()));
+        let (first, rest) =
+            line.split_at(line.find(|letter: char| letter.is_whitespace() || letter == '|').unwrap_or(line.len()));
         let rest = rest.trim_start();
         match first {
             "" if line.is_empty() => return Ok(start + whole.len()),

@@ -51,7 +51,8 @@ fn unpacked(
     meant: &str,
     own_loop: Option<Range<u64>>,
 ) -> Result<(AssetKind, Vec<u8>), String> {
-    let (mut samples, mut first) = (Vec::new(), None);
+    let mut samples = Vec::new();
+    let mut first = None;
     for file in files {
         let mut decoder = open(file, meant)?;
         let own = [decoder.rate, decoder.channels as u32];

@@ -6,7 +6,9 @@ const BEGINS_STREAM: u8 = 2;
 const MAX_LINKS: usize = 256;
 
 pub fn links(bytes: &[u8]) -> Result<Vec<&[u8]>, String> {
-    let (mut links, mut start, mut at) = (Vec::new(), 0, 0);
+    let mut links = Vec::new();
+    let mut start = 0;
+    let mut at = 0;
     let mut has_begun = false;
     while let Some(header) = bytes.get(at..at + PAGE_HEADER).filter(|header| header.starts_with(b"OggS")) {
         let body = at + PAGE_HEADER + usize::from(header[26]);

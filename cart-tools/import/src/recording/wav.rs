@@ -32,9 +32,13 @@ pub fn read(job: &mut Job, bytes: &[u8]) -> Result<Option<Wav>, String> {
         Some((b"RIFX", b"WAVE", _)) => return Err("it is a big-endian WAV file; save it as an ordinary one".into()),
         _ => return Ok(None),
     };
-    let (mut format, mut samples, mut own_loop, mut long_size) = (None, None, None, None);
+    let mut format = None;
+    let mut samples = None;
+    let mut own_loop = None;
+    let mut long_size = None;
     while let Some(mut size) = number(rest, 4) {
-        let (name, body) = (&rest[..4], &rest[CHUNK_HEADER..]);
+        let name = &rest[..4];
+        let body = &rest[CHUNK_HEADER..];
         if name == b"data" && samples.is_none() {
             if size >= UNKNOWN_SIZE && size > body.len() || size == 0 && !is_chunk_or_end(body) {
                 size = long_size.unwrap_or(body.len());

@@ -40,7 +40,8 @@ impl<'a> Flow<'a> {
             Made::Array => self.new_array(),
             Made::Record => self.new_record(Origin::Code(site)),
             Made::Map => {
-                let (keys, values) = (self.new_cell(), self.new_cell());
+                let keys = self.new_cell();
+                let values = self.new_cell();
                 self.new_object(Object::Map { keys, values })
             }
         };
@@ -297,7 +298,8 @@ impl<'a> Flow<'a> {
                 let id = self.hook_named(hook, name == "$mods.event");
                 let hook = &mut self.hooks[id.0 as usize];
                 hook.declared = hook.declared.or(Some(site));
-                let (original, itself) = (hook.original, hook.itself);
+                let original = hook.original;
+                let itself = hook.itself;
                 self.write(original, second);
                 itself
             }

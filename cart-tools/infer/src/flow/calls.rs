@@ -104,7 +104,8 @@ impl<'a> Flow<'a> {
         let id = HookId(known.unwrap_or(self.hooks.len()) as u32);
         if known.is_none() {
             let [original, answer, wrappers] = [(); 3].map(|()| self.new_cell());
-            let (itself, next) = (self.new_object(Object::Hook(id)), self.new_object(Object::Next(id)));
+            let itself = self.new_object(Object::Hook(id));
+            let next = self.new_object(Object::Next(id));
             let arguments = [(); 6].map(|()| self.new_cell());
             let hook = Hook {
                 name,

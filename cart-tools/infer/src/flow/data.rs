@@ -31,7 +31,8 @@ impl<'a> Flow<'a> {
         let mut all = Type::of(values.iter().map(plain).fold(Kinds::NONE, |all, kinds| all | kinds));
         if values.iter().any(|value| value.is_array()) {
             let elements: Vec<_> = values.iter().filter_map(|value| value.as_array()).flatten().collect();
-            let (array, element) = (self.new_array(), self.type_of_values(&elements, origin));
+            let array = self.new_array();
+            let element = self.type_of_values(&elements, origin);
             self.push(array, element);
             all = self.sets.union(all, array);
         }

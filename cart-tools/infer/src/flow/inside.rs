@@ -52,7 +52,8 @@ impl<'a> Flow<'a> {
         let unit = &self.units[file as usize];
         for top in sandpit_compiler::top_level_names(&unit.tree) {
             let Some(id) = unit.resolution.variable_of(top.binding) else { continue };
-            let (name, value) = (self.intern(top.name), self.read(self.variable(file, id)));
+            let name = self.intern(top.name);
+            let value = self.read(self.variable(file, id));
             self.set_field(view, name, value, Some(Origin::Code(Site { file, node: top.binding })));
         }
         view

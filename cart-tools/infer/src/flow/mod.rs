@@ -298,7 +298,8 @@ impl<'a> Flow<'a> {
     /// The current body will be walked again if the cell grows.
     #[inline]
     fn read(&mut self, cell: CellId) -> Type {
-        let (body, walk) = (self.body, self.bodies[self.body.0 as usize].walks);
+        let body = self.body;
+        let walk = self.bodies[self.body.0 as usize].walks;
         let cell = &mut self.cells[cell.0 as usize];
         let earlier = cell.last_reading;
         match earlier.checked_sub(1).map(|latest| &mut self.readings[latest as usize]) {

@@ -38,7 +38,8 @@ impl<'a> Flow<'a> {
             }
         }
         self.depth -= 1;
-        (self.body, self.file) = (outer_body, outer_file);
+        self.body = outer_body;
+        self.file = outer_file;
     }
 
     fn declarator(&mut self, declarator: NodeId) {
@@ -225,7 +226,8 @@ impl<'a> Flow<'a> {
             Kind::ShortCircuit { op, left, right } => self.short_circuit(op, left, right),
             Kind::Conditional { test, then, otherwise } => {
                 self.expression(test);
-                let (then, otherwise) = (self.expression(then), self.expression(otherwise));
+                let then = self.expression(then);
+                let otherwise = self.expression(otherwise);
                 self.sets.union(then, otherwise)
             }
             Kind::Assign { target, value } => {

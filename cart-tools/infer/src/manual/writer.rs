@@ -137,7 +137,8 @@ impl<'f, 'a> Writer<'f, 'a> {
 
     /// The fields that are set in a record, each once.
     pub fn slots(&self, of: Type) -> Vec<(&'a str, Vec<&'f Slot>)> {
-        let (flow, mut places) = (self.flow, HashMap::default());
+        let flow = self.flow;
+        let mut places = HashMap::default();
         let mut fields: Vec<(&str, Vec<&Slot>)> = Vec::new();
         for slot in flow.lineage(of).0.into_iter().flat_map(|record| flow.slots_of(record)) {
             if slot.written.is_some() {

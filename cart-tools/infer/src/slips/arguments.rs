@@ -70,7 +70,8 @@ impl<'a> Finder<'a> {
     }
 
     pub(super) fn arguments_of_function(&mut self, site: Site, callee: NodeId, arguments: &[NodeId]) {
-        let (flow, given) = (self.flow, arguments.len());
+        let flow = self.flow;
+        let given = arguments.len();
         let called = self.type_of(site, callee);
         let body = match flow.only_object(called) {
             Some(Object::Function(body)) => body,
@@ -187,7 +188,8 @@ impl<'a> Finder<'a> {
     }
 
     pub(super) fn options(&mut self, site: Site, builtin: Builtin, arguments: &[NodeId]) {
-        let (flow, known) = (self.flow, library::manner(builtin).options);
+        let flow = self.flow;
+        let known = library::manner(builtin).options;
         if known.is_empty() || arguments.len() != builtin.declaration.arguments().len() {
             return;
         }

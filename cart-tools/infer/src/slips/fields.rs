@@ -186,7 +186,8 @@ impl<'a> Finder<'a> {
             return None;
         }
         let what = if usage == Usage::Called { "method" } else { "field" };
-        let (subject, kind) = (self.subject(reading, "this"), flow.describe_kind(receiver.not_null()));
+        let subject = self.subject(reading, "this");
+        let kind = flow.describe_kind(receiver.not_null());
         let slip = Diagnostic::warning(format!("{subject} is {kind}, which has no {what} `{spelling}`"));
         let listing = || format!("it has {}", listed(members.iter().map(|member| member.name)));
         let help = near.map(|(_, meant)| format!("did you mean `{meant}`?")).or(habit.map(str::to_owned));

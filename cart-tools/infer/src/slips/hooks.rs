@@ -15,7 +15,8 @@ impl<'a> Finder<'a> {
         let Some(hook) = flow.hooks.iter().find(|hook| Some(hook.name) == name && !hook.is_event) else { return };
         let Some(Object::Function(body)) = flow.only_object(self.type_of(call, wrapper)) else { return };
         let Body { file, function: Some(function), .. } = flow.body_of(body) else { return };
-        let (unit, answer) = (&flow.units[file as usize], flow.peek(hook.answer));
+        let unit = &flow.units[file as usize];
+        let answer = flow.peek(hook.answer);
         let expected = answer.kinds.without(Kinds::NULL | Kinds::UNKNOWN);
         let Function { parameters, body: code, span, .. } = unit.tree[function];
         let site = Site { file, node: code };
@@ -99,7 +100,8 @@ fn is_colour(unit: &Unit, node: NodeId, expected: Kinds) -> bool {
 
 /// The expressions that a body's own `return`s give.
 fn returned_by(unit: &Unit, body: NodeId) -> Vec<NodeId> {
-    let (mut pending, mut returned) = (vec![body], Vec::new());
+    let mut pending = vec![body];
+    let mut returned = Vec::new();
     while let Some(node) = pending.pop() {
         match unit.tree[node].kind {
             Kind::Return(value) => returned.extend(value),

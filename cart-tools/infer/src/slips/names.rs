@@ -39,7 +39,8 @@ impl<'a> Finder<'a> {
 
     pub(super) fn name_taken(&mut self, call: Site, builtin: Builtin, arguments: &[NodeId]) {
         let (Some(vocabulary), Some(&first)) = (library::manner(builtin).name_among, arguments.first()) else { return };
-        let (site, package) = (Site { node: first, ..call }, self.unit(call).source.package);
+        let site = Site { node: first, ..call };
+        let package = self.unit(call).source.package;
         if let Some(parameter) = self.parameter_at(site).filter(|_| !self.expects_failure(call)) {
             self.demands.made.push((parameter, vocabulary, package));
         } else if let Some((_, name)) = self.text_at(site).filter(|_| package == 0) {

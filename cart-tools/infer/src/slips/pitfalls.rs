@@ -25,7 +25,8 @@ impl<'a> Finder<'a> {
 
     /// `Parent.method()` in the method that overrides it runs on the parent, and not on `this`.
     pub(super) fn call_on_parent(&mut self, call: Site, callee: NodeId) {
-        let (flow, unit) = (self.flow, self.unit(call));
+        let flow = self.flow;
+        let unit = self.unit(call);
         let Kind::Member { object, name } = unit.tree[callee].kind else { return };
         let Some(Object::Record(parent)) = flow.only_object(self.type_of(call, object)) else { return };
         if !flow.record(parent).is_inherited || unit.tree[object].kind == Kind::This {
@@ -56,7 +57,8 @@ impl<'a> Finder<'a> {
 
     /// A save holds a tree of plain copies.
     pub(super) fn saved(&mut self, data: Site) {
-        let (flow, unit) = (self.flow, self.unit(data));
+        let flow = self.flow;
+        let unit = self.unit(data);
         let mut seen = Vec::new();
         let mut pending = vec![data.node];
         while let Some(node) = pending.pop().filter(|_| self.can_afford(seen.len())) {

@@ -38,7 +38,8 @@ impl<'a> Finder<'a> {
     /// The field that an unread one was meant to be. `is_a_field` says whether its name is read from other records.
     fn meant_by(&self, slot: &Slot, is_a_field: bool) -> Option<&'a str> {
         let flow = self.flow;
-        let (record, spelling) = (flow.record(slot.record), flow.spelling(slot.name));
+        let record = flow.record(slot.record);
+        let spelling = flow.spelling(slot.name);
         if record.read_by == Keys::Any || !self.can_afford(record.slots.len()) {
             return None;
         }
@@ -65,7 +66,8 @@ impl<'a> Finder<'a> {
     /// A function in a scene that is written out for `$frame`, and that nothing calls, was meant for the console.
     pub(super) fn frame_parts(&mut self, site: Site, scene: NodeId) {
         const PARTS: [&str; 2] = ["update", "draw"];
-        let (flow, tree) = (self.flow, &self.unit(site).tree);
+        let flow = self.flow;
+        let tree = &self.unit(site).tree;
         if !matches!(tree[scene].kind, Kind::Record(_)) {
             return;
         }

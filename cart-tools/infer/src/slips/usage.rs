@@ -206,7 +206,8 @@ impl<'a> Finder<'a> {
 
     pub(super) fn mentions(&self) -> &Mentions<'a> {
         self.mentions.get_or_init(|| {
-            let (flow, mut mentions) = (self.flow, Mentions::default());
+            let flow = self.flow;
+            let mut mentions = Mentions::default();
             for slot in &flow.slots {
                 let name = flow.spelling(slot.name);
                 mentions.read.extend(slot.is_read.then_some(name));

@@ -102,7 +102,8 @@ impl Server<'_> {
         } else if let Some(mut changed) = parameters::<notification::DidChangeTextDocument>(&note) {
             let uri = changed.text_document.uri.to_string();
             if let Some((open, change)) = self.open.get_mut(&uri).zip(changed.content_changes.pop()) {
-                (open.text, open.version) = (change.text, changed.text_document.version);
+                open.text = change.text;
+                open.version = changed.text_document.version;
                 self.stale.insert(uri);
             }
         } else if let Some(closed) = parameters::<notification::DidCloseTextDocument>(&note) {
@@ -115,7 +116,8 @@ impl Server<'_> {
     }
 
     fn report(&self, uri: &str) -> Result<Notification, Box<dyn Error>> {
-        let (version, parsed) = (self.open.get(uri).map(|open| open.version), uri.parse()?);
+        let version = self.open.get(uri).map(|open| open.version);
+        let parsed = uri.parse()?;
         let convert = |document: &Document| {
             let positions = convert::Positions::new(&document.tree.file);
             document.diagnostics().iter().map(|it| convert::diagnostic(&positions, &parsed, it)).collect()

@@ -118,7 +118,8 @@ pub fn symbols(document: &Document, asked: DocumentSymbolParams) -> Option<Docum
 
 /// One edit, which leaves out the lines that stay the same at either end, so that the cursor mostly stays put.
 pub fn formatting(document: &Document, _: DocumentFormattingParams) -> Option<Vec<TextEdit>> {
-    let (file, old) = (&document.tree.file, document.tree.file.text);
+    let file = &document.tree.file;
+    let old = document.tree.file.text;
     let new = sandpit_syntax::format(file.name, old).ok()?;
     if new == old {
         return Some(Vec::new());

@@ -6,10 +6,10 @@ use super::memo::{Compilation, Memo};
 use super::names::{Meaning, Via, is_internal};
 use super::resolve::Resolved;
 use super::source::{Roots, tests_in};
-use crate::mounts::has_extension;
 use crate::Shop;
 use crate::document::Document;
 use crate::failure::{Result, fail};
+use crate::mounts::has_extension;
 use sandpit_cart::{Bytes, Hash, Hasher};
 use sandpit_report::{Diagnostic, Place, SourceFile};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -261,7 +261,8 @@ impl Gatherer<'_> {
             }
             self.shadowed.insert(package, hidden);
         }
-        let (shadowed, shop) = (&self.shadowed[&package], self.shop);
+        let shadowed = &self.shadowed[&package];
+        let shop = self.shop;
         let key = Hasher::default().part(hash.0).part(path).part(shadowed.join(" ")).part(shop.compiler_key()).finish();
         Ok(self.memo.compilation(key, || match Document::new(path, bytes) {
             Ok(Document { text, .. }) => {
@@ -277,7 +278,8 @@ impl Gatherer<'_> {
     }
 
     fn follow(&mut self, id: FileId) -> Result<()> {
-        let (package, compiled) = (self.closure[id].package, self.closure[id].compiled.clone());
+        let package = self.closure[id].package;
+        let compiled = self.closure[id].compiled.clone();
         for import in &compiled.facts.imports {
             let link =
                 self.link(package, &import.name, "cm")?.unwrap_or_else(|error| self.broken(id, &import.span, error));

@@ -176,7 +176,8 @@ impl Draft {
             .cannot("link", &linked.summary.package)?;
         let Product { hash, mut cart, mut unkept } = shop.store.keep(spool)?;
         if let Some(pack) = assets {
-            (cart, unkept) = (cart.with_assets(pack.cart), pack.unkept.or(unkept));
+            cart = cart.with_assets(pack.cart);
+            unkept = pack.unkept.or(unkept);
         }
         Ok(Realization { unkept, work: self.memo.work, ..Realization::new(hash, cart) })
     }

@@ -104,7 +104,8 @@ impl<'a> Holders<'a> {
             .sum();
         let scopes = holder.held.spelled().iter().map(|held| 1 + held.len() / 64).sum::<usize>();
         self.charge(written * (1 + scopes / 4))?;
-        let (id, holder) = (HolderId(self.all.len()), Rc::new(holder));
+        let id = HolderId(self.all.len());
+        let holder = Rc::new(holder);
         self.all.push(holder.clone());
         self.ids.insert(holder, id);
         Ok(id)

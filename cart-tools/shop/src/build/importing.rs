@@ -1,9 +1,9 @@
 //! Imports one file of a package, and lets it read the others in its folder of assets.
 
 use super::assets::MAX_FILE_BYTES;
-use super::{relabelled};
-use crate::mounts::has_extension;
+use super::relabelled;
 use crate::mounts::Files;
+use crate::mounts::has_extension;
 use sandpit_cart::AssetKind;
 use sandpit_import::{Folder, Imported, data};
 use sandpit_report::Diagnostic;

@@ -9,7 +9,8 @@ const MAX_WARNINGS: usize = 20;
 
 pub fn warnings(package: &Package) -> Result<Vec<Diagnostic>> {
     let Some(table) = &package.manifest.modifies else { return Ok(misnamed_assets(package)) };
-    let (files, parts) = (&package.files, Vec::from_iter(asset_folders(package).chain([MAIN])));
+    let files = &package.files;
+    let parts = Vec::from_iter(asset_folders(package).chain([MAIN]));
     let left_out = |path: &str| Diagnostic::warning(format!("{} is not part of the mod", files.label(path)));
     // A folder that the build never reads may be one that cannot be listed.
     let Ok(paths) = files.list_all("", 3) else { return Ok(Vec::new()) };

@@ -138,7 +138,8 @@ impl Linker<'_> {
 
     /// A guest runs under the stricter of its own terms and its starter's.
     fn guest_terms(&self) -> Terms {
-        let (own, guest) = (self.verdicts.own.terms, self.verdicts.guest.terms);
+        let own = self.verdicts.own.terms;
+        let guest = self.verdicts.guest.terms;
         Terms {
             limits: own.limits.and(guest.limits),
             form: if own.form == guest.form { own.form } else { sandpit_cart::Form::Mach },
@@ -164,7 +165,8 @@ impl Linker<'_> {
     }
 
     fn gate_guests(&mut self, starter: HolderId) -> Result<BTreeMap<String, Result<Guest, String>>> {
-        let (closure, own) = (&self.draft.closure, &self.verdicts.own);
+        let closure = &self.draft.closure;
+        let own = &self.verdicts.own;
         let rules = Rules { deny_c: own.deny_c || self.verdicts.guest.deny_c, ..self.verdicts.guest.clone() };
         let Holder { package, native, .. } = self.holders[starter];
         let held = self.held_by_guests(starter);
@@ -228,9 +230,11 @@ impl Linker<'_> {
 
     fn plan(mut self, root: HolderId, mut claims: Vec<String>) -> Result<Plan> {
         let Draft { resolved, closure, libraries, contents, .. } = self.draft;
-        let (mut holders, mut instance_of) = (vec![root], HashMap::from([(root, 0)]));
+        let mut holders = vec![root];
+        let mut instance_of = HashMap::from([(root, 0)]);
         let mut instances = vec![(Instance::default(), BTreeSet::new())];
-        let (mut units, mut providers) = (Vec::new(), Vec::<Provider>::new());
+        let mut units = Vec::new();
+        let mut providers = Vec::<Provider>::new();
         for &node in &self.nodes {
             let file = &closure[node.file];
             let package = PackageId(file.package as u32);

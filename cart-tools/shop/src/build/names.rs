@@ -1,9 +1,9 @@
 //! What the name in a `use` or a `$start` means, and what its author may have meant when it means nothing.
 
 use super::resolve::Resolved;
-use crate::mounts::has_extension;
 use crate::failure::Result;
 use crate::mounts::TreePath;
+use crate::mounts::has_extension;
 use sandpit_report::{Diagnostic, did_you_mean};
 use unicode_normalization::UnicodeNormalization;
 

@@ -139,7 +139,8 @@ impl Shop {
         };
         let mut known = HashMap::from([(root.files.address(), 0)]);
         let mut packages = vec![root];
-        let (mut next, mut tally) = (0, Tally::default());
+        let mut next = 0;
+        let mut tally = Tally::default();
         tally.add(&packages[0], &identity)?;
         while let Some(importer) = packages.get(next) {
             let wanted = importer.manifest.dependencies.iter();

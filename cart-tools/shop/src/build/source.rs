@@ -1,8 +1,8 @@
 //! What a build starts from.
 
-use crate::mounts::has_extension;
 use crate::failure::{Context, Result, fail};
 use crate::manifest;
+use crate::mounts::has_extension;
 use crate::mounts::{Files, Folder, Location};
 use crate::{Shop, disk};
 use sandpit_cart::{Hash, Identity};

@@ -26,7 +26,8 @@ impl Builds<'_> {
         let compiled = sandpit_compiler::compile(FILE, text, &options);
         Failure::unless_clean(Failure::BAD_INPUT, compiled.diagnostics)?;
         Failure::unless_clean(Failure::REFUSED, refusal(text, &compiled.facts, grants).into_iter().collect())?;
-        let (source, pool) = (text.as_bytes().to_vec().into(), compiled.pool.unwrap_or_default().into());
+        let source = text.as_bytes().to_vec().into();
+        let pool = compiled.pool.unwrap_or_default().into();
         let mut parts = vec![Part { path: FILE.to_owned(), source, pool, facts: compiled.facts }];
         let mut units = Vec::new();
         while let Some(Part { path, facts, .. }) = parts.get(units.len()) {

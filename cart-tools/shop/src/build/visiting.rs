@@ -14,12 +14,15 @@ const MAX_NAMED: usize = 10_000;
 impl Gate<'_> {
     pub fn visit(&self, holders: &Holders, walk: &Walk, rules: &Rules) -> Result<Visit> {
         let mut visit = Visit::default();
-        let (mut known_holders, mut known_names) = (HashSet::new(), HashSet::new());
+        let mut known_holders = HashSet::new();
+        let mut known_names = HashSet::new();
         for (position, node) in walk.nodes().enumerate() {
             let Some((_, claim)) = self.claims(holders, node).find(|&(kind, _)| kind == Kind::Inside) else { continue };
-            let (file, holder) = (&self.closure[node.file], &holders[node.holder]);
+            let file = &self.closure[node.file];
+            let holder = &holders[node.holder];
             let name = self.closure.name(self.resolved, node.file);
-            let (source, is_own) = (SourceFile::new(&name, file.text()), file.package == 0);
+            let source = SourceFile::new(&name, file.text());
+            let is_own = file.package == 0;
             let place = |span: &std::ops::Range<u32>| source.place(span.start as usize..span.end as usize);
             if known_holders.insert(node.holder) {
                 // What is held only through a gatekeeper is not the holder's to use as it likes.
@@ -40,7 +43,8 @@ impl Gate<'_> {
                 } else if visit.named.len() == MAX_NAMED {
                     fail!("{} names more than {MAX_NAMED} things with $inside", self.resolved.identity.name);
                 }
-                let (file, name) = (reach.file.clone(), reach.name.clone());
+                let file = reach.file.clone();
+                let name = reach.name.clone();
                 visit.named.push(Named { file, name, wish: reach.wish, place: place(&reach.span), is_own });
             }
         }

@@ -22,7 +22,8 @@ pub fn of(documentation: &Documentation) -> Vec<Block> {
     let mut contents = Contents { manual, blocks: Vec::new(), linked: BTreeSet::new() };
     contents.introduction(documentation);
     contents.claims(&summary.claims, &summary.native_providers);
-    let (name, own_files) = (&manifest.name, manual.files.iter().filter(|file| file.is_own));
+    let name = &manifest.name;
+    let own_files = manual.files.iter().filter(|file| file.is_own);
     if manifest.modifies.is_some() {
         let usage = format!(
             "A mod that names this one under `requires` or `optional` reaches these as `$game.mod(\"{name}\")`."
@@ -63,7 +64,8 @@ impl Contents<'_> {
     }
 
     fn introduction(&mut self, Documentation { manifest, summary, is_library, allows_inside, .. }: &Documentation) {
-        let (name, version) = (&manifest.name, &manifest.version);
+        let name = &manifest.name;
+        let version = &manifest.version;
         self.blocks.push(Block::Heading(1, vec![text(&manifest.title)], None));
         self.paragraph(&manifest.description);
         let api = manifest.mods.api.as_ref().map(|api| format!(", with api {api}")).unwrap_or_default();

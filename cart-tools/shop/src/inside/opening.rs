@@ -40,7 +40,8 @@ pub fn open(shop: &Shop, game: &Interior, mods: &[&Party]) -> Result<OpenedFiles
     let mut opened = OpenedFiles::new();
     for (name, opening) in openings {
         let Some(file) = game.files.get(name) else { continue };
-        let (path, opening) = (&file.listed.path, Opening { file: name.to_owned(), ..opening });
+        let path = &file.listed.path;
+        let opening = Opening { file: name.to_owned(), ..opening };
         let shadowed = Vec::from_iter(file.listed.shadowed.iter().map(String::as_str));
         let options = shop.compiler_options(path, &shadowed);
         let compiled = sandpit_compiler::compile_opened(path, file.text(), &options, &opening);

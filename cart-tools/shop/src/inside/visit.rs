@@ -73,7 +73,8 @@ impl Visit {
 
 impl Claimant {
     fn refusals(&self, visitor: &Identity, label: &str, game: &Ceiling) -> Vec<Refusal> {
-        let (name, interior) = (&game.game, &game.interior);
+        let name = &game.game;
+        let interior = &game.interior;
         let refusal = |why: String, grants: Vec<String>, help: Option<String>| {
             let error = Diagnostic::error(format!("{} asks for $inside, {why}", self.package))
                 .at(labelled(&self.place, self.is_own, label))

@@ -4,7 +4,7 @@ use super::{Move, Provenance, Step};
 use crate::Shop;
 use crate::build::{BUNDLED, Ceiling, Draft, MAIN, Source, Summary};
 use crate::failure::{Failure, Result, fail};
-use crate::library::{About, LibraryEntry, Library, Shelved};
+use crate::library::{About, Library, LibraryEntry, Shelved};
 use crate::mods::{Combined, Party};
 use crate::mounts::Listing;
 use crate::packages::changelog_in;
@@ -180,7 +180,8 @@ impl<'a> Assessor<'a> {
         assessed: &mut Assessed,
     ) -> Result<Step> {
         let Drafted { pick, draft, summary, party } = drafted;
-        let (about, kind) = (&pick.found.about, self.kind_of(pick));
+        let about = &pick.found.about;
+        let kind = self.kind_of(pick);
         let name = &about.name;
         let ceiling = game.filter(|_| about.game.is_some()).map(|game| Ceiling::of(self.shop, game));
         let linked = draft.link(&policy.verdicts(about.role(), &about.identity()), ceiling.as_ref())?;
@@ -314,7 +315,8 @@ fn compare_claims(listing: &Listing, real: &Summary) -> Result<()> {
         if words.is_empty() { "nothing".to_owned() } else { words.join(" ") }
     };
     let Some(claims) = &listing.claims else { return Ok(()) };
-    let (listed, found) = (spell(claims, &listing.native_providers), spell(&real.claims, &real.native_providers));
+    let listed = spell(claims, &listing.native_providers);
+    let found = spell(&real.claims, &real.native_providers);
     if listed != found {
         fail!(
             "the index is wrong about {}: it lists the claims {listed}, but the cart claims {found}",

@@ -6,7 +6,7 @@ use crate::change::Change;
 use crate::failure::{Failure, Result, fail};
 use crate::grants::Written;
 use crate::jobs::Installer;
-use crate::library::{LibraryEntry, Kept, Library};
+use crate::library::{Kept, Library, LibraryEntry};
 use crate::policy::parse_grants;
 use sandpit_report::Diagnostic;
 use std::collections::BTreeSet;

@@ -21,7 +21,7 @@ use crate::catalog::Ware;
 use crate::change::Change;
 use crate::failure::{Result, fail};
 use crate::jobs::Installer;
-use crate::library::{LibraryEntry, Library};
+use crate::library::{Library, LibraryEntry};
 use crate::mounts::{Supplier, Suppliers};
 use plan::Planner;
 use request::Meant;

@@ -8,7 +8,7 @@ use super::request::{Asked, take_in};
 use crate::Shop;
 use crate::build::Source;
 use crate::failure::{Failure, Result, fail};
-use crate::library::{About, LibraryEntry, Library, Shelved};
+use crate::library::{About, Library, LibraryEntry, Shelved};
 use crate::mounts::{Listing, Supplier, Suppliers};
 use crate::packages::Held;
 use crate::ties::{Ties, fits};

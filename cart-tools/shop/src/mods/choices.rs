@@ -159,7 +159,8 @@ pub(crate) fn profile<'a>(library: &'a Library, game: &str, name: &str) -> Resul
     profiles.and_then(|profiles| profiles.get(name)).ok_or_else(|| {
         let nearest = did_you_mean(name, profiles.into_iter().flat_map(|profiles| profiles.keys()));
         let error = Diagnostic::error(format!("{game} has no profile called {name}"));
-        let (game, name) = (crate::shell_word(game), crate::shell_word(name));
+        let game = crate::shell_word(game);
+        let name = crate::shell_word(name);
         error
             .help(format!("to make it of the mods that are on now: sandpit mod profile save {game} {name}"))
             .maybe_help(nearest)

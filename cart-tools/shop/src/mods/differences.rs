@@ -83,7 +83,8 @@ fn misfit<'v>(value: &'v Value, fellows: &[&'v Value]) -> Option<(String, Option
         let (how, field) = items.iter().find_map(|item| misfit(item, &others))?;
         return Some((format!("with an item {how}"), field));
     }
-    let (own, first) = (value.as_object()?, fellows[0].as_object()?);
+    let own = value.as_object()?;
+    let first = fellows[0].as_object()?;
     let is_common = |field: &&String| fellows.iter().all(|fellow| fellow.get(field).is_some());
     if let Some(field) = first.keys().filter(is_common).find(|&field| !own.contains_key(field)) {
         return Some((format!("with no `{field}`, which every other has"), Some(field)));
@@ -148,7 +149,8 @@ impl<'v> Comparison<'v> {
     }
 
     fn note(&mut self, account: String, is_odd: bool, value: &'v Value) {
-        let (mut keys, mut words) = (self.path.clone(), Vec::from_iter(self.path.last().copied()));
+        let mut keys = self.path.clone();
+        let mut words = Vec::from_iter(self.path.last().copied());
         let mut novel = None;
         each_word(value, None, &mut |word, field| {
             if !self.known.contains(word) && words.len() < MOST_WORDS {
@@ -174,7 +176,8 @@ mod tests {
 
     #[test]
     fn an_entry_is_odd_if_its_form_is_not_that_of_its_fellows() {
-        let (bat, fly) = (json!({"hp": 3, "drops": ["dust"]}), json!({"hp": 1, "drops": ["wing"], "shy": true}));
+        let bat = json!({"hp": 3, "drops": ["dust"]});
+        let fly = json!({"hp": 1, "drops": ["wing"], "shy": true});
         let with =
             |hornet: Value| told(json!({"bat": bat, "fly": fly}), json!({"bat": bat, "fly": fly, "hornet": hornet}));
         let added = |how: &str, is_odd| [(format!("added `hornet` to `foes`{how}"), is_odd)];

@@ -12,14 +12,14 @@ pub use edits::AssetChange;
 pub use faults::{Fault, Remedy};
 pub(crate) use patch::patch;
 
-use crate::{Shop, Target};
-use crate::build::{Realizer, Ceiling, Draft, Reach, Realization, Reuse, Source};
+use crate::build::{Ceiling, Draft, Reach, Realization, Realizer, Reuse, Source};
 use crate::failure::{Failure, Result, fail};
 use crate::inside::{self, Interior, Reached, Visit};
 use crate::jobs::Mods;
 use crate::library::{Library, Shelved};
 use crate::manifest::Manifest;
 use crate::policy::Verdicts;
+use crate::{Shop, Target};
 use order::{Wanted, Web};
 use sandpit_cart::{Cart, Identity, LeftOut, LoadedMod, ModSet, Profile, Role};
 use sandpit_report::Diagnostic;
@@ -173,7 +173,8 @@ impl Mods<'_> {
         });
         let wanted: Vec<Wanted> = wanted.collect();
         let web = Web::new(&wanted);
-        let (ceiling, mut faults) = (Ceiling::of(self.shop, game), BTreeMap::new());
+        let ceiling = Ceiling::of(self.shop, game);
+        let mut faults = BTreeMap::new();
         for (at, candidate) in candidates.iter().enumerate() {
             let fault = match &candidate.party {
                 _ if let Err(sealed) = game.must_take_mods() => Some(sealed.summary()),
@@ -210,9 +211,11 @@ impl Mods<'_> {
                 continue;
             };
             let earlier = |edges: &[usize]| edges.iter().filter_map(|other| places.get(other).copied()).collect();
-            let (requires, optional) = (earlier(&web.requires[at]), earlier(&web.optional[at]));
+            let requires = earlier(&web.requires[at]);
+            let optional = earlier(&web.optional[at]);
             places.insert(at, mods.len());
-            let (cart, hash) = (realization.cart.clone(), realization.hash);
+            let cart = realization.cart.clone();
+            let hash = realization.hash;
             mods.push(LoadedMod {
                 name: name.clone(),
                 cart,
@@ -245,7 +248,8 @@ impl Mods<'_> {
         library: &Library,
         newcomers: impl IntoIterator<Item = Party>,
     ) -> Combined {
-        let (builder, ceiling) = (Realizer::new(self.shop), Ceiling::of(self.shop, game));
+        let builder = Realizer::new(self.shop);
+        let ceiling = Ceiling::of(self.shop, game);
         let newcomers: Vec<Candidate> = newcomers.into_iter().map(Candidate::on_trial).collect();
         let replaced: HashSet<&String> = newcomers.iter().map(|newcomer| &newcomer.name).collect();
         let others = library.enabled.iter().filter(|name| !replaced.contains(name));

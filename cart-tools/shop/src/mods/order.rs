@@ -77,7 +77,8 @@ impl<'a> Web<'a> {
         };
         let mut ready: BinaryHeap<_> = with(|counts| *counts == [0, 0]);
         let mut nearly_ready: BinaryHeap<_> = with(|counts| counts[0] == 0);
-        let (mut order, mut placed) = (Vec::new(), vec![false; self.mods.len()]);
+        let mut order = Vec::new();
+        let mut placed = vec![false; self.mods.len()];
         while let Some(Reverse((_, _, next))) = ready.pop().or_else(|| nearly_ready.pop()) {
             if std::mem::replace(&mut placed[next], true) {
                 continue;
@@ -173,7 +174,8 @@ impl<'a> Web<'a> {
 
     /// Every stuck mod requires another, so following those from any of them comes round to a circle.
     fn circle_behind(&self, start: usize, stuck: &[usize]) -> Vec<usize> {
-        let (mut path, mut seen) = (Vec::new(), HashMap::new());
+        let mut path = Vec::new();
+        let mut seen = HashMap::new();
         let mut at = start;
         while *seen.entry(at).or_insert(path.len()) == path.len() {
             path.push(at);

@@ -38,7 +38,8 @@ impl Archive {
             fail!("{label} holds two files of one name");
         }
         let most = packed.saturating_mul(MAX_RATIO).clamp(FREE_BYTES, MAX_PACKAGE_BYTES);
-        let (mut files, mut unpacked) = (BTreeMap::new(), 0_u64);
+        let mut files = BTreeMap::new();
+        let mut unpacked = 0_u64;
         let mut links = BTreeMap::new();
         for position in 0..zip.len() {
             let entry = zip.by_index_data(position).cannot("read the zip", label)?;

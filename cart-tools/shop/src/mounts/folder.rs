@@ -76,7 +76,9 @@ impl Tree for Folder {
 
     fn list(&self, folder: &TreePath, depth: usize) -> io::Result<Vec<String>> {
         let Some(top) = disk::if_present(self.locate(folder.as_str()))? else { return Ok(Vec::new()) };
-        let (mut files, mut seen, mut links) = (Vec::new(), 0, HashSet::new());
+        let mut files = Vec::new();
+        let mut seen = 0;
+        let mut links = HashSet::new();
         let is_whole_package = folder.as_str().is_empty();
         let mut folders = vec![(top, String::new(), 1)];
         while let Some((folder, prefix, level)) = folders.pop() {
@@ -89,7 +91,8 @@ impl Tree for Folder {
                 let Some(name) = entry.file_name().into_string().ok().filter(|name| !is_clutter(name)) else {
                     continue;
                 };
-                let (kind, path) = (entry.file_type()?, entry.path());
+                let kind = entry.file_type()?;
+                let path = entry.path();
                 if !(kind.is_dir() || kind.is_symlink() && path.is_dir()) {
                     files.push(format!("{prefix}{name}"));
                 } else if level < depth {

@@ -39,7 +39,8 @@ const INHERITED: [&str; 10] = [
 /// The files of `revision`, or of the default branch, and the commit that that is. A relative address starts at `base`.
 pub fn checkout(address: &str, revision: Option<&str>, base: &Path) -> Result<(Files, String)> {
     let scratch = tempfile::tempdir().cannot("make a folder in", std::env::temp_dir())?;
-    let (clone, mut cloning) = (scratch.path(), git(base));
+    let clone = scratch.path();
+    let mut cloning = git(base);
     // Without `--no-local`, git would copy a stranger's folder as it lies, links and all.
     cloning.args(["clone", "--quiet", "--bare", "--no-local", "--template="]);
     cloning.args(revision.is_none().then_some("--single-branch")).arg("--").arg(address).arg(clone);
@@ -96,14 +97,17 @@ fn read<T>(clone: &Path, args: &[&str], take: impl FnOnce(ChildStdout) -> io::Re
     let mut git =
         git.env_remove("GIT_CONFIG_COUNT").env_remove("GIT_CONFIG_PARAMETERS").stdout(Stdio::piped()).spawn()?;
     let taken = git.stdout.take().ok_or(io::ErrorKind::BrokenPipe.into()).and_then(take);
-    let (status, taken) = (git.wait()?, taken?);
+    let status = git.wait()?;
+    let taken = taken?;
     if status.success() { Ok(taken) } else { Err(io::Error::other(format!("git {} failed", args[0]))) }
 }
 
 /// Refuses too large a tree from its listing. Folders may be shared, so a few objects can stand for any number of
 /// files, and `git archive` would hold them all in memory.
 fn measure(listing: ChildStdout) -> io::Result<()> {
-    let (mut listing, mut entry, mut bytes) = (BufReader::new(listing), Vec::new(), 0_u64);
+    let mut listing = BufReader::new(listing);
+    let mut entry = Vec::new();
+    let mut bytes = 0_u64;
     let too_large = |what: String| Err(io::Error::other(format!("it holds {what}")));
     for _ in 0..=MAX_FILES {
         entry.clear();
@@ -134,7 +138,8 @@ fn attend(git: &mut Command, clone: &Path, most: u64, patience: Duration) -> Res
         }
         _ = ended.send(complaint);
     });
-    let (mut size, mut grown) = (0, Instant::now());
+    let mut size = 0;
+    let mut grown = Instant::now();
     let why = loop {
         let complaint = complaints.recv_timeout(LOOK_AGAIN);
         // An ssh connection that is kept for reuse holds the pipe open after git has gone.

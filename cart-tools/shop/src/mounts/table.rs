@@ -201,7 +201,8 @@ impl Mounts<'_> {
         };
         let mut trusted = self.list()?.into_iter().filter(|entry| entry.answers.contains(&Question::Derivations));
         Ok(trusted.find_map(|entry| {
-            let (_hold, mount) = (self.shop.store.hold().ok()?, entry.open(self.shop).ok()?);
+            let _hold = self.shop.store.hold().ok()?;
+            let mount = entry.open(self.shop).ok()?;
             let row = mount.derivation(key).ok()?.filter(&acceptable)?;
             copy(&*mount, row.object)?;
             references(&self.shop.store.cart(row.object)?).into_iter().try_for_each(|object| copy(&*mount, object))?;

@@ -223,7 +223,8 @@ impl Policy {
         let granted = || entries.iter().flat_map(|entry| &entry.grant).map(Spanned::get_ref);
         let everything = granted().any(|item| *item == Written::Everything);
         let mut grants = Grants::of(granted(), &self.folder);
-        let (mut only_through, mut denied) = (BTreeMap::new(), Vec::new());
+        let mut only_through = BTreeMap::new();
+        let mut denied = Vec::new();
         for entry in &entries {
             for capability in entry.grant.iter().flat_map(|item| item.get_ref().capabilities()) {
                 only_through.retain(|&kind, _| !capabilities_of(kind).contains(&capability));

@@ -1,11 +1,11 @@
 //! Publishes a folder of carts as an index, with their covers and a web page.
 
 use super::page;
-use crate::mounts::has_extension;
 use crate::build::{Draft, Summary};
 use crate::disk::{self, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::jobs::Publishing;
+use crate::mounts::has_extension;
 use crate::mounts::{Folder, INDEX_FILE, Index, Listing, Listings, Location, PAGE_FILE};
 use crate::packages::{Held, MAX_LISTED_COVER_BYTES};
 use sandpit_cart::Hash;
@@ -40,8 +40,8 @@ impl Publishing<'_> {
                 write_cover(&self.shop.packages().held(listing.hash, None)?, site, &mut published.warnings)?;
             published.listings.push(Arc::new(listing));
         }
-        let (index, path) =
-            (Index { format: Index::FORMAT, packages: published.listings.clone() }, site.join(INDEX_FILE));
+        let index = Index { format: Index::FORMAT, packages: published.listings.clone() };
+        let path = site.join(INDEX_FILE);
         disk::replace(&path, &serde_json::to_vec_pretty(&index).cannot("write", &path)?, Worth::Rebuildable)?;
 
         let path = site.join(PAGE_FILE);
@@ -83,7 +83,9 @@ impl Publishing<'_> {
 fn write_cover(held: &Held, site: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Option<String>> {
     let Some(cover) = held.cover() else { return Ok(None) };
     if cover.len() as u64 > MAX_LISTED_COVER_BYTES || !cover.starts_with(b"\x89PNG") {
-        let (name, version, most) = (&held.manifest.name, &held.manifest.version, MAX_LISTED_COVER_BYTES >> 20);
+        let name = &held.manifest.name;
+        let version = &held.manifest.version;
+        let most = MAX_LISTED_COVER_BYTES >> 20;
         let why = format!("the cover of {name} {version} is left out: it is not a PNG of up to {most} MiB");
         warnings.push(Diagnostic::warning(why));
         return Ok(None);

@@ -98,7 +98,8 @@ impl Publishing<'_> {
         let draft = self.draft_to_ship(folder, Reach::Anywhere, sealed)?;
         let summary = draft.summary()?;
         draft.check_pixels()?;
-        let (mut errors, borrowed) = (Vec::new(), Cell::default());
+        let mut errors = Vec::new();
+        let borrowed = Cell::default();
         for package in &draft.resolved.packages {
             let paths = importable_paths(&package.files, asset_folders(package))?;
             let importer = Importer::new(&package.files, &paths, &borrowed);
@@ -137,7 +138,8 @@ impl Publishing<'_> {
 
     /// Checks every byte of a cart and its signature, and returns its publisher. Nothing is kept.
     pub fn verify(&self, path: &Path) -> Result<String> {
-        let (_hold, copy) = (self.shop.store.hold()?, self.shop.packages().copy_cart(path)?);
+        let _hold = self.shop.store.hold()?;
+        let copy = self.shop.packages().copy_cart(path)?;
         let cart = verified(self.shop.store.staged_bytes(&copy)?, &path.display().to_string(), true)?;
         Ok(keys::claimed_signer(cart.header()).unwrap_or_default())
     }
@@ -170,7 +172,8 @@ impl Publishing<'_> {
 
 /// An author may link a shared file on purpose, but a folder from someone else may link a secret.
 pub(crate) fn shipped_from_outside(package: &Package, path: &str) -> Option<Diagnostic> {
-    let (real, link) = (package.files.outward_link(path)?, package.files.label(path));
+    let real = package.files.outward_link(path)?;
+    let link = package.files.label(path);
     let warning =
         Diagnostic::warning(format!("{link} leads out of the package, so {} is shipped with it", real.display()));
     Some(warning.help("if that file is not for other people, remove the link and do this again before sharing"))

@@ -11,8 +11,8 @@ use crate::disk::{Access, BUFFER_BYTES, Staged, Worth};
 use crate::failure::{Context, Result, fail};
 use crate::install::{Assessor, Offer, Pick, Provenance};
 use crate::jobs::Sets;
-use crate::library::{Library, Profile, Shelved};
 use crate::library::Values;
+use crate::library::{Library, Profile, Shelved};
 use crate::mods::profile;
 use crate::mounts::Download;
 use crate::packages::Held;
@@ -55,14 +55,16 @@ impl Arrangement {
 impl Sets<'_> {
     /// Writes a profile's mods as they are installed now, and returns their names in load order.
     pub fn export(&self, game: &str, name: &str, out: &Path) -> Result<Vec<String>> {
-        let (shop, library) = (self.shop, self.shop.library()?);
+        let shop = self.shop;
+        let library = self.shop.library()?;
         let Profile { enabled, order, settings } = profile(&library, game, name)?;
         let mut names = shop.mods().sorted(&library, game, order);
         names.retain(|name| enabled.contains(name));
         if let Some(gone) = enabled.difference(&names.iter().cloned().collect()).next() {
             fail!("the profile {name} has {gone}, which is no longer installed"; "install it, or save the profile again");
         }
-        let (mut mods, mut carts) = (Vec::new(), Vec::new());
+        let mut mods = Vec::new();
+        let mut carts = Vec::new();
         for Shelved { about, source } in shop.mods().mods_among(&library, game, &names) {
             let mut cart = None;
             if let Some(hash) = source.cart() {
@@ -94,7 +96,8 @@ impl Sets<'_> {
 
     /// Takes a set's carts into the store, and works out what making it the active set would mean. It asks no host.
     pub fn offer(&self, path: &Path) -> Result<Offer> {
-        let (shop, label) = (self.shop, path.display().to_string());
+        let shop = self.shop;
+        let label = path.display().to_string();
         let hold = Arc::new(shop.store.hold()?);
         let mut reader = BufReader::with_capacity(BUFFER_BYTES, File::open(path).cannot("read", path)?);
         let Contents { name, game, game_version, mods } = Contents::read(&mut reader, &label)?;
@@ -147,7 +150,8 @@ impl Sets<'_> {
     }
 
     fn take_in(&self, reader: &mut impl Read, cart: Enclosed, member: &Member, set: &str) -> Result<Held> {
-        let (packages, label) = (self.shop.packages(), format!("{} in {set}", member.name));
+        let packages = self.shop.packages();
+        let label = format!("{} in {set}", member.name);
         let download =
             Download { label: label.clone(), size: Some(cart.size), reader: Box::new(reader.take(cart.size)) };
         let staged = self.shop.mounts().receive(download)?;

@@ -14,7 +14,8 @@ type Premise = External<Node, Ranges<usize>, String>;
 
 /// A proof shares its parts, and may be too deep to recurse into. Each part is opened by the last to let go of it.
 fn premises(proof: Proof) -> Vec<Premise> {
-    let (mut parts, mut premises) = (vec![Arc::new(proof)], Vec::new());
+    let mut parts = vec![Arc::new(proof)];
+    let mut premises = Vec::new();
     while let Some(part) = parts.pop() {
         match Arc::into_inner(part) {
             Some(DerivationTree::External(premise)) => premises.push(premise),
@@ -81,7 +82,8 @@ impl<W> Problem<'_, W> {
     }
 
     fn dependency(&self, release: &Release<W>, name: &str, allowed: &Ranges<usize>) -> Option<String> {
-        let (ties, choices) = (release.ties.as_ref()?, self.known(name));
+        let ties = release.ties.as_ref()?;
+        let choices = self.known(name);
         let mut offered = choices.iter().flatten();
         let Some(range) = ties.requires.get(name) else { return offered.find_map(|game| release.misfit_with(game)) };
         let versions = offered.clone().take(MOST_VERSIONS).map(|other| other.version.to_string()).collect::<Vec<_>>();

@@ -5,7 +5,8 @@ const NAMES: [&str; 4] = ["a", "b", "c", "d"];
 const VERSIONS: usize = 3;
 
 fn release(name: &str, major: usize, ties: Ties) -> Rc<Release<()>> {
-    let (version, game) = (Version::new(major as u64, 0, 0), Some("game".to_owned()));
+    let version = Version::new(major as u64, 0, 0);
+    let game = Some("game".to_owned());
     Rc::new(Release { name: name.to_owned(), version, game, ties: Some(ties), barred: None, whence: () })
 }
 

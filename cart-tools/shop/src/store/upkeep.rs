@@ -95,7 +95,8 @@ impl Upkeep<'_> {
         let mut damage = StoreDamage::default();
         let mut sound = HashSet::new();
         // Rows are listed first: another console writes them last, so each one's objects are then seen too.
-        let (rows, installed) = (self.shop.store.files("catalog")?, self.shop.library()?.packages);
+        let rows = self.shop.store.files("catalog")?;
+        let installed = self.shop.library()?.packages;
         for file in self.shop.store.files("objects")? {
             let Some(object) = file.name else { continue };
             if self.shop.store.get(object).is_some_and(|bytes| Hash::of(&bytes) == object) {

@@ -75,7 +75,8 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn content(&mut self, ends: impl Fn(u8, u8) -> bool) -> Cow<'a, str> {
         let mut replaced = String::new();
-        let (start, mut run) = (self.at, self.at);
+        let start = self.at;
+        let mut run = self.at;
         while self.at < self.source.len() && !ends(self.peek(0), self.peek(1)) {
             match (self.peek(0), self.peek(1)) {
                 (b'\\', _) | (b'\r', b'\n') => {

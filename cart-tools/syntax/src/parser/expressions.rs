@@ -99,7 +99,8 @@ impl Parser<'_> {
         let start = self.token.span.start;
         let mut left = self.unary();
         loop {
-            let (operator, level) = (self.token, precedence(self.token.kind));
+            let operator = self.token;
+            let level = precedence(self.token.kind);
             if level <= floor || self.lost {
                 return left;
             }

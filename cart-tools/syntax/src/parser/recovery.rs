@@ -33,7 +33,8 @@ impl Parser<'_> {
     }
 
     fn stop(&mut self) {
-        (self.gave_up, self.lost) = (true, true);
+        self.gave_up = true;
+        self.lost = true;
         self.lexer.give_up();
         self.advance();
     }
@@ -126,7 +127,8 @@ impl Parser<'_> {
             self.fail(opener.span, format!("this `{open}` is never closed"), Some(&format!("add a `{close}`")));
         }
         self.expected(&format!("`{close}`"));
-        let (mut depth, mut braces) = (0u32, 0u32);
+        let mut depth = 0u32;
+        let mut braces = 0u32;
         while !self.at(TokenKind::End) {
             if depth == 0 && self.at(closer) {
                 self.lost = self.gave_up;

@@ -201,7 +201,8 @@ impl Parser<'_> {
             let (start, test, then) = arm;
             let node = self.add(start, Kind::If { test, then, otherwise });
             let Some(earlier) = arms.pop() else { return node };
-            (arm, otherwise) = (earlier, Some(node));
+            arm = earlier;
+            otherwise = Some(node);
         }
     }
 
@@ -277,7 +278,8 @@ impl Parser<'_> {
     }
 
     fn sequence(&mut self) -> NodeId {
-        let (start, mark) = (self.token.span.start, self.pending.len());
+        let start = self.token.span.start;
+        let mark = self.pending.len();
         loop {
             let expression = self.expression();
             self.pending.push(expression);

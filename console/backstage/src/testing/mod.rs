@@ -50,7 +50,8 @@ pub fn say(line: &str) {
 impl Test {
     /// With the command's defaults.
     pub fn of(path: &Path, game: Option<&Path>) -> Self {
-        let (path, game) = (path.into(), game.map(Into::into));
+        let path = path.into();
+        let game = game.map(Into::into);
         Self { path, game, role: None, only: None, update: false, seed: SEED, frames: FRAMES_AFTER, form: None }
     }
 

@@ -20,7 +20,9 @@ impl Screens {
         if name.is_empty() || name.len() > LONGEST_NAME || !name.chars().all(is_plain) {
             return Err(format!("a screen's name is up to {LONGEST_NAME} letters, digits, spaces, `-` and `_`"));
         }
-        let (file, size, pixels) = (format!("{name}.png"), session.size(), session.pixels());
+        let file = format!("{name}.png");
+        let size = session.size();
+        let pixels = session.pixels();
         let kept = self.package.join(FOLDER).join(&file);
         // A package may be a stranger's, and a link would lead the console out of it.
         if let Some(link) = kept.ancestors().take(3).find(|path| path.is_symlink()) {

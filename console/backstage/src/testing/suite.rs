@@ -79,7 +79,8 @@ impl Suite {
         let session = self.boot()?;
         let has_started = session.plan().entry.is_some();
         let mut play = Play { session, latch: InputLatch::default(), has_started, frames: 0 };
-        let (errand, mut answer) = (play.session.errand(&self.package, file, name)?, None);
+        let errand = play.session.errand(&self.package, file, name)?;
+        let mut answer = None;
         let complaint = loop {
             match play.session.resume(&errand, answer)? {
                 Stop::Returned(complaint) => break complaint,
@@ -195,7 +196,8 @@ fn beside_its_game(
 
 /// The installed mods that a mod requires, however indirectly.
 fn requirements<'a>(about: &About, installed: &'a [Installed]) -> Vec<&'a str> {
-    let (mut found, mut pending) = (Vec::new(), vec![about]);
+    let mut found = Vec::new();
+    let mut pending = vec![about];
     while let Some(needy) = pending.pop() {
         for Installed { about: other, .. } in installed {
             if needy.requires.contains(&other.name) && other.name != about.name && !found.contains(&&*other.name) {

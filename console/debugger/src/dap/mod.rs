@@ -76,7 +76,9 @@ struct Server {
 
 pub fn serve(host: &impl DapHost) -> ExitCode {
     let mut server = Server::new(wire::listen(), Outbox::new(std::io::stdout()));
-    let (requests, outbox, has_hung_up) = (server.requests.clone(), server.outbox.clone(), server.has_hung_up.clone());
+    let requests = server.requests.clone();
+    let outbox = server.outbox.clone();
+    let has_hung_up = server.has_hung_up.clone();
     let Some(mut launch) = server.await_launch(host) else { return ExitCode::SUCCESS };
     let speaker = outbox.clone();
     launch.listener = Some(Arc::new(move |said| match said {
@@ -183,7 +185,8 @@ impl Server {
 
     /// `None` if the client leaves first.
     fn await_launch(&mut self, host: &impl DapHost) -> Option<Launch> {
-        let (mut launch, mut is_configured) = (None, false);
+        let mut launch = None;
+        let mut is_configured = false;
         while launch.is_none() || !is_configured {
             let request = self.requests.recv().ok()?;
             let answer = match &*request.command {

@@ -127,7 +127,8 @@ impl Server {
     }
 
     pub(super) fn evaluate(&mut self, machine: &mut Machine, arguments: Arguments) -> Answer {
-        let (call, source) = (arguments.call(), arguments.expression.trim());
+        let call = arguments.call();
+        let source = arguments.expression.trim();
         if let Some(expression) = source.strip_prefix(LAST_WRITE) {
             self.debugger.go_to_last_write(machine, call, expression).map_err(sentence)?;
             return Ok(json!({"result": "", "variablesReference": 0}));

@@ -62,7 +62,9 @@ impl Covers {
         if is_busy || self.fetching.contains_key(&listing.hash) {
             return;
         }
-        let (shop, from, wanted) = (self.shop.clone(), supplier.clone(), listing.clone());
+        let shop = self.shop.clone();
+        let from = supplier.clone();
+        let wanted = listing.clone();
         let job = Job::start_downloading(move || {
             Some(shrunk(cartridge::read_png(&shop.catalog().cover(&from, &wanted)?).ok()?))
         });

@@ -37,7 +37,8 @@ pub fn agreement(shop: &Shop, address: &str) -> Confirm {
         "{address}\n\nThe console will contact it to list its games and mods, and to look for updates and requirements. \
          Nothing is installed unless you ask."
     );
-    let (shop, address) = (shop.clone(), address.to_owned());
+    let shop = shop.clone();
+    let address = address.to_owned();
     Confirm::new("Add this index?".into(), &explanation, "Add", move |stage| {
         checked(stage, shop.mounts().add_index(&address));
     })

@@ -73,7 +73,8 @@ impl Browse {
         self.wares.retain(|ware| self.own_indexes.contains(&ware.supplier));
         for supplier in &self.own_indexes {
             if self.feeds.iter().all(|feed| feed.supplier != *supplier) {
-                let (shop, index) = (self.shop.clone(), supplier.clone());
+                let shop = self.shop.clone();
+                let index = supplier.clone();
                 let reading = Some(Job::start_downloading(move || shop.catalog().read(&index)));
                 self.feeds.push(Feed { supplier: supplier.clone(), reading, failure: None });
             }
@@ -207,7 +208,9 @@ impl Browse {
 }
 
 fn paint_row(ui: &Ui, response: &Response, ware: &Ware, situation: &Situation, covers: &mut Covers) {
-    let (rect, lit, standing) = (response.rect, look::is_lit(response), situation.standing(ware));
+    let rect = response.rect;
+    let lit = look::is_lit(response);
+    let standing = situation.standing(ware);
     let listing = standing.listing;
     look::plate(ui.painter(), rect, if lit { colour::SAND } else { colour::SLATE });
     let cover = Rect::from_min_size(rect.min + vec2(2.0, 2.0), vec2(43.0, rect.height() - 4.0));

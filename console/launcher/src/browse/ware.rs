@@ -30,7 +30,8 @@ impl WarePage {
     }
 
     fn install(&self, stage: &mut Stage, version: Option<Version>) {
-        let (supplier, name) = ((*self.ware.supplier).clone(), self.ware.newest().package.clone());
+        let supplier = (*self.ware.supplier).clone();
+        let name = self.ware.newest().package.clone();
         stage.open(Install::new(&self.shop, Request::Listed { supplier, name, version }));
     }
 

@@ -50,7 +50,8 @@ pub fn picker(shop: &Shop) -> Picker {
 }
 
 pub fn removal(shop: &Shop, about: &About) -> Confirm {
-    let (shop, about) = (shop.clone(), about.clone());
+    let shop = shop.clone();
+    let about = about.clone();
     let mut explanation =
         "What it was allowed is taken back. Its saves are kept, in case you install it again.".to_owned();
     if let Some(dependents) = shop.mods().dependents(&about.name).ok().filter(|names| !names.is_empty()) {
@@ -148,7 +149,8 @@ impl Install {
             Reply::Yes => false,
             Reply::YesWithSaves => true,
         };
-        let (shop, offer) = (self.shop.clone(), Box::new(offer.clone()));
+        let shop = self.shop.clone();
+        let offer = Box::new(offer.clone());
         let consent = Consent { grants: Vec::new(), all_missing: true, replace: offer.replaces(), move_saves };
         let install = move || shop.installer().install(&offer, &consent).map(|()| offer.clone());
         Some(State::Installing(Job::start_downloading(install)))
@@ -192,7 +194,8 @@ impl Install {
 impl Errand {
     /// With `lesser`, an install brings nothing else, and an update takes only what needs no grant.
     fn read(&self, shop: &Shop, lesser: bool) -> State {
-        let (shop, errand) = (shop.clone(), self.clone());
+        let shop = shop.clone();
+        let errand = self.clone();
         State::Reading(Job::start_downloading(move || match &errand {
             Self::Install(request) => shop.installer().offer(std::slice::from_ref(request), lesser),
             Self::Update(name) => shop.installer().updates(name.as_deref(), !lesser).map(|it| Answer::Offer(it.into())),

@@ -24,7 +24,9 @@ impl Profiles {
         let stems = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
         let folder = picker::usual_folder();
         let free = stems.map(|stem| folder.join(stem + ".modset")).find(|path| !path.exists()).unwrap_or_default();
-        let (shop, game, name) = (self.shop.clone(), self.game.clone(), name.to_owned());
+        let shop = self.shop.clone();
+        let game = self.game.clone();
+        let name = name.to_owned();
         let write = move |path: &str, stage: &mut Stage| {
             let path = std::path::Path::new(path.trim());
             if path.exists() {
@@ -58,7 +60,9 @@ impl Profiles {
             .show_at(ui, line.with_min_x(line.right() - 50.0), ui.make_persistent_id((name, 0)))
             .clicked()
         {
-            let (shop, game, name) = (self.shop.clone(), self.game.clone(), name.to_owned());
+            let shop = self.shop.clone();
+            let game = self.game.clone();
+            let name = name.to_owned();
             stage.open(Confirm::new(format!("Forget {name}?"), "Its mods stay installed.", "Forget", move |stage| {
                 checked(stage, shop.mods().remove_profile(&game, &name));
             }));
@@ -84,7 +88,8 @@ impl Screen for Profiles {
             );
             self.names.iter().for_each(|name| self.line(ui, stage, name));
             if Row::new("Keep the mods as they are now").icon(icon::PLUS).chosen(ui) {
-                let (shop, game) = (self.shop.clone(), self.game.clone());
+                let shop = self.shop.clone();
+                let game = self.game.clone();
                 stage.open(TextPrompt::new("Name the profile", "", move |name, _| {
                     shop.mods().save_profile(&game, name.trim()).map_err(|failure| failure.summary())
                 }));

@@ -84,7 +84,8 @@ impl Invite {
     }
 
     fn open_door(&mut self) {
-        let (reach, settings) = (self.reach, self.settings.clone());
+        let reach = self.reach;
+        let settings = self.settings.clone();
         let Some(venue) = reach.venue(&settings, settings.port()) else { return };
         self.opening = Some(Job::start_waiting(async move {
             let opened = Door::open(&venue, &settings).await;

@@ -29,7 +29,8 @@ enum Step {
 
 /// It offers the last invitation, for a player who is coming back.
 pub fn ask_for_invitation(launcher: &Launcher) -> TextPrompt {
-    let (last, launcher) = (launcher.last_invitation.borrow().clone(), launcher.clone());
+    let last = launcher.last_invitation.borrow().clone();
+    let launcher = launcher.clone();
     TextPrompt::new("Join: type the invitation", &last, move |text, stage| {
         let invitation = text.parse().map_err(|why: String| look::sentence_case(&why))?;
         launcher.last_invitation.replace(text.into());
@@ -40,7 +41,8 @@ pub fn ask_for_invitation(launcher: &Launcher) -> TextPrompt {
 
 impl Join {
     fn new(launcher: &Launcher, invitation: Invitation) -> Self {
-        let (shop, called) = (launcher.shop.clone(), invitation.clone());
+        let shop = launcher.shop.clone();
+        let called = invitation.clone();
         let mut join = Self { launcher: launcher.clone(), invitation, progress: Arc::default(), step: Step::Done };
         let mut patience = join.patience("Looking for the host…");
         join.step =
@@ -89,7 +91,8 @@ impl Join {
                 return Step::Done;
             }
         };
-        let (shop, consent) = (self.launcher.shop.clone(), Consent { all_missing: true, ..Consent::default() });
+        let shop = self.launcher.shop.clone();
+        let consent = Consent { all_missing: true, ..Consent::default() };
         let mut patience = self.patience("Starting…");
         Step::Entering(Job::start_waiting(async move { caller.enter(&shop, &consent, wish, &mut patience).await }))
     }

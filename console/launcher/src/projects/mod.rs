@@ -54,7 +54,8 @@ impl Elsewhere {
     }
 
     fn set(shop: &Shop, folder: &Path, is_listed: bool) -> Result<(), Diagnostic> {
-        let (mut elsewhere, file) = (Self::read(shop)?, Self::file(shop));
+        let mut elsewhere = Self::read(shop)?;
+        let file = Self::file(shop);
         elsewhere.folders.retain(|known| known != folder);
         elsewhere.folders.extend(is_listed.then(|| folder.into()));
         files::keep(&file, &serde_json::to_vec_pretty(&elsewhere).map_err(files::cannot_write(&file))?)

@@ -28,7 +28,8 @@ impl NewGame {
         for (index, template) in TEMPLATES.iter().enumerate() {
             let response = Row::new(crate::capitalized(template.name)).icon(icon::CART).show(ui);
             if look::is_lit(&response) && self.shown != index {
-                (self.shown, self.picture) = (index, None);
+                self.shown = index;
+                self.picture = None;
             }
             if response.clicked() {
                 self.ask_for_name(stage, template);

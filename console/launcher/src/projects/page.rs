@@ -39,7 +39,8 @@ impl ProjectPage {
             stage.notices.say("Copied");
         }
         if Row::new("Remove").icon(icon::CROSS).chosen(ui) {
-            let (shop, own) = (self.launcher.shop.clone(), self.own.clone());
+            let shop = self.launcher.shop.clone();
+            let own = self.own.clone();
             let explanation = match own.is_at_home(&shop) {
                 true => "Its folder moves to trash/ in the console's home.",
                 false => "It leaves the library. Its folder stays where it is.",
@@ -57,7 +58,8 @@ fn remove(shop: &Shop, own: &Own) -> Result<(), Diagnostic> {
     if !own.is_at_home(shop) {
         return Elsewhere::set(shop, &own.folder, false);
     }
-    let (trash, name) = (shop.home().join("trash"), own.folder.file_name().unwrap_or_default().display());
+    let trash = shop.home().join("trash");
+    let name = own.folder.file_name().unwrap_or_default().display();
     move_file(&own.folder, &unused(|number| trash.join(format!("{name}.{number}"))))
 }
 

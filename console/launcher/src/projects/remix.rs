@@ -48,7 +48,8 @@ impl Remix {
     }
 
     fn ask_for_name(&self, stage: &mut Stage) {
-        let (launcher, game) = (self.launcher.clone(), self.game.clone());
+        let launcher = self.launcher.clone();
+        let game = self.game.clone();
         stage.open(TextPrompt::new("Name your game", &format!("{} Remix", self.terms.title), move |title, stage| {
             let (name, folder) = free_folder(&launcher.shop, title).map_err(|report| report.message)?;
             if name == game {

@@ -48,11 +48,13 @@ impl Browser {
         ui.horizontal(|ui| {
             for (name, kinds) in TABS {
                 if Button::new(name).at_least(50.0).on(self.kinds == kinds && !self.is_inside).show(ui).clicked() {
-                    (self.kinds, self.is_inside) = (kinds, false);
+                    self.kinds = kinds;
+                    self.is_inside = false;
                 }
             }
             if Button::new("Inside").at_least(50.0).on(self.is_inside).show(ui).clicked() {
-                (self.kinds, self.is_inside) = (&[], true);
+                self.kinds = &[];
+                self.is_inside = true;
             }
         });
         let tab = format!("{:?} {}", self.kinds, self.is_inside);

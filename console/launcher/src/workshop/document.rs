@@ -154,7 +154,8 @@ impl Document {
     }
 
     fn note_change(&mut self) {
-        (self.last_typed, self.is_stale) = (None, true);
+        self.last_typed = None;
+        self.is_stale = true;
         if self.is_text {
             self.is_unsaved = self.history.present() != self.saved;
         }
@@ -241,7 +242,9 @@ impl Document {
 
     fn take_in(&mut self, Written { contents, modified, outcome }: Written) -> Result<(), Diagnostic> {
         if modified.is_some() {
-            (self.saved, self.modified, self.last_typed) = (contents, modified, None);
+            self.saved = contents;
+            self.modified = modified;
+            self.last_typed = None;
         }
         self.is_unsaved = if self.is_text { self.history.present() != self.saved } else { outcome.is_err() };
         self.is_failing = outcome.is_err();
@@ -270,7 +273,8 @@ impl Document {
         } else {
             return;
         }
-        (self.is_unsaved, self.last_typed) = (self.history.present() != theirs, None);
+        self.is_unsaved = self.history.present() != theirs;
+        self.last_typed = None;
         self.saved = theirs;
     }
 }
@@ -316,7 +320,8 @@ mod tests {
     #[test]
     fn a_draft_that_cannot_be_written_is_reported_once_and_written_when_it_can_be() {
         let folders = Folders::with("one\n");
-        let (mut document, obstacle) = (folders.open(), folders.drafts.path().join("main.ce"));
+        let mut document = folders.open();
+        let obstacle = folders.drafts.path().join("main.ce");
         std::fs::create_dir(&obstacle).unwrap();
         document.append("two\n");
         assert!(document.keep_now().is_err() && document.keep_now().is_ok());

@@ -61,7 +61,8 @@ impl<'a> Field<'a> {
         ui.visuals_mut().weak_text_color = Some(colour::STONE);
         let has_focus = ui.memory(|memory| memory.has_focus(self.id));
         let entered = has_focus && shortcut(ui, Modifiers::NONE, Key::Enter);
-        let (edge, ground) = (ui.painter().add(Shape::Noop), ui.painter().add(Shape::Noop));
+        let edge = ui.painter().add(Shape::Noop);
+        let ground = ui.painter().add(Shape::Noop);
         let font = if self.is_code { look::code_font(ui.ctx()) } else { look::font(1) };
         let hint = egui::RichText::new(look::translated(ui.ctx(), self.hint)).font(font.clone());
         let width = self.width.min(ui.available_width()).max(12.0);

@@ -57,7 +57,8 @@ impl FileList {
             }
         }
         pages(ui, stage, project);
-        let (mut chosen, mut listed) = (None, Vec::new());
+        let mut chosen = None;
+        let mut listed = Vec::new();
         for path in project.files().iter().filter(|path| *path != MANIFEST) {
             if self.list_folders(ui, path, &mut listed) {
                 let action = indented(ui, path, |ui| file(ui, project, path, is_newly_shown));
@@ -129,7 +130,8 @@ fn pages(ui: &mut Ui, stage: &mut Stage, project: &mut Project) {
 }
 
 fn file(ui: &mut Ui, project: &Project, path: &str, is_newly_shown: bool) -> Option<Action> {
-    let (line, is_in_view) = (ui.max_rect(), project.path() == Some(path));
+    let line = ui.max_rect();
+    let is_in_view = project.path() == Some(path);
     if is_in_view && is_newly_shown {
         ui.scroll_to_rect(line, None);
     }
@@ -187,7 +189,8 @@ fn act(stage: &mut Stage, bench: &Bench, project: &mut Project, path: String, ac
 type Answered = fn(&mut Project, &str, &str, &mut Stage) -> Result<(), Diagnostic>;
 
 fn ask(stage: &mut Stage, bench: &Bench, title: &str, path: String, answered: Answered) {
-    let (bench, offered) = (bench.clone(), path.clone());
+    let bench = bench.clone();
+    let offered = path.clone();
     stage.open(TextPrompt::new(title, &offered, move |typed, stage| {
         let done = bench.borrow_mut().iter_mut().try_for_each(|project| answered(project, &path, typed, stage));
         done.map_err(|report| report.message.to_string())

@@ -29,7 +29,9 @@ pub struct Deleted {
 impl Folder {
     /// Links are not followed into folders, so the walk ends.
     pub fn read(folder: &Path) -> Self {
-        let (mut files, mut waiting, mut stamp) = (Vec::new(), vec![String::new()], DefaultHasher::new());
+        let mut files = Vec::new();
+        let mut waiting = vec![String::new()];
+        let mut stamp = DefaultHasher::new();
         let mut seen = 0;
         while let Some(prefix) = waiting.pop() {
             for entry in folder.join(&prefix).read_dir().into_iter().flatten().flatten().take(MOST_FILES - seen) {
@@ -154,7 +156,8 @@ impl Project {
         if typed.trim() == old {
             return Ok(0);
         }
-        let (new, was_in_view) = (self.free_path(typed, old)?, self.path() == Some(old));
+        let new = self.free_path(typed, old)?;
+        let was_in_view = self.path() == Some(old);
         self.close(old)?;
         let moved = move_file(&self.folder.join(old), &self.folder.join(&new));
         self.tidy_up(old);

@@ -40,7 +40,8 @@ pub fn map(cart: &Cart, name: &str) -> Option<(Vec<u8>, Vec<String>)> {
     if level.grid != Grid::Square || !file.tilesets.iter().all(is_plain_set) {
         return None;
     }
-    let (size, details) = ([level.width, level.height], serde_json::from_str::<Value>(&level.details).ok()?);
+    let size = [level.width, level.height];
+    let details = serde_json::from_str::<Value>(&level.details).ok()?;
     let is_plain = |layer: &&Layer| {
         layer.kind == LayerKind::Tiles
             && layer.stamps.is_empty()

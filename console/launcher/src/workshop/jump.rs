@@ -25,7 +25,8 @@ enum Target {
 
 /// How far apart the typed letters lie in a name, if it has them all in order. Less is better.
 fn spread(typed: &str, name: &str) -> Option<usize> {
-    let (typed, name) = (typed.trim().to_lowercase(), name.to_lowercase());
+    let typed = typed.trim().to_lowercase();
+    let name = name.to_lowercase();
     let base = name.rsplit('/').next().unwrap_or_default();
     if let Some(at) = base.find(&typed) {
         return Some(at);
@@ -37,7 +38,8 @@ fn spread(typed: &str, name: &str) -> Option<usize> {
 
 impl Jump {
     pub fn new(project: &mut Project, typed: &str) -> Self {
-        let (sources, path) = (project.sources.clone(), project.path().unwrap_or_default().to_owned());
+        let sources = project.sources.clone();
+        let path = project.path().unwrap_or_default().to_owned();
         let text = project.text().filter(|_| super::code::is_pit(&path));
         let outlining = text.map(|text| sources.ask(&path, text.text(), |document| document.outline()));
         Self { typed: typed.into(), selected: 0, outline: Vec::new(), outlining }

@@ -100,7 +100,9 @@ impl Manual {
     }
 
     fn search(&mut self) {
-        (self.hits, self.reading, self.earlier) = (search(&self.query), None, Vec::new());
+        self.hits = search(&self.query);
+        self.reading = None;
+        self.earlier = Vec::new();
     }
 
     fn turn_to(&mut self, Spot { page, block }: Spot) {
@@ -162,7 +164,9 @@ impl Reading {
     fn show(&mut self, ui: &mut Ui) -> Option<Clicked> {
         let area = ScrollArea::vertical().id_salt("page").auto_shrink(false).min_scrolled_height(0.0);
         let scrolled = area.vertical_scroll_offset(self.scroll).show_viewport(ui, |ui, seen| {
-            let (mut top, mut clicked, origin) = (0.0, None, ui.max_rect());
+            let mut top = 0.0;
+            let mut clicked = None;
+            let origin = ui.max_rect();
             for (index, (block, height)) in PAGES[self.page].blocks.iter().zip(&mut self.heights).enumerate() {
                 if top + *height > seen.top() + 0.5 && top < seen.bottom() {
                     let room =

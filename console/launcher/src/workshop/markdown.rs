@@ -184,7 +184,9 @@ impl Block {
 
     fn show_example(&self, ui: &mut Ui, button: Option<&str>) -> Option<Clicked> {
         let whole = self.text();
-        let (text, font, mut job) = (whole.trim_end(), look::code_font(ui.ctx()), LayoutJob::default());
+        let text = whole.trim_end();
+        let font = look::code_font(ui.ctx());
+        let mut job = LayoutJob::default();
         let styles = if self.kind == Kind::Pit { sandpit_lsp::highlight(text) } else { Vec::new() };
         let mut write_to = |end: usize, style| {
             job.append(&text[job.text.len()..end], 0.0, TextFormat::simple(font.clone(), colour_of(style)));

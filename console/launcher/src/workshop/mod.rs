@@ -113,7 +113,9 @@ impl Workshop {
     pub fn offer_import(launcher: &Launcher, file: &Path) -> Option<Confirm> {
         let name = file.file_name()?.to_string_lossy();
         let project = launcher.bench.borrow().as_ref().filter(|_| sandpit_import::is_importable(&name))?.name.clone();
-        let (bench, file, question) = (launcher.bench.clone(), file.to_owned(), format!("Add {name} to {project}?"));
+        let bench = launcher.bench.clone();
+        let file = file.to_owned();
+        let question = format!("Add {name} to {project}?");
         Some(Confirm::new(question, "A copy goes in its assets.", "Add", move |stage| {
             let imported = bench.borrow_mut().as_mut().map(|project| project.import(&file));
             imported.into_iter().for_each(|imported| _ = stage.checked(imported));

@@ -98,7 +98,8 @@ impl Names {
         let Some((wish, editor)) = project.text().and_then(|editor| Some((editor.wish.take()?, editor))) else {
             return;
         };
-        let (offset, name) = (editor.selection().start, editor.selected_text().to_owned());
+        let offset = editor.selection().start;
+        let name = editor.selected_text().to_owned();
         let asked = Asked { path, text: editor.text().clone(), offset, name: name.clone() };
         match wish {
             Wish::Definition if let Some(asset) = asked.asset(project) => _ = stage.checked(project.open(&asset)),
@@ -167,7 +168,8 @@ impl Names {
             entered
         });
         if entered {
-            let (asked, new) = (asked.clone(), typed.trim().to_owned());
+            let asked = asked.clone();
+            let new = typed.trim().to_owned();
             let offset = asked.offset;
             self.ask(project, asked, move |it| Answer::Renamed(it.rename(offset, &new)));
             ui.ctx().request_repaint();

@@ -31,7 +31,8 @@ impl GameCode {
 
     /// Lists the hooks, events and exposed names. Gives the code to add, if a button was pressed.
     pub fn opened(&self, ui: &mut Ui, openings: &Openings) -> Option<String> {
-        let (manual, mut code) = (&self.manual, None);
+        let manual = &self.manual;
+        let mut code = None;
         look::caption(ui, "Hooks");
         for (name, wrappers) in &openings.hooks {
             let hook = topic_named(&manual.hooks, name, true);
@@ -79,7 +80,8 @@ impl GameCode {
             look::paragraph(ui, "This game does not let mods inside.", colour::MIST);
             return None;
         }
-        let (mut code, mut toggled) = (None, None);
+        let mut code = None;
+        let mut toggled = None;
         for file in &self.manual.files {
             let is_open = self.open_file.as_ref() == Some(&file.name);
             let summary = &file.comment.lines().next().unwrap_or_default().replace('`', "");

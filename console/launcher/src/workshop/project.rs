@@ -224,7 +224,8 @@ impl Project {
     /// The file of this project that a report names, if it is one.
     pub fn own_path(&self, label: &str) -> Option<&str> {
         let is_named = |path: &&String| {
-            let (label, depth) = (Path::new(label), path.split('/').count());
+            let label = Path::new(label);
+            let depth = path.split('/').count();
             let package = label.ancestors().nth(depth).and_then(Path::file_name);
             label.ends_with(path) && package.is_none_or(|it| Some(it) == self.folder.file_name() || *it == *self.name)
         };
@@ -296,7 +297,8 @@ impl Project {
     pub fn look_after(&mut self, context: &Context, stage: &mut Stage) -> bool {
         context.request_repaint_after_secs(ROUND_SECONDS as f32);
         self.documents.values_mut().for_each(|document| _ = stage.checked(document.keep_up(context)));
-        let (sources, stamp) = (self.sources.clone(), self.listing.stamp);
+        let sources = self.sources.clone();
+        let stamp = self.listing.stamp;
         let generation = self.texts().fold(stamp, |sum, (_, text)| sum.wrapping_add(text.revision()));
         if generation != sources.generation() {
             sources.publish(generation, self.texts().map(|(path, text)| (path, text.text().clone())));

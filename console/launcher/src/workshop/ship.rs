@@ -43,7 +43,8 @@ impl Ship {
         let beside = || project.folder.parent().unwrap_or(&project.folder).into();
         let usual_destination = if IN_BROWSER { DOWNLOADS.into() } else { documents.unwrap_or_else(beside) };
         let role = stage.session().map_or(Role::Cart, |session| session.plan().role);
-        let (folder, name) = (project.folder.clone(), project.name.clone());
+        let folder = project.folder.clone();
+        let name = project.name.clone();
         Self { launcher: launcher.clone(), folder, name, is_mod: project.is_mod, role, usual_destination }
     }
 
@@ -72,8 +73,11 @@ impl Ship {
     fn start(&self, form: Option<ExportForm>) -> Shipping {
         let destination = self.destination();
         let output = destination.join(self.file_name(form));
-        let (shop, games) = (self.launcher.shop.clone(), self.launcher.games.clone());
-        let (folder, file, role) = (self.folder.clone(), output.clone(), self.role);
+        let shop = self.launcher.shop.clone();
+        let games = self.launcher.games.clone();
+        let folder = self.folder.clone();
+        let file = output.clone();
+        let role = self.role;
         let job = Job::start_downloading(move || {
             std::fs::create_dir_all(&destination)
                 .map_err(|cause| vec![sandpit_session::files::cannot_write(&file)(cause)])?;

@@ -41,7 +41,9 @@ impl Sources {
         text: &Arc<String>,
         question: impl FnOnce(&Document) -> T + Send + 'static,
     ) -> Job<T> {
-        let (modules, file, text) = (self.modules.clone(), self.folder.join(path), text.clone());
+        let modules = self.modules.clone();
+        let file = self.folder.join(path);
+        let text = text.clone();
         let texts = self.state.borrow().texts.clone();
         Job::start(move || {
             let texts = texts.iter().map(|(path, text)| (path.as_path(), text.as_str())).collect();

@@ -53,7 +53,8 @@ impl Welcome {
     fn mod_rows(&self, ui: &mut Ui, stage: &mut Stage, launcher: &Launcher) {
         let note = "Code, sprites, maps and sounds, beside the running game";
         if Row::new("Make a new mod").icon(icon::PLUS).note(note, colour::MIST).chosen(ui) {
-            let (launcher, game) = (launcher.clone(), self.game.clone());
+            let launcher = launcher.clone();
+            let game = self.game.clone();
             stage.open(TextPrompt::new("Name your mod", "", move |title, stage| {
                 let folder =
                     create(&launcher.shop, &game, title.trim()).map_err(|report| report.message.to_string())?;
@@ -62,7 +63,8 @@ impl Welcome {
             }));
         }
         if Row::new("Open a mod's folder").icon(icon::FOLDER).chosen(ui) {
-            let (launcher, game) = (launcher.clone(), self.game.clone());
+            let launcher = launcher.clone();
+            let game = self.game.clone();
             stage.open(Picker::of_folders("Open a mod", move |folder, stage| {
                 match launcher.shop.packages().about(Path::new(folder)) {
                     Ok(about) if about.game.as_ref() == Some(&game) => take_up(&launcher, stage, Path::new(folder)),

@@ -136,7 +136,8 @@ impl Host {
         self.post.send(peer, &Message::Replay(own.into()));
         let Some(member) = self.members.get_mut(&peer) else { return };
         member.desyncs += 1;
-        (member.is_following, member.frame) = (false, None);
+        member.is_following = false;
+        member.frame = None;
         self.is_round_due |= member.seat.is_some();
         if member.desyncs == MOST_DESYNCS {
             self.dismiss(console, peer, "keeps desyncing");
@@ -154,7 +155,8 @@ impl Host {
                     let checksum = console.machine().checksum();
                     self.post.send(peer, &Message::Outset { outset: Box::new(outset), checksum });
                     let Some(member) = self.members.get_mut(&peer) else { continue };
-                    (member.is_following, member.frame) = (true, None);
+                    member.is_following = true;
+                    member.frame = None;
                     member.outsets += 1;
                     self.is_round_due |= member.seat.is_some();
                 }
@@ -193,7 +195,9 @@ impl Host {
         let Some(member) = self.members.values_mut().find(|member| member.seat == Some(seat)) else { return };
         member.benched_until = self.ticks + (FIRST_BENCHING << member.benchings.min(8));
         member.benchings += 1;
-        (member.seat, member.frame, member.wish) = (None, None, Some(Wish::Play(Some(seat as u8))));
+        member.seat = None;
+        member.frame = None;
+        member.wish = Some(Wish::Play(Some(seat as u8)));
         self.is_round_due = true;
         self.announce(console, Diagnostic::new(Severity::Note, format!("player {} has dropped out", seat + 1)));
     }

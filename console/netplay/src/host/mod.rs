@@ -133,7 +133,9 @@ impl Host {
         let terms = Terms { number: self.rounds, after: self.timeline.confirmed(), delay, seats };
         self.tell_followers(&Message::Round(terms.clone()));
         self.round = Round::new(terms, self.post.own);
-        (self.is_round_due, self.stalled_ticks, self.standing.delay) = (false, 0, delay);
+        self.is_round_due = false;
+        self.stalled_ticks = 0;
+        self.standing.delay = delay;
     }
 
     fn play(&mut self, console: &mut dyn Console, input: &Input) {
@@ -170,7 +172,8 @@ impl Host {
             self.tell_followers(&Message::Remark(Remark::of(&notice.report)));
         }
         self.timeline = Timeline::new(machine);
-        (self.round, self.ticks_until_shared) = (None, Some(0));
+        self.round = None;
+        self.ticks_until_shared = Some(0);
     }
 
     fn say_farewell(&mut self, console: &mut dyn Console) {
@@ -181,7 +184,8 @@ impl Host {
         for &peer in self.members.keys() {
             self.post.send(peer, &Message::Farewell(cause.clone()));
         }
-        (self.round, self.ticks_to_linger) = (None, Some(TICKS_TO_LINGER));
+        self.round = None;
+        self.ticks_to_linger = Some(TICKS_TO_LINGER);
     }
 
     fn linger(&mut self, ticks: u32) {

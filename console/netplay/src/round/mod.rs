@@ -7,8 +7,8 @@
 mod simulation;
 
 use crate::grip::{Grip, Hands, Row};
-use crate::message::{Message, Play, Terms};
 use crate::leveller::Leveller;
+use crate::message::{Message, Play, Terms};
 use crate::post::{Peer, Post};
 use crate::vetting::Vetter;
 use ggrs::{GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder};
@@ -221,7 +221,8 @@ impl Round {
             let through_host = self.terms.seats[0].filter(|_| !is_direct && to != 0 && self.own_seat != 0);
             let messages = outgoing.extract_if(.., |(seat, _)| *seat == to).map(|(_, message)| message);
             for packet in rival.vetter.outgoing(messages) {
-                let (round, from) = (self.terms.number, self.own_seat as u8);
+                let round = self.terms.number;
+                let from = self.own_seat as u8;
                 let play = Message::Play(Play { round, from, to: to as u8, packet: packet.into() });
                 self.terms.seats[to].into_iter().chain(through_host).for_each(|peer| post.send(peer, &play));
             }

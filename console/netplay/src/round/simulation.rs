@@ -30,7 +30,8 @@ impl Link for End {
     /// It takes four or five ticks, which is 150 ms there and back, and one in twenty is lost.
     fn send(&mut self, to: Peer, lane: Lane, packet: Vec<u8>) {
         let mut network = self.1.lock().unwrap();
-        let (tick, to) = (network.tick, usize::from(to.0[0]));
+        let tick = network.tick;
+        let to = usize::from(to.0[0]);
         let chance = sandpit_cart::Hash::of(format!("{tick} {} {to}", self.0).as_bytes()).0;
         if tick < HANDSHAKE || chance[0] >= 13 {
             network.packets.push((tick + 4 + u64::from(chance[1] % 2), to, Event::Packet(self.own(), lane, packet)));

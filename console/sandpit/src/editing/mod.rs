@@ -87,7 +87,8 @@ fn serve() -> Result<()> {
 }
 
 fn list(file: &Path, mach: bool) -> Result<()> {
-    let (name, source) = (file.to_string_lossy(), sandpit_shop::read_source(file)?);
+    let name = file.to_string_lossy();
+    let source = sandpit_shop::read_source(file)?;
     let options = Options { optimize: sandpit_compiler::optimizer_is_wanted(), ..Options::for_file(&name) };
     let (compiled, mcode) = sandpit_compiler::compile_with_listing(&name, &source, &options);
     let pool = compiled.pool.ok_or(bad_source(compiled.diagnostics))?;

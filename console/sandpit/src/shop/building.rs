@@ -34,7 +34,8 @@ impl Build {
         // A hash is of no use unless `start` can find it.
         built.unkept.map_or(Ok(()), Err)?;
         if self.verbose {
-            let (compiled, imported) = (count(built.work.compiled, "file"), count(built.work.imported, "asset"));
+            let compiled = count(built.work.compiled, "file");
+            let imported = count(built.work.imported, "asset");
             let realization = if built.work.linked { "linked as" } else { "already in the store as" };
             notice(Severity::Note, format!("compiled {compiled}, imported {imported}; {realization} {role}"));
         }

@@ -68,7 +68,8 @@ pub fn explain(shop: &Shop, game: Target, choice: ModChoice, inside: Option<&str
     let failed: BTreeMap<_, _> = failed.collect();
     let has_crashed = report(&session, &failed);
     let Openings { hooks, events, exposed, .. } = session.openings();
-    let (game, mods) = (lineup.game.cart.plan()?.root(), &lineup.mods);
+    let game = lineup.game.cart.plan()?.root();
+    let mods = &lineup.mods;
     say!("{} {}{}", game.identity.name, game.version, api.map(|api| format!(", api {api}")).unwrap_or_default());
     if lineup.game.cart.profile() == Profile::Sealed {
         say!("{} is sealed, and takes no mods", game.identity.name);

@@ -92,7 +92,8 @@ fn accepted(shop: &Shop, game: &Cart, path: &Path) -> Result<Vec<u8>> {
         ))
         .into());
     };
-    let (plan, hash) = (game.plan()?, Hash::of(&image));
+    let plan = game.plan()?;
+    let hash = Hash::of(&image);
     if !shop.permissions().accepts_image(plan.role, &plan.root().identity, hash, target.name)? {
         let help = format!(
             "if you trust it, write under [{}]: accept_images = [{{ hash = \"{hash}\", target = \"{}\" }}]",

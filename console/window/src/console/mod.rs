@@ -7,10 +7,10 @@ use crate::controls::{Control, MenuPad};
 use crate::fingers::Fingers;
 use crate::game::Game;
 use crate::menus::{CrashScreen, MissingMods, Overlay, Parting, PauseMenu, Rescue, show_hold_up, show_way_back};
-use crate::ticker::{Ticker, TICK};
 use crate::screens::Screens;
 use crate::speaking::Speaking;
-use crate::stage::{ShopScreens, Listening, Move, Stage};
+use crate::stage::{Listening, Move, ShopScreens, Stage};
+use crate::ticker::{TICK, Ticker};
 use crate::{look, scaling};
 use egui::{Pos2, Rect, Vec2};
 use sandpit_devices::input::{Action, InputLatch, SEATS};
@@ -165,7 +165,8 @@ impl Console {
         let Some(session) = self.stage.session() else { return };
         // An author's typing is not interrupted, and nor is a run that nobody would resume, or that others are playing.
         let pauses = !session.is_unattended() && !self.screens.hold_workshop() && session.standing().is_none();
-        let (mut rescues, mut most_back) = (Vec::new(), 0);
+        let mut rescues = Vec::new();
+        let mut most_back = 0;
         for notice in session.take_notices() {
             match notice.kind {
                 NoticeKind::Rescue { frames_back } if pauses => {
@@ -274,7 +275,8 @@ impl Console {
     /// Lays out the menus and whatever else is drawn over the game.
     pub fn compose(&mut self, input: egui::RawInput) -> egui::FullOutput {
         self.captures.poll(&self.screens.context, &mut self.stage.notices);
-        let (had_keyboard, hold_up) = (self.game_has_keyboard(), self.hold_up(Instant::now()));
+        let had_keyboard = self.game_has_keyboard();
+        let hold_up = self.hold_up(Instant::now());
         let way_back = self.long_way_back();
         let mut output = self.screens.compose(input, &mut self.stage, |context, stage, bare| {
             if let Some(game) = stage.game.as_mut().filter(|_| bare || stage.beside.is_some()) {
@@ -355,5 +357,4 @@ impl Console {
             None => self.stage.notices.say("This game stands alone, and installs nothing"),
         }
     }
-
 }

@@ -46,7 +46,8 @@ mod tests {
 
     #[test]
     fn a_held_direction_repeats_until_it_is_let_go() {
-        let (mut pad, start) = (MenuPad::default(), Instant::now());
+        let mut pad = MenuPad::default();
+        let start = Instant::now();
         assert_eq!(pad.button(PadButton::StickDown, true, start), Some(Key::ArrowDown));
         let repeats = (0..600).filter_map(|time| pad.repeat(start + Duration::from_millis(time)));
         assert_eq!(repeats.count(), 3);

@@ -73,14 +73,16 @@ mod tests {
     #[test]
     fn a_pad_presses_only_its_own_seat_and_a_manifest_adds_actions() {
         let mut controls = controls(&Remaps::new());
-        let (b, dash) = (Action::B.index(), Actions::BUILT_IN.len());
+        let b = Action::B.index();
+        let dash = Actions::BUILT_IN.len();
         assert_eq!(pressed_by(&mut controls, Control::pad(PadButton::East), Some(2)), [(2, b), (2, dash)]);
         assert_eq!(pressed_by(&mut controls, Control::key("ShiftLeft"), None), [(0, dash)]);
     }
 
     #[test]
     fn a_remapped_key_moves_and_leaves_the_pad_alone() {
-        let (mut remaps, w) = (Remaps::new(), Control::key("KeyW"));
+        let mut remaps = Remaps::new();
+        let w = Control::key("KeyW");
         remap(&controls(&remaps).bindings, &mut remaps, 1, Action::A, &w);
         let mut controls = controls(&remaps);
         assert_eq!(pressed_by(&mut controls, w, None), [(1, Action::A.index())]);

@@ -166,7 +166,8 @@ impl Link {
 
         // By default wgpu panics on an error. A fresh device is a better answer to any that a driver can cause.
         let lost = Arc::new(OnceLock::new());
-        let (on_loss, on_error) = (lost.clone(), lost.clone());
+        let on_loss = lost.clone();
+        let on_error = lost.clone();
         device.set_device_lost_callback(move |_, cause| _ = on_loss.set(cause));
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
         Ok(Self {

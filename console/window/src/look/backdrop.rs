@@ -42,7 +42,8 @@ fn sky(scene: &mut Mesh, screen: Rect) {
     let glow = screen.bottom() - 110.0;
     scene.add_colored_rect(screen.with_min_y(glow), colour::DUSK);
     for stripe in 1..6u8 {
-        let (top, height) = (glow - f32::from(stripe) * 7.0, f32::from(6 - stripe));
+        let top = glow - f32::from(stripe) * 7.0;
+        let height = f32::from(6 - stripe);
         scene.add_colored_rect(Rect::from_x_y_ranges(screen.x_range(), top..=top + height), colour::DUSK);
     }
     // Steps of irrational size scatter points evenly, with no pattern that the eye can find.

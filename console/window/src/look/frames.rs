@@ -76,7 +76,8 @@ fn framed(ui: &mut Ui, title: &str, subtitle: &str, width: f32, escape: Option<&
     backdrop(ui);
     let screen = ui.max_rect();
     let room = screen.shrink2(vec2(((screen.width() - width) / 2.0).max(16.0).round(), 0.0));
-    let (painter, baseline) = (ui.painter(), room.top() + HEADER - 7.0);
+    let painter = ui.painter();
+    let baseline = room.top() + HEADER - 7.0;
     let title =
         fitted(painter, pos2(room.left(), baseline), Align2::LEFT_BOTTOM, title, 2, colour::PAPER, room.width());
     let rest = room.right() - title.right() - 8.0;

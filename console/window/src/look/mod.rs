@@ -75,18 +75,23 @@ pub(crate) fn install(context: &Context, has_other_fonts: bool) {
         style.interaction.interact_radius = 1.0;
 
         let spacing = &mut style.spacing;
-        (spacing.item_spacing, spacing.interact_size) = (vec2(3.0, 2.0), vec2(12.0, 12.0));
-        (spacing.menu_margin, spacing.tooltip_width) = (4.into(), 220.0);
+        spacing.item_spacing = vec2(3.0, 2.0);
+        spacing.interact_size = vec2(12.0, 12.0);
+        spacing.menu_margin = 4.into();
+        spacing.tooltip_width = 220.0;
         spacing.scroll = egui::style::ScrollStyle::solid();
-        (spacing.scroll.bar_width, spacing.scroll.bar_inner_margin) = (3.0, 2.0);
+        spacing.scroll.bar_width = 3.0;
+        spacing.scroll.bar_inner_margin = 2.0;
         spacing.scroll.fade.strength = 0.0;
 
         let visuals = &mut style.visuals;
-        (visuals.window_fill, visuals.extreme_bg_color) = (colour::DUSK, colour::NIGHT);
-        (visuals.window_stroke, visuals.popup_shadow) = (Stroke::new(1.0, colour::STONE), egui::Shadow::NONE);
+        visuals.window_fill = colour::DUSK;
+        visuals.extreme_bg_color = colour::NIGHT;
+        visuals.window_stroke = Stroke::new(1.0, colour::STONE);
+        visuals.popup_shadow = egui::Shadow::NONE;
         visuals.menu_corner_radius = CornerRadius::ZERO;
-        (visuals.selection.bg_fill, visuals.selection.stroke) =
-            (colour::of_palette(25), Stroke::new(1.0, colour::PAPER));
+        visuals.selection.bg_fill = colour::of_palette(25);
+        visuals.selection.stroke = Stroke::new(1.0, colour::PAPER);
         visuals.text_cursor.stroke = Stroke::new(1.0, colour::SAND);
         let widgets = &mut visuals.widgets;
         for (widget, fill) in [
@@ -95,7 +100,9 @@ pub(crate) fn install(context: &Context, has_other_fonts: bool) {
             (&mut widgets.hovered, colour::HAZE),
             (&mut widgets.active, colour::SAND),
         ] {
-            (widget.bg_fill, widget.fg_stroke.color, widget.corner_radius) = (fill, colour::PAPER, CornerRadius::ZERO);
+            widget.bg_fill = fill;
+            widget.fg_stroke.color = colour::PAPER;
+            widget.corner_radius = CornerRadius::ZERO;
         }
     });
 }

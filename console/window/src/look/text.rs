@@ -77,7 +77,9 @@ pub fn report(ui: &mut Ui, report: &Diagnostic) {
 
 fn excerpt(ui: &mut Ui, place: &Place) {
     paragraph(ui, &place.to_string(), colour::SAND);
-    let (line, start, end) = (&place.excerpt, place.marked.start as usize, place.marked.end as usize);
+    let line = &place.excerpt;
+    let start = place.marked.start as usize;
+    let end = place.marked.end as usize;
     let Some(((before, marked), after)) = line.get(..start).zip(line.get(start..end)).zip(line.get(end..)) else {
         return;
     };

@@ -27,7 +27,8 @@ impl Screen for BackupsPage {
                 let label = if backup.is_empty { "An empty save".into() } else { format!("From {}", age(backup)) };
                 let row = Row::new(label).id(ui.make_persistent_id(backup.number)).icon(icon::FILE);
                 if row.value(contents(backup)).chosen(ui) {
-                    let (number, explanation) = (backup.number, "The game starts again. Your save becomes a backup.");
+                    let number = backup.number;
+                    let explanation = "The game starts again. Your save becomes a backup.";
                     let restore = move |stage: &mut Stage| stage.start_over(|session| session.restore_backup(number));
                     stage.open(Confirm::new("Go back to this save?".into(), explanation, "Go back", restore));
                 }
@@ -68,8 +69,9 @@ impl Screen for MissingMods {
         let Some(bereft) = stage.session().and_then(|session| session.bereft()) else { return stage.back() };
         let names = bereft.mods.join(", ");
         let (verb, them) = if let [_] = bereft.mods[..] { ("is", "it") } else { ("are", "them") };
-        let (switch_on, go_on, use_copy) =
-            (format!("Switch {them} on"), format!("Go on without {them}"), format!("Use the save from before {them}"));
+        let switch_on = format!("Switch {them} on");
+        let go_on = format!("Go on without {them}");
+        let use_copy = format!("Use the save from before {them}");
         let copy = bereft.copy.as_ref();
         let answers = [bereft.can_switch_on.then_some(&*switch_on), Some(&*go_on), copy.map(|_| &*use_copy)];
         let answers: Vec<&str> = answers.into_iter().flatten().collect();

@@ -83,7 +83,8 @@ impl ControlsPage {
 
     fn remap(&self, stage: &mut Stage, action: Action, control: &Control) {
         let Some(game) = &mut stage.game else { return };
-        let (name, bindings) = (game.name().to_owned(), std::mem::take(&mut game.controls.bindings));
+        let name = game.name().to_owned();
+        let bindings = std::mem::take(&mut game.controls.bindings);
         stage.prefer(|preferences| {
             controls::remap(&bindings, preferences.controls.entry(name).or_default(), self.seat, action, control);
         });
@@ -93,7 +94,8 @@ impl ControlsPage {
     fn binding_row(&mut self, ui: &mut Ui, binding: &Binding) {
         let [name, keys, buttons] = cells(ui, 13.0);
         look::plate(ui.painter(), name, colour::DUSK);
-        let (action, at) = (&binding.title, name.left_center() + vec2(6.0, 0.0));
+        let action = &binding.title;
+        let at = name.left_center() + vec2(6.0, 0.0);
         look::fitted(ui.painter(), at, Align2::LEFT_CENTER, action, 1, colour::PAPER, name.width() - 8.0);
         for (cell, for_pad, plea) in [(keys, false, "Press a key…"), (buttons, true, "Press a button…")] {
             let labels: Vec<_> =

@@ -33,7 +33,8 @@ pub fn setting_rows(ui: &mut Ui, stage: &mut Stage, settings: &[SettingStatus]) 
         let row = Row::new(&title).id(ui.make_persistent_id((package, name)));
         let changed = match value {
             _ if declaration.kind == SettingKind::Choice => {
-                let (choices, steps) = (&declaration.choices, row.value(value.to_string()).stepper(ui));
+                let choices = &declaration.choices;
+                let steps = row.value(value.to_string()).stepper(ui);
                 let index = choices.iter().position(|choice| choice == value).filter(|_| steps != 0);
                 let next = index.map(|index| (index as i32 + steps).rem_euclid(choices.len() as i32));
                 next.map(|next| choices[next as usize].clone())

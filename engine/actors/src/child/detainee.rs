@@ -57,7 +57,8 @@ impl Hosted {
             let mut child = ready.remove(at);
             let is_in_it = child.is_resuming();
             let diary = state_of(&mut child.vm).diary.get_or_insert_with(|| diaries.open(is_in_it));
-            let (stretches, number) = (std::mem::take(&mut diary.stretches), diary.number);
+            let stretches = std::mem::take(&mut diary.stretches);
+            let number = diary.number;
             let place = Place { turn: diary.turns - u64::from(is_in_it), is_in_it };
             Box::new(Detainee { child, system: system.clone(), stretches, number, place, visit: None })
         });
@@ -148,7 +149,8 @@ impl Detainee {
 
     /// Plays on in the past for a slice, to the end of one turn at most. `None` if the diary has no more.
     pub fn review(&mut self) -> Option<Run> {
-        let (visit, turn) = (self.visit.as_mut()?, self.place.turn);
+        let visit = self.visit.as_mut()?;
+        let turn = self.place.turn;
         if !self.place.is_in_it {
             let stretch = stretch_of(&self.stretches, turn)?;
             let entry = stretch.turns.get((turn - stretch.first_turn) as usize)?;

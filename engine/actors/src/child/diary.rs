@@ -105,7 +105,8 @@ fn note_turn(child: &mut Child, system: &System, diaries: &Arc<Diaries>) {
     }
     let first_step = child.vm.steps_used();
     if diary.stretches.back().is_none_or(|stretch| stretch.is_long_enough(first_step)) {
-        let (start, first_turn) = (child.save(system), diary.turns);
+        let start = child.save(system);
+        let first_turn = diary.turns;
         diaries.bytes.fetch_add(start.bytes() as u64, Relaxed);
         let diaries = diaries.clone();
         diary.stretches.push_back(Stretch { start, first_turn, turns: Vec::new(), first_step, bytes: 0, diaries });
@@ -114,7 +115,8 @@ fn note_turn(child: &mut Child, system: &System, diaries: &Arc<Diaries>) {
         diary.stretches.pop_front();
     }
     let stretch = diary.stretches.back_mut().expect("it has just been given one");
-    stretch.grow_by(size_of::<DiaryEntry>() as u64 + if let Next::Mail(mail) = &child.next { mail.weight() } else { 0 });
+    stretch
+        .grow_by(size_of::<DiaryEntry>() as u64 + if let Next::Mail(mail) = &child.next { mail.weight() } else { 0 });
     stretch.turns.push(DiaryEntry { cause: child.next.clone(), readings: Vec::new() });
     child.count_lines_of(diary.turns);
     diary.turns += 1;
@@ -131,7 +133,8 @@ impl Child {
 
     fn stop_counting_lines(&mut self) {
         if let Some(tracer) = self.vm.try_host::<Tracer>() {
-            (tracer.now, tracer.is_counted) = (When::default(), false);
+            tracer.now = When::default();
+            tracer.is_counted = false;
         }
     }
 }
@@ -163,7 +166,8 @@ impl Hosted {
     pub fn set_diaries_aside(&mut self) -> SetAside {
         let mut aside = HashMap::new();
         self.for_each_child(|child| {
-            let (tracer, state) = (child.vm.take_host(), state_of(&mut child.vm));
+            let tracer = child.vm.take_host();
+            let state = state_of(&mut child.vm);
             aside.insert(state.first.id.address, (state.diary.take(), tracer));
         });
         SetAside(aside)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sandpit_actors::{Event, ActorHost, Hosted, Limits, Program};
+use sandpit_actors::{ActorHost, Event, Hosted, Limits, Program};
 use sandpit_compiler::{Options, compile};
 use sandpit_kernel::{Clearance, Kernel, Kind, Terms};
 use sandpit_library::{Output, Terminal};
@@ -98,7 +98,8 @@ impl Lone {
             let compiled =
                 compile(&path, source, &Options { image: path.ends_with(".cm"), ..Options::for_file(&path) });
             let pool = compiled.pool.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
-            let (text, handles) = (Arc::new(source.to_owned()), handles.clone());
+            let text = Arc::new(source.to_owned());
+            let handles = handles.clone();
             let handles = Arc::new(move |kind| handles[kind as usize]);
             UnitSource {
                 path,

@@ -131,7 +131,8 @@ fn action_named(cx: &mut Cx, name: Text) -> Result<Action> {
 
 /// Answers a question about one action, given its seat and how long it has been held.
 fn ask(cx: &mut Cx, name: Text, player: Option<i64>, question: impl Fn(&Seat, Action, u32) -> bool) -> Result<bool> {
-    let (seat, action) = (seat_of(cx, player)?, action_named(cx, name)?);
+    let seat = seat_of(cx, player)?;
+    let action = action_named(cx, name)?;
     let Controls { input, held_for, .. } = controls(cx)?;
     Ok(question(&input.seats[seat], action, held_for[seat][action.index()]))
 }
@@ -216,7 +217,8 @@ pub fn device<'v>(cx: &mut Cx<'v>, _: Handle, player: Option<i64>) -> Result<Tex
 }
 
 pub fn prompt<'v>(cx: &mut Cx<'v>, _: Handle, name: Text, player: Option<i64>) -> Result<Value<'v>> {
-    let (seat, action) = (seat_of(cx, player)?, action_named(cx, name)?);
+    let seat = seat_of(cx, player)?;
+    let action = action_named(cx, name)?;
     let Controls { actions, input, .. } = controls(cx)?;
     if input.is_on_touch(seat) {
         let label = if name.as_str() == "mouse_left" { "tap" } else { name.as_str() };
@@ -229,8 +231,8 @@ pub fn prompt<'v>(cx: &mut Cx<'v>, _: Handle, name: Text, player: Option<i64>) -
     let remap = input.rig.remaps.iter().find(|remap| remap.seat == seat && remap.action == name.as_str());
     let bound = remap.map_or(actions.controls(action, seat), |remap| &remap.controls);
     let control = bound.iter().find(|control| is_pad(control) == input.is_on_pad(seat)).or(bound.first());
-    let (shown, searched) =
-        (control.map(|it| bindings::prompt(it, input.rig.makes[seat])), bound.len() + input.rig.remaps.len());
+    let shown = control.map(|it| bindings::prompt(it, input.rig.makes[seat]));
+    let searched = bound.len() + input.rig.remaps.len();
     cx.charge(searched)?;
     shown.into_value(cx)
 }

@@ -112,7 +112,8 @@ impl InputLatch {
         self.input.typed.clear();
         self.input.chosen = None;
         for seat in &mut self.input.seats {
-            (seat.pressed, seat.released) = (ActionSet::default(), ActionSet::default());
+            seat.pressed = ActionSet::default();
+            seat.released = ActionSet::default();
         }
         frame
     }

@@ -38,7 +38,8 @@ pub fn set<'v>(cx: &mut Cx<'v>, this: Handle, entries: Option<Value<'v>>) -> Res
             let text = label.as_text();
             let label =
                 text.ok_or_else(|| cx.wrong_argument("$input.menu", usize::MAX, "a text as each label", label))?;
-            let (name, label) = (name.as_str(), label.as_str());
+            let name = name.as_str();
+            let label = label.as_str();
             if name.len().max(label.len()) > LONGEST_TEXT {
                 let message = format!("a menu entry's name and label are each at most {LONGEST_TEXT} bytes");
                 return Err(cx.raise(ErrorKind::Range, message));

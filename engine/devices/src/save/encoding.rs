@@ -96,7 +96,8 @@ fn read<'v>(cx: &mut Cx<'v>, bytes: &mut &[u8], depth: usize) -> Result<Value<'v
         Token::Record(length) => {
             let record = Record::with_capacity(cx, length.min(64));
             for _ in 0..length {
-                let (key, value) = (inner(cx)?.as_text().ok_or_else(|| damaged(cx))?, inner(cx)?);
+                let key = inner(cx)?.as_text().ok_or_else(|| damaged(cx))?;
+                let value = inner(cx)?;
                 record.set(cx, key.as_str(), value)?;
             }
             record.into()
@@ -104,7 +105,8 @@ fn read<'v>(cx: &mut Cx<'v>, bytes: &mut &[u8], depth: usize) -> Result<Value<'v
         Token::Map(length) => {
             let map = Map::new(cx);
             for _ in 0..length {
-                let (key, value) = (inner(cx)?, inner(cx)?);
+                let key = inner(cx)?;
+                let value = inner(cx)?;
                 map.set(cx, key, value)?;
             }
             map.into()

@@ -34,7 +34,8 @@ pub(super) fn api<'v>(cx: &mut Cx<'v>, _: Handle) -> Result<Option<Value<'v>>> {
 }
 
 pub(super) fn other_mod<'v>(cx: &mut Cx<'v>, _: Handle, name: Text<'v>) -> Result<Option<Value<'v>>> {
-    let (own, name) = (cx.realm(), name.as_str());
+    let own = cx.realm();
+    let name = name.as_str();
     let stage = Stage::of(cx, "$game")?;
     let is_declared = stage.seats.get(&own).is_some_and(|seat| seat.dependencies.iter().any(|known| known == name));
     match stage.realms.get(name).copied().filter(|&realm| cx.rank(realm).is_some()) {

@@ -56,8 +56,10 @@ impl<'a> Version<'a> {
 
 /// `None` if the top level does not do what it did.
 pub(super) fn compare(old: &Version, new: &Version) -> Option<Edit> {
-    let (old_families, new_families) = (old.families(), new.families());
-    let (mut pairs, mut pending) = (BTreeMap::new(), vec![(0, 0)]);
+    let old_families = old.families();
+    let new_families = new.families();
+    let mut pairs = BTreeMap::new();
+    let mut pending = vec![(0, 0)];
     while let Some((before, after)) = pending.pop() {
         pairs.insert(before, after);
         for (name, earlier) in old_families.get(&before).into_iter().flatten() {

@@ -29,7 +29,8 @@ impl Machine {
         if !crate::swap::has_same_plan(&loaded.cart, cart) {
             return None;
         }
-        let (world, mut grafts) = (self.now.vm.world(), Vec::new());
+        let world = self.now.vm.world();
+        let mut grafts = Vec::new();
         for (unit, id) in plan_of(cart).units.iter().zip(loaded.units.clone()) {
             let opened = opened.get(&(unit.package, unit.path.clone())).map(|file| file.pool.clone());
             let pool: Bytes = opened.or_else(|| cart.pool(unit).ok())?;

@@ -90,7 +90,8 @@ impl Machine {
         let mods = &self.programs.lineup.mods.mods;
         let entry = mods[position].clone();
         let names = |positions: &[usize]| positions.iter().map(|&at| mods[at].name.clone()).collect::<Vec<_>>();
-        let (requires, optional) = (names(&entry.requires), names(&entry.optional));
+        let requires = names(&entry.requires);
+        let optional = names(&entry.optional);
         // A replay may have switched off what it requires.
         if !requires.iter().all(|name| self.now.roster.is_loaded(name)) {
             return Ok(());
@@ -166,7 +167,8 @@ impl Machine {
         let has_save = loaded.plan().claims(Kind::Save.name());
         let save = if has_save { self.load_save(&name) } else { Save::default() };
         self.now.roster.has_saves |= has_save;
-        let (cart, first_instance) = (loaded.cart.clone(), loaded.first_instance);
+        let cart = loaded.cart.clone();
+        let first_instance = loaded.first_instance;
         self.now.devices().add(sandpit_devices::Member { realm, cart, first_instance, save });
         if !self.now.roster.members.contains_key(&name) {
             for (setting, value) in self.recording.replay.start.settings.get(&name).cloned().unwrap_or_default() {
@@ -193,7 +195,8 @@ impl Machine {
         if earlier.is_some_and(Member::is_loaded) {
             return false;
         }
-        let (replay, position) = (&mut self.recording.replay, self.programs.lineup.position_of(name));
+        let replay = &mut self.recording.replay;
+        let position = self.programs.lineup.position_of(name);
         if earlier.is_none() && position.is_some() && !replay.late.iter().any(|late| late == name) {
             replay.late.push(name.into());
         }
@@ -231,5 +234,4 @@ impl Machine {
         self.recording.replay.realms.truncate(last_realm as usize);
         self.programs.admissions.split_off(&(last_realm + 1));
     }
-
 }

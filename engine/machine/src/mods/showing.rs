@@ -39,8 +39,8 @@ impl Machine {
     }
 
     pub fn openings(&mut self) -> Openings {
-        let (realms, exposed) =
-            (&self.recording.replay.realms, self.now.slot::<Stage>().seats.get(&0).map(|seat| seat.exposed));
+        let realms = &self.recording.replay.realms;
+        let exposed = self.now.slot::<Stage>().seats.get(&0).map(|seat| seat.exposed);
         self.now.vm.enter(|cx| {
             let [hooks, functions, events] = ["hooks", "functions", "events"].map(|part| Stage::part(cx, part));
             let mut wrappers = |(name, chain): (String, _)| {

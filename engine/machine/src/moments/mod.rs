@@ -91,7 +91,11 @@ impl Machine {
             return self.poll();
         }
         let input = if self.recording.mode == Mode::Replay { Input::default() } else { input.clone() };
-        self.pass(Moment { input, kind: if drawn { MomentKind::Frame } else { MomentKind::Tick }, ..Moment::default() });
+        self.pass(Moment {
+            input,
+            kind: if drawn { MomentKind::Frame } else { MomentKind::Tick },
+            ..Moment::default()
+        });
     }
 
     pub fn is_replaying(&self) -> bool {
@@ -265,5 +269,4 @@ impl Machine {
         self.keep_history(false);
         self.go_live_if_resumed();
     }
-
 }

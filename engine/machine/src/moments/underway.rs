@@ -92,8 +92,9 @@ impl Machine {
     }
 
     fn begin_moment_under(&mut self, mut moment: Moment, scrutiny: Scrutiny) {
-        let (began, first_step, first_notice) =
-            (self.outlet.now(), self.now.vm.steps_used(), self.outlet.notices.len());
+        let began = self.outlet.now();
+        let first_step = self.now.vm.steps_used();
+        let first_notice = self.outlet.notices.len();
         self.troubles.clear();
         self.now.vm.scrutinize(&scrutiny);
         self.open_journal(moment.readings.clone());
@@ -170,7 +171,8 @@ impl Machine {
                 continue;
             };
             let has_mods = self.now.roster.has_had_mods();
-            let (realm, before) = (*realm, self.now.vm.steps_used());
+            let realm = *realm;
+            let before = self.now.vm.steps_used();
             let slice = if has_mods { self.stopwatch.slice() } else { LONG_SLICE };
             let outcome = self.now.actors.run_slice(&mut self.now.vm, turn, slice);
             let is_look_due = self.stopwatch.count(self.now.vm.steps_used() - before + STEPS_PER_TURN);
@@ -240,11 +242,7 @@ impl Machine {
         for realm in over {
             vm.doom_realm(realm, Halt::Other(TOO_SLOW.into()));
         }
-        if is_stuck && self.can_rescue() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        if is_stuck && self.can_rescue() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn has_stalled(&self, underway: &Underway) -> bool {

@@ -111,7 +111,9 @@ impl Stamp {
     }
 
     pub(crate) fn change_to(&self, now: &Stamp) -> Option<String> {
-        let (name, then, version) = (&now.name, &self.version, &now.version);
+        let name = &now.name;
+        let then = &self.version;
+        let version = &now.version;
         (self.contents != now.contents).then(|| match then == version {
             true => format!("{name} has changed, though it is still version {version}"),
             false => format!("{name} has changed from version {then} to {version}"),
@@ -133,7 +135,9 @@ impl Replay {
     pub fn as_it_failed(mut self) -> Replay {
         let has_crashed = self.fault.as_ref().is_some_and(|fault| fault.unloaded.is_none());
         if let Some(TakenBack { fault, realms, tape }) = self.additions.taken_back.take().filter(|_| !has_crashed) {
-            (self.fault, self.realms, self.tape) = (Some(fault), realms, tape);
+            self.fault = Some(fault);
+            self.realms = realms;
+            self.tape = tape;
         }
         // The fault has to come about by itself.
         self.additions.settles_memory &= self.fault.as_ref().is_none_or(|fault| !fault.is_limit);
@@ -181,7 +185,8 @@ impl Replay {
 
     /// How the packages of `lineup` differ from those that were recorded, as a sentence for each.
     pub fn differences(&self, lineup: &Lineup) -> Vec<String> {
-        let (game, mods) = (lineup.game_stamp(), lineup.mod_stamps());
+        let game = lineup.game_stamp();
+        let mods = lineup.mod_stamps();
         if game.name != self.game.name {
             return vec![format!("it was recorded with {}, not {}", self.game.name, game.name)];
         }

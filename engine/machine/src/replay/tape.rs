@@ -229,7 +229,8 @@ impl Iterator for Player {
             let read = postcard::take_from_bytes::<Record>(&self.tape[self.offset..]).ok();
             self.offset = self.tape.len() - read.as_ref().map_or(0, |(_, rest)| rest.len());
             let (record, _) = read?;
-            (self.kind, self.repeats) = (record.kind, record.repeats);
+            self.kind = record.kind;
+            self.repeats = record.repeats;
             for entry in record.entries {
                 match entry {
                     TapeItem::Seat(at, seat) => *self.input.seats.get_mut(usize::from(at))? = seat,

@@ -106,7 +106,8 @@ impl Machine {
 
     /// A mod's realm, and then those of all that it requires.
     fn with_requirements(&self, realm: u32) -> Vec<u32> {
-        let (mut realms, mut done) = (vec![realm], 0);
+        let mut realms = vec![realm];
+        let mut done = 0;
         while let Some(admission) = realms.get(done).and_then(|realm| self.programs.admissions.get(realm)) {
             let required = admission.requires.iter().filter_map(|name| Some(self.now.roster.members.get(name)?.realm));
             realms.extend(required.filter(|realm| !realms.contains(realm)).collect::<Vec<_>>());

@@ -87,7 +87,8 @@ fn gravest(troubles: &[Trouble]) -> Option<Complaint> {
 
 impl Removal {
     fn new(admission: &Admission, moment: u64, cause: Diagnostic) -> Removal {
-        let (name, realm) = (admission.stamp.name.clone(), admission.realm);
+        let name = admission.stamp.name.clone();
+        let realm = admission.realm;
         Removal { name, realm, moment, is_never_loaded: moment == admission.moment, cause, memory: None }
     }
 
@@ -165,7 +166,8 @@ impl Machine {
     }
 
     fn rescued_from(&self, fault: Fault, moment: u64, first_notice: usize) -> Rescued {
-        let (frames, picture) = (self.now.course.frames, self.now.pixels().to_vec());
+        let frames = self.now.course.frames;
+        let picture = self.now.pixels().to_vec();
         Rescued { fault, moment, frames, picture, first_notice, began: self.outlet.now() }
     }
 
@@ -178,7 +180,8 @@ impl Machine {
             if let Some(recorder) = &mut self.recording.recorder
                 && replay.additions.taken_back.as_ref().is_none_or(is_worse)
             {
-                let (fault, realms) = (fault.clone(), replay.realms.clone());
+                let fault = fault.clone();
+                let realms = replay.realms.clone();
                 replay.additions.taken_back = Some(TakenBack { fault, realms, tape: recorder.tape() });
             }
         }
@@ -199,7 +202,8 @@ impl Machine {
                 _ if is_only_undone => Notice::new(Some(name.clone()), report),
                 0 => Notice { about: Some(name.clone()), report, kind: NoticeKind::Rescue { frames_back } },
                 _ => {
-                    let (time, frame) = (play_time(frames_back), self.now.course.frames);
+                    let time = play_time(frames_back);
+                    let frame = self.now.course.frames;
                     let report = report.note(format!("the game went back by {time}, and plays on after frame {frame}"));
                     Notice { about: Some(name.clone()), report, kind: NoticeKind::Rescue { frames_back } }
                 }

@@ -107,7 +107,8 @@ impl Machine {
 
     /// Begins a trial's next moment, unless it has had its last.
     pub(super) fn continue_trial(&mut self, running: &mut Running, case: &Case) -> bool {
-        let (number, trial) = (self.now.course.moments, &running.trial);
+        let number = self.now.course.moments;
+        let trial = &running.trial;
         let mut moment = match number <= case.moment {
             true => running.player.next().unwrap_or_default(),
             false if number > case.moment + trial.grace || !self.now.has_frames() => return false,
@@ -119,7 +120,10 @@ impl Machine {
         };
         running.input.clone_from(&moment.input);
         let is_looked_at = trial.looks != Looks::Never && number.is_multiple_of(FRAMES_PER_LOOK);
-        if moment.kind == MomentKind::Frame && number < trial.drawn_from && !is_looked_at && !case.ledger.has_deed_in(number)
+        if moment.kind == MomentKind::Frame
+            && number < trial.drawn_from
+            && !is_looked_at
+            && !case.ledger.has_deed_in(number)
         {
             moment.kind = MomentKind::Tick;
         }

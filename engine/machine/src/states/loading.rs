@@ -53,7 +53,8 @@ impl Machine {
         let stage = now.stage();
         require(stage.seats.keys().eq(body.exposed.iter().map(|(realm, _)| realm)), "its mods have no seats")?;
         stage.seats.values_mut().zip(body.exposed).for_each(|(seat, (_, exposed))| seat.exposed = exposed);
-        (stage.record, stage.has_frames) = (body.stage, true);
+        stage.record = body.stage;
+        stage.has_frames = true;
         now.roster.is_untidy = body.is_untidy;
         Ok(())
     }

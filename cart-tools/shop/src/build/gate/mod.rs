@@ -127,7 +127,6 @@ impl Gate<'_> {
             gatekeeper.map(|&gatekeeper| Objection::NotGatekeeper(kind, gatekeeper))
         }
     }
-
 }
 
 /// Which halves of `$fs` a mention of one of its members needs.

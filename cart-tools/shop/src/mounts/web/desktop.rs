@@ -24,7 +24,8 @@ pub fn get(address: &str) -> Result<Option<Download<'static>>> {
     let (head, body) = response.cannot("download", address)?.into_parts();
     match head.status.as_u16() {
         200 | 203 => {
-            let (label, size) = (address.to_owned(), body.content_length());
+            let label = address.to_owned();
+            let size = body.content_length();
             Ok(Some(Download { label, size, reader: Box::new(body.into_reader()) }))
         }
         // Storage buckets answer 403 for a file that they do not have.

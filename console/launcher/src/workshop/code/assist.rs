@@ -97,12 +97,14 @@ impl Assist {
 
     pub fn suggest(&mut self, path: &str, buffer: &Buffer) {
         let cursor = buffer.cursor;
-        (self.offered, self.selected) = (self.ask(path, buffer, move |document| document.complete(cursor)), 0);
+        self.offered = self.ask(path, buffer, move |document| document.complete(cursor));
+        self.selected = 0;
     }
 
     /// The tools are asked once for each word, and their answer is narrowed as it is typed.
     pub fn hear_typing(&mut self, path: &str, buffer: &Buffer) {
-        let (before, cursor) = (buffer.before_cursor(), buffer.cursor);
+        let before = buffer.before_cursor();
+        let cursor = buffer.cursor;
         self.selected = 0;
         if before.ends_with(is_word) {
             let lead = before.trim_end_matches(is_word).trim_end();
@@ -175,7 +177,8 @@ impl Assist {
 
     fn check(&mut self, context: &Context, path: &str, buffer: &Buffer) {
         let Some(sources) = &self.sources else { return };
-        let (now, state) = (context.time(), (buffer.revision, sources.generation()));
+        let now = context.time();
+        let state = (buffer.revision, sources.generation());
         if std::mem::replace(&mut self.seen, state) != state {
             self.check_at = Some(now + CHECK_AFTER_SECONDS);
         }
@@ -236,7 +239,8 @@ impl Assist {
         // A pointer that was left lying on the text is not asking about what is typed or scrolled under it.
         if moved && !self.pointed.contains(&offset) {
             let word = buffer.word_at(offset);
-            (self.pointed, self.meaning) = (word.start..word.end.max(offset + 1), Answer::Unasked);
+            self.pointed = word.start..word.end.max(offset + 1);
+            self.meaning = Answer::Unasked;
         }
         if !self.pointed.contains(&offset) {
             return;

@@ -133,7 +133,8 @@ impl Buffer {
     /// Becomes another text by one edit, and gives where that ends.
     pub fn become_text(&mut self, new: &str) -> usize {
         let (head, tail) = crate::workshop::history::same_ends(self.text.as_bytes(), new.as_bytes());
-        let (head, end) = (new.floor_char_boundary(head), new.ceil_char_boundary(new.len() - tail));
+        let head = new.floor_char_boundary(head);
+        let end = new.ceil_char_boundary(new.len() - tail);
         self.replace(head..self.text.len() - (new.len() - end), &new[head..end]);
         end
     }
@@ -155,7 +156,8 @@ impl Buffer {
     /// Past any spaces, and then past a word, a run of signs or a line's end.
     pub fn next_word(&self, from: usize, forwards: bool) -> usize {
         fn length(letters: impl Iterator<Item = char>) -> usize {
-            let (mut length, mut run) = (0, None);
+            let mut length = 0;
+            let mut run = None;
             for letter in letters {
                 match (letter, run) {
                     (' ' | '\t', None) => {}
@@ -234,7 +236,8 @@ impl Buffer {
 
     /// Rewrites each selected line, as one edit.
     fn rewrite_lines(&mut self, rewrite: impl Fn(&str) -> String) {
-        let (span, is_bare) = (self.span_of(self.selected_lines()), self.cursor == self.anchor);
+        let span = self.span_of(self.selected_lines());
+        let is_bare = self.cursor == self.anchor;
         let from_end = span.end.saturating_sub(self.cursor);
         let new = self.text[span.clone()].split('\n').map(rewrite).collect::<Vec<_>>().join("\n");
         self.replace(span.clone(), &new);
@@ -271,8 +274,10 @@ impl Buffer {
         if if down { lines.end == self.line_count() } else { lines.start == 0 } {
             return;
         }
-        let (own, other) = (self.span_of(lines.clone()), self.line(if down { lines.end } else { lines.start - 1 }));
-        let (own_text, other_text) = (&self.text[own.clone()], &self.text[other.clone()]);
+        let own = self.span_of(lines.clone());
+        let other = self.line(if down { lines.end } else { lines.start - 1 });
+        let own_text = &self.text[own.clone()];
+        let other_text = &self.text[other.clone()];
         let shifted = |offset| if down { offset + other.len() + 1 } else { offset - other.len() - 1 };
         let selection = shifted(self.anchor)..shifted(self.cursor);
         match down {
@@ -294,7 +299,8 @@ impl Buffer {
         let kind_at = |at: usize| PAIRS.iter().position(|it| Some(it) == bytes.get(at)).filter(|_| is_code(at));
         let (own, kind) =
             [self.cursor.wrapping_sub(1), self.cursor].into_iter().find_map(|at| Some((at, kind_at(at)?)))?;
-        let (opens, mut depth) = (kind % 2 == 0, 0);
+        let opens = kind % 2 == 0;
+        let mut depth = 0;
         let partner = PAIRS[if opens { kind + 1 } else { kind - 1 }];
         for distance in 0..FARTHEST_BRACKET {
             let at = if opens { own + distance } else { own.checked_sub(distance)? };

@@ -64,7 +64,8 @@ impl CodeEditor {
     /// False for a key that is no command.
     fn command(&mut self, key: Key, modifiers: Modifiers, ui: &Ui, desk: &mut Desk) -> bool {
         let Modifiers { command, shift, alt, .. } = modifiers;
-        let (line, buffer) = (self.cursor_line(), &mut self.buffer);
+        let line = self.cursor_line();
+        let buffer = &mut self.buffer;
         match key {
             Key::Enter if !command => buffer.break_line(),
             Key::Tab if shift => buffer.outdent(),
@@ -99,7 +100,8 @@ impl CodeEditor {
     }
 
     fn delete(&mut self, forwards: bool, by_words: bool) {
-        let (buffer, cursor) = (&self.buffer, self.buffer.cursor);
+        let buffer = &self.buffer;
+        let cursor = self.buffer.cursor;
         let other = match by_words {
             _ if buffer.anchor != cursor => buffer.anchor,
             true => buffer.next_word(cursor, forwards),
@@ -116,8 +118,10 @@ impl CodeEditor {
             Key::ArrowRight if modifiers.mac_cmd => Key::End,
             key => key,
         };
-        let (buffer, cursor) = (&self.buffer, self.buffer.cursor);
-        let (line, selection) = (buffer.line_of(cursor), buffer.selection());
+        let buffer = &self.buffer;
+        let cursor = self.buffer.cursor;
+        let line = buffer.line_of(cursor);
+        let selection = buffer.selection();
         let forwards = matches!(key, Key::ArrowRight | Key::ArrowDown | Key::PageDown | Key::End);
         let far_end = if forwards { buffer.text().len() } else { 0 };
         let target = match key {

@@ -209,7 +209,8 @@ impl Editor for CodeEditor {
         if text.len() > LARGEST_TEXT {
             return Err(format!("it is larger than {} MiB", LARGEST_TEXT >> 20));
         }
-        (self.has_mark, self.has_crlf) = (text.starts_with(BYTE_ORDER_MARK), text.contains("\r\n"));
+        self.has_mark = text.starts_with(BYTE_ORDER_MARK);
+        self.has_crlf = text.contains("\r\n");
         let is_first = self.buffer.revision == 0;
         // After an undo the cursor goes to the end of what changed.
         let end = self.buffer.become_text(&plain_text(text));
@@ -227,7 +228,8 @@ impl Editor for CodeEditor {
     }
 
     fn show(&mut self, ui: &mut Ui, desk: &mut Desk) -> bool {
-        let (id, revision) = (ui.make_persistent_id("text"), self.buffer.revision);
+        let id = ui.make_persistent_id("text");
+        let revision = self.buffer.revision;
         let has_focus = desk.has_keyboard;
         if has_focus {
             let every_key = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };

@@ -109,7 +109,8 @@ impl Cells {
 
 impl CodeEditor {
     pub(super) fn show_sheet(&mut self, ui: &mut Ui, id: Id, has_focus: bool) -> Shown {
-        let (room, mut grid) = (ui.max_rect(), Grid::new(ui));
+        let room = ui.max_rect();
+        let mut grid = Grid::new(ui);
         look::plate(ui.painter(), room, colour::NIGHT);
         let digits = self.buffer.line_count().max(10).ilog10() + 1;
         let gutter = room.shrink(2.0).with_max_x(room.left() + (digits as f32 * grid.cell.x).round() + MARK_ROOM + 6.0);
@@ -218,7 +219,8 @@ impl CodeEditor {
         let (first, last) = (grid.place_of(seen.min), grid.place_of(seen.max));
         let lines = first.y as usize..(last.y as usize + 1).min(self.buffer.line_count());
         let brackets = self.buffer.brackets(|at| self.colours.is_code(at));
-        let (selection, cursor_line) = (self.selection(), self.buffer.line_of(self.buffer.cursor));
+        let selection = self.selection();
+        let cursor_line = self.buffer.line_of(self.buffer.cursor);
         for line in lines.clone() {
             let span = self.buffer.line(line);
             let in_view = cells(&self.text()[span.clone()]).take_while(|cell| cell.1 <= last.x as usize + 4);
@@ -266,7 +268,8 @@ impl CodeEditor {
             while is_plain(index) && next + 1 < cells.len() && is_plain(next) && cells[next].0 < style_end {
                 next += 1;
             }
-            let (run, place) = (&text[start..cells[next].0], grid.rect(line, column..cells[next].1));
+            let run = &text[start..cells[next].0];
+            let place = grid.rect(line, column..cells[next].1);
             match run.chars().next().unwrap_or_default() {
                 '\t' => {}
                 hidden if hidden.width().is_none_or(|width| width == 0) && !is_accent(hidden) => {
@@ -312,7 +315,8 @@ impl CodeEditor {
         let errors = self.assist.underlines().filter(|(_, problem)| problem.is_error());
         let faulty: Vec<_> = errors.map(|(span, _)| self.buffer.line_of(span.start)).collect();
         for line in lines {
-            let (middle, number) = (grid.rect(line, 0..0).center().y, line as u32 + 1);
+            let middle = grid.rect(line, 0..0).center().y;
+            let number = line as u32 + 1;
             let tone = match line {
                 _ if faulty.contains(&line) => colour::EMBER,
                 _ if number == self.cursor_line() => colour::MIST,

@@ -91,7 +91,8 @@ impl Debugging {
         let Some(session) = stage.session() else { return };
         let has_crashed = matches!(session.state(), State::Crashed(_));
         if has_crashed && is_shown && !self.has_seen_crash {
-            (self.is_engaged, self.has_seen_crash) = (true, true);
+            self.is_engaged = true;
+            self.has_seen_crash = true;
         }
         self.has_seen_crash &= has_crashed || session.is_held();
         // A game that has crashed has no use for the keyboard, and its author has.
@@ -189,7 +190,9 @@ impl Debugging {
                 self.calls = debugger.stack(machine, 0..MOST_CALLS);
                 let own = self.calls.iter().position(|call| own_path(project, call).is_some());
                 self.choose_call(project, own.unwrap_or(0));
-                (self.is_engaged, self.wants_to_be_seen, self.hands_over_keyboard) = (true, true, Some(false));
+                self.is_engaged = true;
+                self.wants_to_be_seen = true;
+                self.hands_over_keyboard = Some(false);
             }
             Event::WentOn => self.is_engaged = false,
             Event::BreakpointsPlaced => {}

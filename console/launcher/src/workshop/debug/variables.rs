@@ -53,7 +53,8 @@ struct Row {
 
 impl Row {
     fn of(shown: &Shown, key: String, depth: usize, tone: Color32) -> Row {
-        let (name, value) = (harmless_line(&shown.name).into(), harmless_line(&shown.value).into());
+        let name = harmless_line(&shown.name).into();
+        let value = harmless_line(&shown.value).into();
         Row {
             key,
             depth,
@@ -146,7 +147,8 @@ impl Variables {
     pub fn show(&mut self, ui: &mut Ui) -> Option<String> {
         look::plate(ui.painter(), ui.max_rect(), colour::NIGHT);
         ui.spacing_mut().item_spacing.y = 0.0;
-        let (area, mut asked) = (ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0), None);
+        let area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
+        let mut asked = None;
         area.show_rows(ui, ROW, self.rows.len(), |ui, rows| {
             rows.for_each(|at| asked = self.show_row(ui, at).or(asked.take()));
         });
@@ -183,7 +185,8 @@ impl Variables {
     }
 
     fn paint_row(&self, ui: &Ui, row: &Row, line: Rect) {
-        let (painter, font) = (ui.painter().with_clip_rect(line), look::code_font(ui.ctx()));
+        let painter = ui.painter().with_clip_rect(line);
+        let font = look::code_font(ui.ctx());
         let start = line.left_center() + vec2(3.0 + INDENT * row.depth as f32, 0.0);
         if row.has_parts {
             let sign = if self.unfolded.contains(&row.key) { "-" } else { "+" };

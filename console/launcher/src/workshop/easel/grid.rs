@@ -65,7 +65,8 @@ impl Grid {
 
     /// The area of each chunk that reaches into another.
     pub fn chunks_in(&self, area: Area) -> impl Iterator<Item = Area> + use<> {
-        let (area, whole) = (area.within(self.area()), self.area());
+        let area = area.within(self.area());
+        let whole = self.area();
         let places = Area { min: area.min.map(|at| at / CHUNK), max: area.max.map(chunks_along) };
         let places = if area.is_empty() { Area::default() } else { places };
         places.cells().map(move |place| Area::sized(place.map(|at| at * CHUNK), [CHUNK; 2]).within(whole))
@@ -93,7 +94,10 @@ impl Grid {
 
     /// Cuts a run at the chunks' edges. Each piece has its first column, its chunk and its places there.
     fn pieces(&self, run: &Run) -> impl Iterator<Item = (i32, usize, Range<usize>)> + use<> {
-        let (size, y, mut x, end) = (self.size, run.y, run.xs.start.max(0), run.xs.end.min(self.size[0]));
+        let size = self.size;
+        let y = run.y;
+        let mut x = run.xs.start.max(0);
+        let end = run.xs.end.min(self.size[0]);
         std::iter::from_fn(move || {
             let (chunk, place) = locate(size, [x, y]).filter(|_| x < end)?;
             let length = (CHUNK - x % CHUNK).min(end - x);
@@ -134,7 +138,8 @@ impl Grid {
     }
 
     pub fn fill(&mut self, region: &Region, value: u32) {
-        let (region, row) = (region.clipped(self.area()), vec![value; self.size[0] as usize]);
+        let region = region.clipped(self.area());
+        let row = vec![value; self.size[0] as usize];
         region.runs().iter().for_each(|run| self.put_run(run, &row));
     }
 
@@ -190,9 +195,12 @@ impl Grid {
     }
 
     fn runs_where(&self, run: &Run, is_wanted: impl Fn(u32) -> bool) -> Vec<Range<i32>> {
-        let (row, mut runs, mut at) = (self.row(run), Vec::<Range<i32>>::new(), 0);
+        let row = self.row(run);
+        let mut runs = Vec::<Range<i32>>::new();
+        let mut at = 0;
         while at < row.len() {
-            let (start, length) = (run.xs.start + at as i32, streak(&row[at..]));
+            let start = run.xs.start + at as i32;
+            let length = streak(&row[at..]);
             if is_wanted(row[at]) {
                 let joined = runs.pop_if(|last| last.end == start).map_or(start, |last| last.start);
                 runs.push(joined..start + length as i32);

@@ -5,7 +5,7 @@ use crate::workshop::editor::Desk;
 use egui::accesskit::Node;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui, Vec2, pos2, vec2};
 use sandpit_session::Session;
-use sandpit_window::{Console, ShopScreens, Screen, Stage};
+use sandpit_window::{Console, Screen, ShopScreens, Stage};
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -87,8 +87,8 @@ impl Hands {
     pub fn send(&mut self, events: impl IntoIterator<Item = Event>) -> &mut Self {
         self.frames += 1;
         // At this pace a press and a release are a click, and no two clicks are a double one.
-        let (time, screen_rect) =
-            (Some(f64::from(self.frames) * 0.15), Some(Rect::from_min_size(Pos2::ZERO, vec2(630.0, 400.0))));
+        let time = Some(f64::from(self.frames) * 0.15);
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(630.0, 400.0)));
         let mut output = self.console.compose(egui::RawInput {
             screen_rect,
             time,
@@ -144,7 +144,8 @@ impl Hands {
     /// Drags through the middles of cells, in a view that has been fitted to so many of this size.
     #[track_caller]
     pub fn drag(&mut self, view: &str, [across, down, side]: [u8; 3], cells: &[[u8; 2]]) -> &mut Self {
-        let (room, whole) = (self.find(view), vec2(across.into(), down.into()) * f32::from(side));
+        let room = self.find(view);
+        let whole = vec2(across.into(), down.into()) * f32::from(side);
         let zoom = ((room.size() - Vec2::splat(6.0)) / whole).min_elem().floor().min(48.0);
         let point = |&[x, y]: &[u8; 2]| {
             room.center() + ((vec2(x.into(), y.into()) + Vec2::splat(0.5)) * f32::from(side) - whole / 2.0) * zoom
@@ -183,7 +184,8 @@ impl Hands {
 /// Every file of the bundled games, templates and mods that has one of these extensions.
 pub fn bundled(extensions: &[&str]) -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let (mut waiting, mut found) = (vec![root.join("assets"), root.join("mods")], Vec::new());
+    let mut waiting = vec![root.join("assets"), root.join("mods")];
+    let mut found = Vec::new();
     while let Some(path) = waiting.pop() {
         waiting.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
         found

@@ -140,7 +140,8 @@ impl Easel {
 
     /// Pastes where the copy lay in its frame if that is in view, and else in the middle of the view.
     pub fn paste(&mut self, grid: &mut Grid, Copied { clip, corner, from }: Copied, whole: Area, seen: Area) {
-        let (size, seen) = (clip.cells.size(), seen.within(grid.area()));
+        let size = clip.cells.size();
+        let seen = seen.within(grid.area());
         let mut corner = region::sum(whole.min, region::difference(corner, from.min));
         if Area::sized(corner, size).within(seen).is_empty() {
             corner = [0, 1].map(|axis| ((seen.min[axis] + seen.max[axis] - size[axis]) / 2).max(0));
@@ -226,7 +227,8 @@ pub struct Copied {
 
 /// One mesh of these is far quicker than a shape for each.
 pub fn add_line(mesh: &mut egui::Mesh, [from, to]: [Pos2; 2], width: f32, ink: Color32) {
-    let (side, first) = ((to - from).normalized().rot90() * width / 2.0, mesh.vertices.len() as u32);
+    let side = (to - from).normalized().rot90() * width / 2.0;
+    let first = mesh.vertices.len() as u32;
     // A line on the boundary between two of the display's pixels could fall on neither.
     let bias = egui::Vec2::splat(0.05);
     [from - side, from + side, to - side, to + side].into_iter().for_each(|it| mesh.colored_vertex(it + bias, ink));

@@ -227,7 +227,9 @@ impl Region {
             ends.extend(region.0.iter().flat_map(|run| [run.xs.start, run.xs.end].map(|x| (run.y, x, side))));
         }
         ends.sort();
-        let (mut inside, mut last, mut runs) = ([false; 2], 0, Vec::new());
+        let mut inside = [false; 2];
+        let mut last = 0;
+        let mut runs = Vec::new();
         for (y, x, side) in ends {
             if keeps(inside[0], inside[1]) {
                 runs.push(Run { y, xs: last..x });

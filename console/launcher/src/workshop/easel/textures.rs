@@ -78,7 +78,8 @@ impl Textures {
 
     /// Call it after each pass.
     pub fn sweep(&mut self) {
-        (self.shown_before, self.pixels_made) = (std::mem::take(&mut self.shown), 0);
+        self.shown_before = std::mem::take(&mut self.shown);
+        self.pixels_made = 0;
         let idle = self.made.values().filter(|made| !made.is_in_use);
         if idle.map(|made| made.texture.byte_size() / 4 + OVERHEAD).sum::<usize>() > MOST_IDLE_PIXELS {
             self.made.retain(|_, made| made.is_in_use);
@@ -93,7 +94,8 @@ mod tests {
 
     #[test]
     fn a_change_to_very_many_chunks_is_shown_over_a_few_passes() {
-        let (context, mut textures) = (Context::default(), Textures::default());
+        let context = Context::default();
+        let mut textures = Textures::default();
         let mut pass = |chunks: &[Chunk]| {
             let draw = || ColorImage::filled([256; 2], Color32::WHITE);
             let shown: Vec<_> =

@@ -159,7 +159,8 @@ impl Tools {
     }
 
     fn carry_on(&mut self, stroke: &mut Stroke, grid: &mut Grid, ink: &dyn Ink, touch: Touch) {
-        let (start, last) = (stroke.first.at, stroke.last());
+        let start = stroke.first.at;
+        let last = stroke.last();
         if matches!(stroke.tool, Tool::Pencil | Tool::Eraser) {
             return self.draw_freehand(stroke, grid, ink, touch.at);
         }
@@ -350,14 +351,16 @@ mod tests {
 
     #[test]
     fn a_thin_line_has_no_corners() {
-        let (mut tools, mut grid) = (Tools { thins_lines: true, ..Tools::default() }, Grid::drawn("010 000 000"));
+        let mut tools = Tools { thins_lines: true, ..Tools::default() };
+        let mut grid = Grid::drawn("010 000 000");
         stroke(&mut tools, &mut grid, Tool::Pencil, BARE, &[[0, 0], [1, 0], [1, 1], [2, 1], [2, 2]]);
         assert_eq!(grid.drawing(), "710 070 007");
     }
 
     #[test]
     fn painting_stays_in_a_selection_that_can_be_added_to_and_cut_from() {
-        let (mut tools, mut grid) = (Tools::default(), Grid::new([5, 2]));
+        let mut tools = Tools::default();
+        let mut grid = Grid::new([5, 2]);
         stroke(&mut tools, &mut grid, Tool::Select, BARE, &[[0, 0], [1, 1]]);
         stroke(&mut tools, &mut grid, Tool::Select, SHIFT, &[[3, 0], [9, 0]]);
         stroke(&mut tools, &mut grid, Tool::Select, Touch { is_secondary: true, ..BARE }, &[[1, 1]]);
@@ -369,7 +372,8 @@ mod tests {
 
     #[test]
     fn what_is_moved_harms_nothing_that_it_passes_over_and_survives_the_edge() {
-        let (mut tools, mut grid) = (Tools::default(), Grid::drawn("11020 10000"));
+        let mut tools = Tools::default();
+        let mut grid = Grid::drawn("11020 10000");
         stroke(&mut tools, &mut grid, Tool::Wand, BARE, &[[0, 0]]);
         stroke(&mut tools, &mut grid, Tool::Wand, BARE, &[[0, 0], [3, 0]]);
         assert_eq!(grid.drawing(), "00011 00010");
@@ -382,8 +386,10 @@ mod tests {
 
     #[test]
     fn a_copy_is_pasted_turned_flipped_and_deleted() {
-        let (mut tools, mut grid) = (Tools::default(), Grid::drawn("12300 00009 00000"));
-        let (whole, clip) = (grid.area(), tools.copy(&grid, Area::sized([0, 0], [3, 1])));
+        let mut tools = Tools::default();
+        let mut grid = Grid::drawn("12300 00009 00000");
+        let whole = grid.area();
+        let clip = tools.copy(&grid, Area::sized([0, 0], [3, 1]));
         tools.paste(&mut grid, clip, [2, 1]);
         assert_eq!(grid.drawing(), "12300 00123 00000");
         tools.turn(&mut grid, whole, Turn::Clockwise, |cell| cell);

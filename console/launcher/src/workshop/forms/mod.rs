@@ -124,7 +124,9 @@ impl ManifestForm {
         change(&mut changed);
         match sandpit_shop::check_manifest(changed.to_string().as_bytes()) {
             Ok(actions) => {
-                (self.manifest, self.actions, self.is_edited) = (changed, Actions::new(&actions), true);
+                self.manifest = changed;
+                self.actions = Actions::new(&actions);
+                self.is_edited = true;
                 self.objection.clear();
             }
             Err(report) => {
@@ -137,7 +139,8 @@ impl ManifestForm {
 
     /// A field that shows `shown` until it is typed in. Gives what was typed, when that is to be taken.
     fn field(&mut self, ui: &mut Ui, keys: &[&str], shown: String, hint: &str, width: f32) -> Option<String> {
-        let (id, now) = (ui.make_persistent_id(keys), ui.ctx().time());
+        let id = ui.make_persistent_id(keys);
+        let now = ui.ctx().time();
         let typing = self.typing.iter().position(|it| it.id == id).map(|index| self.typing.swap_remove(index));
         let mut typing = typing.unwrap_or(Typing { id, text: shown, changed_at: None });
         let typed = Field::new(id, &mut typing.text, hint).width(width).show(ui);
@@ -193,7 +196,8 @@ impl Editor for ManifestForm {
         let actions = sandpit_shop::check_manifest(bytes).map_err(|report| report.message)?;
         let text = String::from_utf8_lossy(bytes);
         self.manifest = plain_text(&text).parse().map_err(|error: toml_edit::TomlError| error.to_string())?;
-        (self.actions, self.has_crlf) = (Actions::new(&actions), text.contains("\r\n"));
+        self.actions = Actions::new(&actions);
+        self.has_crlf = text.contains("\r\n");
         (self.typing, self.objection) = Default::default();
         Ok(())
     }

@@ -83,8 +83,8 @@ mod tests {
 
     #[test]
     fn a_dragged_stamp_is_laid_side_by_side_and_a_random_one_uses_all_its_tiles() {
-        let (mut brush, mut grid) =
-            (Brush { stamp: Grid::drawn("12 30"), ..Brush::default() }, Grid::drawn("999999 999999"));
+        let mut brush = Brush { stamp: Grid::drawn("12 30"), ..Brush::default() };
+        let mut grid = Grid::drawn("999999 999999");
         let mut tools = Tools::default();
         [[1, 0], [3, 1]].into_iter().for_each(|at| tools.touch(&mut grid, &brush, Touch { at, ..Touch::default() }));
         assert_eq!(grid.drawing(), "912129 939399");

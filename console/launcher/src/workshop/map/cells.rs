@@ -41,7 +41,8 @@ pub fn check_size(size: [i32; 2], layers: usize) -> Result<(), String> {
 
 /// Gives the cells that can be painted.
 pub fn unpack(map: &mut Node) -> Result<Area, String> {
-    let (layers, mut area) = (tile_layers(map), area_of(map));
+    let layers = tile_layers(map);
+    let mut area = area_of(map);
     let is_infinite = map.flag("infinite", false);
     if is_infinite {
         area = layers.iter().flat_map(|layer| holder(layer).all("chunk")).map(area_of).fold(area, Area::joined);

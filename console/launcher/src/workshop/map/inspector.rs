@@ -68,7 +68,8 @@ pub fn class_and_properties(ui: &mut Ui, node: &Node) -> Change {
 
 /// Emptying the name deletes it.
 fn property_line(ui: &mut Ui, property: &Node) -> Change {
-    let (name, text) = (property.word("name").to_owned(), properties::text_of(property));
+    let name = property.word("name").to_owned();
+    let text = properties::text_of(property);
     let kind = properties::type_of(property).to_owned();
     let half = ((ui.available_width() - 34.0) / 2.0).floor();
     let renamed = field(ui, "Property", half, &name).map(|new| new.trim().to_owned());

@@ -9,7 +9,8 @@ impl MapEditor {
     pub(super) fn layer_list(&mut self, ui: &mut Ui, keys: &Keys) -> Result<(), String> {
         let outcome = strip(ui, |ui| self.layer_buttons(ui));
         let map = self.undo.work.clone();
-        let (layers, chosen) = (map.layers(), self.chosen_layer().map(|layer| layer.path));
+        let layers = map.layers();
+        let chosen = self.chosen_layer().map(|layer| layer.path);
         let step = isize::from(keys.plain(Key::PageUp)) - isize::from(keys.plain(Key::PageDown));
         let next = layers
             .iter()

@@ -129,7 +129,8 @@ impl Map {
 
     /// Takes a number for a `layer` or an `object` that none has, even if the file's own count is behind.
     pub fn take_id(&mut self, kind: &str) -> u32 {
-        let (key, layers) = (format!("next{kind}id"), self.layers());
+        let key = format!("next{kind}id");
+        let layers = self.layers();
         let highest = match kind {
             "layer" => layers.iter().map(|layer| layer.node.whole("id")).max(),
             _ => layers.iter().flat_map(|layer| layer.node.all("object")).map(|object| object.whole("id")).max(),

@@ -153,10 +153,13 @@ impl ObjectTools {
         tint: Color32,
         is_chosen: bool,
     ) {
-        let (mut tiles, mut lines, mut captions) = (Batch::in_order(), Mesh::default(), Vec::new());
+        let mut tiles = Batch::in_order();
+        let mut lines = Mesh::default();
+        let mut captions = Vec::new();
         let point = |spot: Spot| sight.point(geometry.place_of(spot));
         for (order, object) in layer.all("object").enumerate() {
-            let (shape, anchor) = (Shape::of(object), shelf.anchor_of(object));
+            let shape = Shape::of(object);
+            let anchor = shelf.anchor_of(object);
             let mut outline: Vec<Pos2> = objects::outline(object, anchor).into_iter().map(point).collect();
             let bounds = Rect::from_points(&outline).expand(3.0);
             if !bounds.intersects(sight.painter.clip_rect()) {
@@ -168,7 +171,8 @@ impl ObjectTools {
             if shape == Shape::Point {
                 outline = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|way| bounds.center() + way * 3.0).into();
             }
-            let (class, is_held) = (object.word(object.class_key()), is_chosen && self.chosen.contains(&order));
+            let class = object.word(object.class_key());
+            let is_held = is_chosen && self.chosen.contains(&order);
             let ink = if is_held {
                 colour::SAND
             } else {
@@ -235,7 +239,8 @@ impl MapEditor {
     }
 
     fn object_keys(&mut self, keys: &Keys, sight: &Sight, geometry: &Geometry, layer: &mut Node, turn: Option<Turn>) {
-        let (tools, cell) = (&mut self.objects, geometry.object_cell());
+        let tools = &mut self.objects;
+        let cell = geometry.object_cell();
         let chosen = tools.chosen_in(layer);
         for (&index, turn) in chosen.iter().zip(turn.into_iter().cycle()) {
             let object = layer.child_mut(index);
@@ -299,8 +304,8 @@ impl MapEditor {
                 let mut object = objects::new(layer, shape, like.map_or("", |it| it.word(it.class_key())), near);
                 let tile = self.brush.stamp.values().next().unwrap_or(0);
                 if let Some(sheet) = self.shelf.sheet_of(tile).filter(|_| shape == Shape::Tile) {
-                    let (corner, size) =
-                        (snapped(spot, whole, f64::floor), [sheet.tile.width(), sheet.tile.height()].map(f64::from));
+                    let corner = snapped(spot, whole, f64::floor);
+                    let size = [sheet.tile.width(), sheet.tile.height()].map(f64::from);
                     let top = corner[1] + geometry.object_cell()[1] - size[1];
                     object.set("gid", tile);
                     objects::resize(&mut object, size);
@@ -323,7 +328,8 @@ impl MapEditor {
         let [half, whole] = [0.5, 1.0].map(|share| self.snap(sight, geometry, share));
         let Some(drag) = &mut self.objects.drag else { return };
         drag.to = to;
-        let (from, kind) = (drag.from, drag.kind);
+        let from = drag.from;
+        let kind = drag.kind;
         layer.clone_from(&drag.layer);
         match (kind, &self.objects.chosen_in(layer)[..]) {
             (DragKind::Move, _) => {

@@ -115,7 +115,8 @@ pub fn handles(object: &Node, anchor: Spot) -> Vec<Spot> {
         Shape::Point => Vec::new(),
         Shape::Polygon | Shape::Polyline => outline(object, anchor),
         _ => {
-            let (size, reach) = (size_of(object), reach_of(object, anchor));
+            let size = size_of(object);
+            let reach = reach_of(object, anchor);
             vec![outward(object, [size[0] * reach[0], size[1] * reach[1]])]
         }
     }
@@ -131,7 +132,9 @@ fn reach_of(object: &Node, anchor: Spot) -> Spot {
 }
 
 pub fn drag_handle(object: &mut Node, anchor: Spot, handle: usize, to: Spot) {
-    let (shape, own, reach) = (Shape::of(object), inward(object, to), reach_of(object, anchor));
+    let shape = Shape::of(object);
+    let own = inward(object, to);
+    let reach = reach_of(object, anchor);
     if shape.has_points() {
         let mut points = object.points(shape.name());
         points.iter_mut().skip(handle).take(1).for_each(|point| *point = own);
@@ -145,7 +148,8 @@ pub fn drag_handle(object: &mut Node, anchor: Spot, handle: usize, to: Spot) {
 pub fn is_hit(outline: &[Spot], is_closed: bool, [x, y]: Spot, slack: f64) -> bool {
     let sides = outline.iter().zip(outline.iter().cycle().skip(1));
     let is_near = |(from, to): (&Spot, &Spot)| {
-        let (way, offset) = ([to[0] - from[0], to[1] - from[1]], [x - from[0], y - from[1]]);
+        let way = [to[0] - from[0], to[1] - from[1]];
+        let offset = [x - from[0], y - from[1]];
         let along =
             ((offset[0] * way[0] + offset[1] * way[1]) / (way[0].powi(2) + way[1].powi(2)).max(1e-9)).clamp(0.0, 1.0);
         (offset[0] - way[0] * along).hypot(offset[1] - way[1] * along) <= slack

@@ -74,7 +74,8 @@ impl Batch {
 
     pub fn add(&mut self, sheet: &Sheet, cell: u32, points: [Pos2; 4], tint: Color32) {
         // A hair inside, so that no pixel of the next tile shows.
-        let (source, size) = (sheet.source(cell & TILE_NUMBER).shrink(0.02), sheet.picture.image.source_size());
+        let source = sheet.source(cell & TILE_NUMBER).shrink(0.02);
+        let size = sheet.picture.image.source_size();
         let uv = CORNERS.map(|corner| (source.lerp_inside(flipped(cell, corner)).to_vec2() / size).to_pos2());
         add_quad(self.mesh(sheet.picture.texture.id()), points, uv, tint);
     }
@@ -85,7 +86,8 @@ impl Batch {
 }
 
 fn average(pixels: impl Iterator<Item = Color32>) -> Color32 {
-    let (mut sums, mut count) = ([0_u64; 4], 0);
+    let mut sums = [0_u64; 4];
+    let mut count = 0;
     for pixel in pixels {
         sums.iter_mut().zip(pixel.to_array()).for_each(|(sum, channel)| *sum += u64::from(channel));
         count += 1;
@@ -95,7 +97,8 @@ fn average(pixels: impl Iterator<Item = Color32>) -> Color32 {
 }
 
 fn miniature(sheet: &Sheet, number: u32) -> Miniature {
-    let (source, image) = (sheet.source(number), &sheet.picture.image);
+    let source = sheet.source(number);
+    let image = &sheet.picture.image;
     let whole = Area::sized([0, 0], image.resolution().map(|side| side as i32));
     let pixels = std::array::from_fn(|index| {
         let corner = source.lerp_inside(vec2((index % FINE) as f32, (index / FINE) as f32) / FINE as f32);

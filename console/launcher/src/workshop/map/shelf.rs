@@ -87,7 +87,8 @@ fn picture(context: &Context, mut image: ColorImage, clear: &str) -> Picture {
         keyed.for_each(|pixel| *pixel = Color32::TRANSPARENT);
     }
     // One that the graphics card could not take is drawn from every second pixel, or fewer.
-    let (size, most) = (image.resolution(), context.input(|input| input.max_texture_side));
+    let size = image.resolution();
+    let most = context.input(|input| input.max_texture_side);
     let [across, down] = size.map(|side| side.div_ceil(most));
     let rows = image.pixels().chunks(size[0]).step_by(down);
     let shown = rows.flat_map(|row| row.iter().step_by(across)).copied().collect();
@@ -201,10 +202,12 @@ impl Shelf {
         };
         if let Some(picture) = self.picture_of(context, file, tileset) {
             let size = pair(tileset, ["tilewidth", "tileheight"]).max(Vec2::splat(1.0));
-            let (margin, spacing) = (pair(tileset, ["margin"; 2]), pair(tileset, ["spacing"; 2]));
+            let margin = pair(tileset, ["margin"; 2]);
+            let spacing = pair(tileset, ["spacing"; 2]);
             let fitting = (picture.image.source_size() + spacing - margin) / (size + spacing);
             let (columns, rows) = (fitting.x as u32, fitting.y as u32);
-            let (tile, pitch) = (Rect::from_min_size(margin.to_pos2(), size), size + spacing);
+            let tile = Rect::from_min_size(margin.to_pos2(), size);
+            let pitch = size + spacing;
             let count = (columns * rows).min(TILE_NUMBER.saturating_sub(first));
             self.sheets.push(Sheet { count, columns: columns.max(1), tile, pitch, ..whole(picture, first) });
         }

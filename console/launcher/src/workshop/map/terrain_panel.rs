@@ -39,8 +39,8 @@ impl MapEditor {
             return;
         };
         if self.terrains.taken.as_ref().is_none_or(|taken| (&taken.0, taken.1, taken.2) != (tileset, set, colour)) {
-            let (terrain, taken) =
-                (Terrain::new(tileset, first, own, colour as u8 + 1), (tileset.clone(), set, colour));
+            let terrain = Terrain::new(tileset, first, own, colour as u8 + 1);
+            let taken = (tileset.clone(), set, colour);
             self.brush.terrain = Some(terrain);
             self.terrains.taken = Some(taken);
         }
@@ -75,7 +75,8 @@ impl MapEditor {
     }
 
     fn terrain_buttons(&mut self, ui: &mut Ui) {
-        let (block, chosen) = (self.chosen_tiles(), self.chosen_set().map(|it| it.0));
+        let block = self.chosen_tiles();
+        let chosen = self.chosen_set().map(|it| it.0);
         if button(ui, "New", HOW)
             && let Some(tileset) = self.undo.work.tileset_mut(self.tile_box.tileset)
         {
@@ -151,7 +152,8 @@ impl MapEditor {
         let erases = sight.painter.ctx().input(|input| input.pointer.secondary_down());
         let colour = if erases { 0 } else { self.terrains.colour as u8 + 1 };
         for &place in &sight.touches {
-            let (slot, first) = (slots.slot_at(place), self.boxed_tileset().map_or(1, |it| it.1.max(1)));
+            let slot = slots.slot_at(place);
+            let first = self.boxed_tileset().map_or(1, |it| it.1.max(1));
             let third = ((place - slots.place(slot).min) / slots.place(slot).size() * 3.0).floor() - Vec2::splat(1.0);
             let Some(id) = slots.tile_at(slot).checked_sub(first).filter(|_| slots.place(slot).contains(place)) else {
                 continue;

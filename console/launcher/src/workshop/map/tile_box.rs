@@ -121,8 +121,8 @@ impl MapEditor {
 
     /// The numbers in their tileset of the tiles that are chosen, row by row.
     pub(super) fn chosen_tiles(&self) -> Vec<Vec<u32>> {
-        let (slots, first) =
-            (Slots::of(&self.shelf, self.tile_box.tileset), self.boxed_tileset().map_or(1, |it| it.1.max(1)));
+        let slots = Slots::of(&self.shelf, self.tile_box.tileset);
+        let first = self.boxed_tileset().map_or(1, |it| it.1.max(1));
         let block = Area::between(self.tile_box.corners[0], self.tile_box.corners[1]).within(slots.area);
         let rows =
             block.runs().map(|run| run.xs.filter_map(|x| slots.tile_at([x, run.y]).checked_sub(first)).collect());
@@ -241,7 +241,8 @@ impl MapEditor {
             .map_or_else(|| tileset.kin("tile", json!({})), |index| (*tileset.children[index]).clone());
         let title = if ids.len() == 1 { format!("Tile {}", first + id) } else { format!("{} tiles", ids.len()) };
         let length = shown.all("frame").next().map(|frame| frame.whole("duration") as usize);
-        let (mut is_toggled, mut new_length) = (false, None);
+        let mut is_toggled = false;
+        let mut new_length = None;
         strip(ui, |ui| {
             label(ui, &title, 48.0);
             let animate = look::Button::new(icon::PLAY).on(length.is_some()).enabled(length.is_some() || ids.len() > 1);

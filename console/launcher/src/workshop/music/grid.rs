@@ -103,7 +103,9 @@ impl Tracker {
         let playhead = self.playhead().filter(|it| it.0 == self.sheet.cursor.place).map(|it| it.1);
         self.headings(ui, headings, origin.x, &lanes, playhead);
 
-        let (cursor, tune, rows) = (self.sheet.cursor, self.sheet.tune(), &self.sheet.pattern().rows);
+        let cursor = self.sheet.cursor;
+        let tune = self.sheet.tune();
+        let rows = &self.sheet.pattern().rows;
         let line = |row: usize| egui::Rangef::new(origin.y + row as f32 * ROW, origin.y + (row + 1) as f32 * ROW);
         let shifted = |xs: egui::Rangef| egui::Rangef::new(origin.x + xs.min, origin.x + xs.max);
         let seen = ((cells.top() - origin.y) / ROW) as usize
@@ -176,7 +178,9 @@ impl Tracker {
     }
 
     fn scroll(&mut self, ui: &Ui, cells: Rect, lanes: &[Lane]) -> egui::Vec2 {
-        let (cursor, extent, mut scrolled) = (self.sheet.cursor, self.extent(lanes), self.grid.scrolled);
+        let cursor = self.sheet.cursor;
+        let extent = self.extent(lanes);
+        let mut scrolled = self.grid.scrolled;
         if ui.rect_contains_pointer(cells) {
             scrolled -= ui.input(|input| input.smooth_scroll_delta);
         }
@@ -200,7 +204,8 @@ impl Tracker {
             return;
         };
         let at = pointer - origin;
-        let (row, channel) = ((at.y / ROW) as usize, lanes.iter().rposition(|lane| lane.xs.min <= at.x).unwrap_or(0));
+        let row = (at.y / ROW) as usize;
+        let channel = lanes.iter().rposition(|lane| lane.xs.min <= at.x).unwrap_or(0);
         let column =
             lanes[channel].columns.iter().rfind(|column| column.1.min - 2.0 <= at.x).map_or(Column::Note, |it| it.0);
         let cursor = self.sheet.cursor;
@@ -218,7 +223,8 @@ impl Tracker {
         let painter = ui.painter().with_clip_rect(room);
         for (channel, lane) in lanes.iter().enumerate() {
             let whole = Rect::from_x_y_ranges(left + lane.xs.min..=left + lane.xs.max - 1.0, room.y_range());
-            let (is_muted, mut rest) = (self.muted.contains(&channel), whole.shrink2(vec2(2.0, 0.0)));
+            let is_muted = self.muted.contains(&channel);
+            let mut rest = whole.shrink2(vec2(2.0, 0.0));
             painter.rect_filled(
                 whole,
                 0,

@@ -166,7 +166,9 @@ impl Tracker {
 
     fn movement_keys(&mut self, keys: &Keys) {
         let sheet = &mut self.sheet;
-        let (cursor, count, bar) = (sheet.cursor, sheet.tune().channels.len(), sheet.tune().beat * sheet.tune().bar);
+        let cursor = sheet.cursor;
+        let count = sheet.tune().channels.len();
+        let bar = sheet.tune().beat * sheet.tune().bar;
         match keys.arrow(Modifiers::NONE) {
             Some([0, down]) => sheet.go_down(down as isize),
             Some([across, _]) => sheet.go_across(across > 0),

@@ -85,7 +85,8 @@ impl Tracker {
 
     /// The place in the order and the row in its pattern that are being played.
     fn playhead(&self) -> Option<(usize, f64)> {
-        let (mut row, tune) = (self.player.borrow().row()?, self.sheet.tune());
+        let mut row = self.player.borrow().row()?;
+        let tune = self.sheet.tune();
         for (place, &pattern) in tune.order.iter().enumerate() {
             let rows = tune.patterns[pattern].rows.len() as f64;
             if row < rows {
@@ -124,7 +125,8 @@ impl Tracker {
         if !desk.has_keyboard && self.cue.is_none() {
             return;
         }
-        let (player, mut frames_left) = (self.player.clone(), PATIENCE);
+        let player = self.player.clone();
+        let mut frames_left = PATIENCE;
         desk.stage.sound.perform(move || {
             frames_left -= 1;
             if frames_left == 0 {
@@ -201,7 +203,8 @@ impl Tracker {
         }
         gap(ui);
         label(ui, "Channel", 0.0);
-        let (channel, count) = (self.sheet.cursor.channel, self.sheet.tune().channels.len());
+        let channel = self.sheet.cursor.channel;
+        let count = self.sheet.tune().channels.len();
         if let Some(name) = controls::field(ui, "Channel's name", 52.0, &self.sheet.tune().channels[channel]) {
             self.sheet.tune_mut().channels[channel] = free_name(&name, |_| false);
         }

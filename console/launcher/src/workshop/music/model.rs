@@ -118,7 +118,8 @@ impl Sheet {
     }
 
     pub fn go_across(&mut self, is_right: bool) {
-        let (columns, count) = (self.columns(self.cursor.channel), self.tune.channels.len());
+        let columns = self.columns(self.cursor.channel);
+        let count = self.tune.channels.len();
         let index = columns.iter().position(|&column| column == self.cursor.column).unwrap_or(0);
         let channel = (self.cursor.channel + if is_right { 1 } else { count - 1 }) % count;
         self.go(match columns.get(if is_right { index + 1 } else { index.wrapping_sub(1) }) {
@@ -148,7 +149,8 @@ impl Sheet {
 
     /// A letter or a digit, in any column but the note's.
     pub fn type_letter(&mut self, letter: char) {
-        let (mut cell, digit) = (self.cell(), letter.to_digit(16).map(|digit| digit as u8));
+        let mut cell = self.cell();
+        let digit = letter.to_digit(16).map(|digit| digit as u8);
         let is_second = self.has_first_digit;
         let pushed = |old: u8, digit: u8| if is_second { old % 16 * 16 + digit } else { digit };
         match (self.cursor.column, digit) {
@@ -185,7 +187,8 @@ impl Sheet {
         if self.anchor.is_some() {
             return self.change_selected(|cell| *cell = Cell::default());
         }
-        let (column, cell) = (self.cursor.column, self.cell_mut());
+        let column = self.cursor.column;
+        let cell = self.cell_mut();
         match column {
             Column::Note => *cell = Cell { effects: cell.effects, ..Cell::default() },
             Column::Instrument => cell.instrument = None,
@@ -214,7 +217,8 @@ impl Sheet {
 
     /// Raises the selected notes by semitones, or in another column the selected values. Notes move all or not at all.
     pub fn raise(&mut self, by: i8) {
-        let (column, last) = (self.cursor.column, self.tune.instruments.len().saturating_sub(1) as u8);
+        let column = self.cursor.column;
+        let last = self.tune.instruments.len().saturating_sub(1) as u8;
         let [rows, channels] = self.selection();
         let mut notes =
             self.pattern().rows[rows].iter().flat_map(|row| &row[channels.clone()]).filter_map(|cell| cell.note);
@@ -279,7 +283,8 @@ impl Sheet {
 
     /// Plays a new pattern after this place, or with `None` this one again.
     pub fn add_place(&mut self, new: Option<Pattern>) {
-        let (place, tune) = (self.cursor.place, self.tune_mut());
+        let place = self.cursor.place;
+        let tune = self.tune_mut();
         if tune.order.len() == LONGEST_ORDER || new.is_some() && tune.patterns.len() == MOST_PATTERNS {
             return;
         }
@@ -291,7 +296,8 @@ impl Sheet {
 
     /// Its pattern stays, for use elsewhere, unless that is empty and the last.
     pub fn remove_place(&mut self) {
-        let (place, tune) = (self.cursor.place, self.tune_mut());
+        let place = self.cursor.place;
+        let tune = self.tune_mut();
         if tune.order.len() > 1 {
             let pattern = tune.order.remove(place);
             tune.loop_to = (tune.loop_to - usize::from(tune.loop_to > place)).min(tune.order.len() - 1);
@@ -312,7 +318,8 @@ impl Sheet {
     }
 
     pub fn choose_pattern(&mut self, pattern: usize) {
-        let (place, last) = (self.cursor.place, self.tune.patterns.len() - 1);
+        let place = self.cursor.place;
+        let last = self.tune.patterns.len() - 1;
         self.tune_mut().order[place] = pattern.min(last);
         self.go(self.cursor);
     }
@@ -415,7 +422,8 @@ mod tests {
         first.slide_rows(false);
         assert_eq!(rows(&first), "0 | A | G-9; 1 | 5; 2 | off 0");
 
-        let (block, mut second) = (sheet("0|C-4 @y|D-4").copy(), sheet("1|E-4 @x;2|F-4 @y"));
+        let block = sheet("0|C-4 @y|D-4").copy();
+        let mut second = sheet("1|E-4 @x;2|F-4 @y");
         second.instrument = 1;
         second.rename_instrument("x");
         second.instrument = 0;

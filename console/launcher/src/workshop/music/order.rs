@@ -34,14 +34,16 @@ impl Tracker {
             }
         });
         strip(ui, |ui| {
-            let (place, count) = (sheet.cursor.place, sheet.tune().order.len());
+            let place = sheet.cursor.place;
+            let count = sheet.tune().order.len();
             if button_if(ui, place > 0, icon::RAISE, "Play it earlier") {
                 sheet.move_place(place - 1);
             }
             if button_if(ui, place + 1 < count, icon::LOWER, "Play it later") {
                 sheet.move_place(place + 1);
             }
-            let (pattern, patterns) = (sheet.tune().order[sheet.cursor.place], sheet.tune().patterns.len());
+            let pattern = sheet.tune().order[sheet.cursor.place];
+            let patterns = sheet.tune().patterns.len();
             ui.add_space(16.0);
             if button_if(ui, pattern > 0, '◀', "Play the pattern before this one here") {
                 sheet.choose_pattern(pattern - 1);

@@ -123,7 +123,9 @@ mod tests {
 
     #[test]
     fn a_looping_pattern_takes_in_edits_and_mutes_without_losing_its_place() {
-        let (mut player, before, after) = (Player::default(), tune("0|A-4\n3|off"), tune("0|A-4\n2|A-5\n3|off"));
+        let mut player = Player::default();
+        let before = tune("0|A-4\n3|off");
+        let after = tune("0|A-4\n2|A-5\n3|off");
         player.play(&before, |_| true, Some(1), 0.0).unwrap();
         assert_eq!(heard(&mut player, 5), [44, 44, 44, 0, 44]);
         player.play(&after, |_| true, Some(1), player.row().unwrap()).unwrap();

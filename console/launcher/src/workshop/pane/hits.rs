@@ -30,7 +30,8 @@ pub fn show(ui: &mut Ui, project: &mut Project, places: &[Place]) {
             if response.hovered() || is_here {
                 ui.painter().rect_filled(line, 0, colour::SLATE);
             }
-            let (at, width) = (line.left_center() + vec2(4.0, 0.0), (line.width() * 0.3).round());
+            let at = line.left_center() + vec2(4.0, 0.0);
+            let width = (line.width() * 0.3).round();
             let number = look::fitted(
                 ui.painter(),
                 at + vec2(width, 0.0),

@@ -62,7 +62,8 @@ fn gets_keyboard(ui: &Ui, wants_keyboard: &mut bool) -> bool {
 
 impl Pane {
     pub fn list(&mut self, caption: String, places: Vec<Place>) {
-        (self.uses, self.tab) = (Some((caption, places)), Some(Tab::Uses));
+        self.uses = Some((caption, places));
+        self.tab = Some(Tab::Uses);
     }
 
     pub fn find(&mut self, project: &mut Project, in_every_file: bool) {

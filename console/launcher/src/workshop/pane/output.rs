@@ -193,6 +193,7 @@ impl Output {
         }
         self.entered.retain(|earlier| *earlier != source);
         self.entered.push(source);
-        (self.recalled, self.scrolls_to_end) = (0, true);
+        self.recalled = 0;
+        self.scrolls_to_end = true;
     }
 }

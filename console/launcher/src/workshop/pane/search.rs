@@ -73,7 +73,9 @@ impl Finder {
 
     /// `None` if the text would be too long to edit.
     fn replaced(&self, text: &str, spans: impl Iterator<Item = Range<usize>>, replacement: &str) -> Option<String> {
-        let (mut new, mut done, mut captures) = (String::new(), 0, self.regex.create_captures());
+        let mut new = String::new();
+        let mut done = 0;
+        let mut captures = self.regex.create_captures();
         for span in spans {
             new += &text[done..span.start];
             if self.has_groups {
@@ -102,12 +104,15 @@ impl Search {
         if let Some(selected) = selected.filter(|it| !it.contains('\n') && it.len() < 200 && !self.query.is_pattern) {
             self.query.text = selected.into();
         }
-        (self.in_every_file, self.wants_keyboard) = (in_every_file || project.text().is_none(), true);
+        self.in_every_file = in_every_file || project.text().is_none();
+        self.wants_keyboard = true;
         self.restart();
     }
 
     fn restart(&mut self) {
-        (self.finder, self.marked, self.listed) = (self.query.finder(), None, None);
+        self.finder = self.query.finder();
+        self.marked = None;
+        self.listed = None;
     }
 
     /// Has the text in view show the matches, or none.
@@ -148,7 +153,8 @@ impl Search {
     }
 
     fn query_line(&mut self, ui: &mut Ui, project: &mut Project, width: f32) {
-        let (id, before) = (ui.make_persistent_id("query"), self.query.clone());
+        let id = ui.make_persistent_id("query");
+        let before = self.query.clone();
         if super::gets_keyboard(ui, &mut self.wants_keyboard) {
             Field::focus(ui, id, &self.query.text, true);
         }
@@ -205,7 +211,8 @@ impl Search {
     fn replace_one(&mut self, project: &mut Project) {
         if let Some((finder, document)) = self.finder.as_ref().zip(project.document()) {
             document.edit(|editor| {
-                let (span, old) = (editor.selection(), editor.text().clone());
+                let span = editor.selection();
+                let old = editor.text().clone();
                 let chosen = editor.found.iter().find(|it| **it == span).cloned();
                 if let Some(new) = chosen.and_then(|span| finder.replaced(&old, [span].into_iter(), &self.replacement))
                 {
@@ -221,7 +228,8 @@ impl Search {
     fn replace_all(&self, project: &mut Project) -> Result<String, Diagnostic> {
         let in_view = project.path().map(str::to_owned).filter(|_| project.text().is_some());
         let paths = if self.in_every_file { searched_files(project) } else { Vec::from_iter(in_view) };
-        let (mut rewrites, mut matches) = (Vec::new(), 0);
+        let mut rewrites = Vec::new();
+        let mut matches = 0;
         for path in paths {
             let Some((finder, before)) = self.finder.as_ref().zip(project.text_of(&path)) else { continue };
             let spans = finder.matches(&before).inspect(|_| matches += 1);
@@ -243,13 +251,15 @@ impl Search {
             return;
         }
         let Some(finder) = self.finder.clone() else { return self.places.clear() };
-        let (folder, paths) = (project.folder.clone(), searched_files(project));
+        let folder = project.folder.clone();
+        let paths = searched_files(project);
         let open: HashMap<_, _> = project.texts().map(|(path, text)| (path.clone(), text.text().clone())).collect();
         self.listing = Some(Job::start(move || {
             let mut places = Vec::new();
             for path in paths {
                 let Some(text) = open.get(&path).cloned().or_else(|| read_text(&folder.join(&path))) else { continue };
-                let (file, room) = (SourceFile::new(&path, &text), MOST_LISTED - places.len());
+                let file = SourceFile::new(&path, &text);
+                let room = MOST_LISTED - places.len();
                 places.extend(finder.matches(&text).take(room).map(|span| file.place(span)));
             }
             places

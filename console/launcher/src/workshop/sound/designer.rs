@@ -147,7 +147,8 @@ impl Designer {
         let height = (ui.available_height() - CONTROLS_HEIGHT).clamp(24.0, 140.0);
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
         look::plate(ui.painter(), rect, colour::NIGHT);
-        let (inside, samples) = (rect.shrink(3.0), self.samples(patch));
+        let inside = rect.shrink(3.0);
+        let samples = self.samples(patch);
         let peak = samples.iter().map(|sample| f32::from(sample[0]).abs()).fold(8192.0, f32::max);
         let y = |sample: i16| (inside.center().y - f32::from(sample) / peak * inside.height() / 2.0).round();
         let columns = samples.chunks(samples.len().div_ceil((inside.width() as usize).max(1)).max(1));

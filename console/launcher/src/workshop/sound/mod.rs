@@ -50,7 +50,8 @@ impl Editor for SoundDesigner {
     }
 
     fn show(&mut self, ui: &mut Ui, desk: &mut Desk) -> bool {
-        let (keys, before) = (Keys::new(ui, desk), self.patch.tone.clone());
+        let keys = Keys::new(ui, desk);
+        let before = self.patch.tone.clone();
         let first_line = ui.horizontal(|ui| {
             let play = button(ui, format!("{} Play", icon::PLAY), "Space") | keys.plain(Key::Space);
             ui.add_space(8.0);

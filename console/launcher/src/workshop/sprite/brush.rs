@@ -95,7 +95,8 @@ mod tests {
     use crate::workshop::easel::tools::{Tool, Tools, Touch};
 
     fn painted(brush: Brush, tool: Tool, before: &str, at: Cell) -> String {
-        let (mut tools, mut grid) = (Tools::default(), Grid::drawn(before));
+        let mut tools = Tools::default();
+        let mut grid = Grid::drawn(before);
         tools.tool = tool;
         tools.touch(&mut grid, &brush, Touch { at, ..Touch::default() });
         grid.drawing()
@@ -103,7 +104,8 @@ mod tests {
 
     #[test]
     fn each_option_changes_what_is_painted() {
-        let (plain, blank) = (|| Brush::new(7), "000000 000000 000000");
+        let plain = || Brush::new(7);
+        let blank = "000000 000000 000000";
         let mirrored = Brush { mirrors: [true; 2], frame: Area::sized([2, 0], [4, 3]), ..plain() };
         assert_eq!(painted(mirrored, Tool::Pencil, blank, [2, 0]), "007007 000000 007007");
         assert_eq!(painted(Brush { width: 3, ..plain() }, Tool::Pencil, blank, [1, 1]), "070000 777000 070000");

@@ -35,7 +35,8 @@ impl SpriteEditor {
         let pointed = hovered.and_then(|pixel| self.undo.work.frame_at(pixel));
         let is_idle = self.easel.tools.reach().is_none();
         if let Some(frame) = pointed.filter(|&frame| is_idle && !sight.touches.is_empty() && frame != self.frame) {
-            (self.frame, self.anchor) = (frame, frame);
+            self.frame = frame;
+            self.anchor = frame;
         }
         if keys.plain(Key::C) {
             self.toggle_close_up(pointed);
@@ -69,7 +70,8 @@ impl SpriteEditor {
         let is_there = self.frame < settled.frames.len() && self.layer < settled.layers.len();
         let before_stroke = if is_there { settled.canvas(self.frame, self.layer) } else { Grid::default() };
         let sprite = &mut self.undo.work;
-        let (mut canvas, whole) = (sprite.canvas(self.frame, self.layer), sprite.area_of(self.frame));
+        let mut canvas = sprite.canvas(self.frame, self.layer);
+        let whole = sprite.area_of(self.frame);
         let before = canvas.clone();
         if let Some(turn) = turn {
             self.easel.tools.turn(&mut canvas, whole, turn, |pixel| pixel);
@@ -95,7 +97,8 @@ impl SpriteEditor {
     }
 
     fn paint(&mut self, desk: &mut Desk, sight: &Sight) {
-        let (sprite, painter) = (&self.undo.work, &sight.painter);
+        let sprite = &self.undo.work;
+        let painter = &sight.painter;
         let [whole, frame] = [sprite.area(), sprite.area_of(self.frame)].map(|area| sight.rect(places_of(area)));
         checkerboard(painter, whole);
         let under = self.under.get_or_insert_with(|| {
@@ -116,7 +119,8 @@ impl SpriteEditor {
             let next = if self.frame == last { first } else { self.frame + 1 };
             for (other, tint) in [(next, colour::SKY), (previous, colour::ROSE)] {
                 if other != self.frame {
-                    let (coats, area) = (sprite.coats(other), sprite.area_of(other));
+                    let coats = sprite.coats(other);
+                    let area = sprite.area_of(other);
                     picture::paint(painter, &mut self.textures, &coats, area, frame, tint.gamma_multiply(0.35));
                 }
             }
@@ -132,7 +136,8 @@ impl SpriteEditor {
         } else {
             painter.rect_stroke(whole, 0, (1.0, colour::STONE), StrokeKind::Outside);
         }
-        let (mirror, stroke) = (sight.rect(places_of(self.brush.frame)), (sight.hair(), colour::ROSE));
+        let mirror = sight.rect(places_of(self.brush.frame));
+        let stroke = (sight.hair(), colour::ROSE);
         if self.brush.mirrors[0] {
             painter.vline(mirror.center().x, mirror.y_range(), stroke);
         }
@@ -144,7 +149,8 @@ impl SpriteEditor {
 
 /// Lines so far apart, unless they would crowd the picture out.
 fn paint_lines(sight: &Sight, area: Area, pitch: Cell, ink: Color32) {
-    let (seen, mut mesh) = (pixels_in(sight.seen()).within(area), Mesh::default());
+    let seen = pixels_in(sight.seen()).within(area);
+    let mut mesh = Mesh::default();
     for axis in (0..2).filter(|&axis| pitch[axis] as f32 * sight.zoom >= GRID_ZOOM) {
         for at in (seen.min[axis]..=seen.max[axis]).filter(|at| at % pitch[axis] == 0) {
             let mut ends = [seen.min, seen.max];

@@ -104,7 +104,8 @@ impl SpriteEditor {
         if self.timeline.is_close_up {
             self.easel.viewport.shift(to - from);
         }
-        (self.frame, self.anchor) = (frame, frame);
+        self.frame = frame;
+        self.anchor = frame;
     }
 
     fn keep_choices_in_range(&mut self) {
@@ -160,7 +161,8 @@ impl SpriteEditor {
     }
 
     fn options(&mut self, ui: &mut Ui, keys: &Keys) -> Option<Turn> {
-        let (brush, tools) = (&mut self.brush, &mut self.easel.tools);
+        let brush = &mut self.brush;
+        let tools = &mut self.easel.tools;
         controls::label(ui, "Nib", 0.0);
         let typed = isize::from(keys.plain(Key::CloseBracket)) - isize::from(keys.plain(Key::OpenBracket));
         let width = controls::number(ui, "Nib", brush.width, 1..=WIDEST_NIB).unwrap_or(brush.width);
@@ -249,7 +251,8 @@ impl OwnHistory for SpriteEditor {
             before.get(*frame).map(|it| &it.cels) != self.undo.work.frames.get(*frame).map(|it| &it.cels)
         };
         if let Some(frame) = std::iter::once(self.frame).chain(0..=before.len()).find(differs) {
-            (self.frame, self.anchor) = (frame, frame);
+            self.frame = frame;
+            self.anchor = frame;
         }
     }
 

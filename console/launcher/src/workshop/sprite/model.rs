@@ -205,7 +205,8 @@ impl Sprite {
         if let Form::Png { pixels, .. } = &self.form {
             return vec![Coat { pixels, mode: 0, opacity: u8::MAX }];
         }
-        let (mut coats, mut hidden_at) = (Vec::new(), None);
+        let mut coats = Vec::new();
+        let mut hidden_at = None;
         for (index, (layer, cel)) in self.layers.iter().zip(&self.frames[frame].cels).enumerate() {
             hidden_at = hidden_at.filter(|&depth| depth < layer.depth).or((!layer.is_visible).then_some(layer.depth));
             if let (Some(cel), None) = (cel, hidden_at) {
@@ -297,7 +298,8 @@ impl Sprite {
 
     /// Each new frame is one of the old, or blank.
     fn rearrange(&mut self, order: &[Option<usize>]) -> Result<(), String> {
-        let (old, count) = (self.clone(), order.len() as i32);
+        let old = self.clone();
+        let count = order.len() as i32;
         if count == 0 || order.len() > old.frames.len().max(MAX_FRAMES as usize) {
             return Err(format!("a sprite has from 1 to {MAX_FRAMES} frames"));
         }
@@ -376,7 +378,8 @@ impl Sprite {
 
     /// The first of them, darkest first.
     pub fn colours_used(&self) -> Vec<u32> {
-        let (mut seen, mut last) = (HashSet::new(), 0);
+        let mut seen = HashSet::new();
+        let mut last = 0;
         let changes = self.grids().flat_map(Grid::values).filter(|&pixel| std::mem::replace(&mut last, pixel) != pixel);
         let mut colours: Vec<u32> = changes.filter(|&pixel| seen.insert(pixel)).take(MOST_COLOURS).collect();
         colours.sort_by_key(|&colour| aseprite::brightness(colour));

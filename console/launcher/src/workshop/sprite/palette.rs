@@ -57,7 +57,9 @@ fn gradient(ui: &mut Ui, height: f32, parts: &mut [f32; 4], across: usize, up: O
     }
     let mut mesh = Mesh::default();
     for index in 0..(STEPS + 1).pow(2) {
-        let (column, row, mut there) = (index % (STEPS + 1), index / (STEPS + 1), shown);
+        let column = index % (STEPS + 1);
+        let row = index / (STEPS + 1);
+        let mut there = shown;
         let share = vec2(column as f32, row as f32) / STEPS as f32;
         set(&mut there, share);
         mesh.colored_vertex(rect.lerp_inside(share), colour_of(pixel_from(there)));
@@ -134,7 +136,8 @@ impl SpriteEditor {
     }
 
     fn palette_buttons(&mut self, ui: &mut Ui, palette: &mut Vec<u32>, games: &[u32]) {
-        let (chosen, is_free) = (self.palette.chosen, !self.undo.work.is_indexed());
+        let chosen = self.palette.chosen;
+        let is_free = !self.undo.work.is_indexed();
         if button_if(ui, chosen.is_none() && palette.len() < MOST_COLOURS, icon::PLUS, "Add the mixed colour") {
             palette.push(self.brush.colour);
         }

@@ -48,7 +48,8 @@ impl SpriteEditor {
     fn preview(&mut self, ui: &Ui, room: Rect) {
         let response = ui.interact(room, ui.make_persistent_id("preview"), Sense::CLICK);
         self.panel.repeats ^= response.on_hover_text("Click to repeat it as a tile").clicked();
-        let (frame, painter) = (self.previewed_frame(ui), ui.painter().with_clip_rect(room));
+        let frame = self.previewed_frame(ui);
+        let painter = ui.painter().with_clip_rect(room);
         let sprite = &self.undo.work;
         checkerboard(&painter, room);
         let inside = if self.panel.repeats { room.scale_from_center(0.5) } else { room.shrink(2.0) };

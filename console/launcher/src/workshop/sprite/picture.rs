@@ -71,7 +71,8 @@ pub fn paint(painter: &Painter, textures: &mut Textures, coats: &[Coat], area: A
 
 /// A frame in the middle of a room, as large as fits, with even pixels. Gives where it went.
 pub fn paint_frame(painter: &Painter, textures: &mut Textures, sprite: &Sprite, frame: usize, room: Rect) -> Rect {
-    let (area, density) = (sprite.area_of(frame), painter.pixels_per_point());
+    let area = sprite.area_of(frame);
+    let density = painter.pixels_per_point();
     let size = places_of(area).size();
     let scale = (room.size() * density / size).min_elem();
     let size = size * if scale >= 1.0 { scale.floor() } else { scale } / density;

@@ -58,7 +58,8 @@ pub fn hex_of(pixel: u32) -> String {
 
 pub fn read(bytes: &[u8]) -> Result<Sprite, String> {
     let image = sandpit_import_art::still("", bytes)?;
-    let (mut kept, mut notes) = (Kept::default(), Notes::default());
+    let mut kept = Kept::default();
+    let mut notes = Notes::default();
     let mut indexed: Vec<[u8; 4]> = Vec::new();
     for (name, data) in chunks(bytes) {
         match (&name, data) {
@@ -159,7 +160,8 @@ mod tests {
             let mut canvas = sprite.canvas(0, 0);
             canvas.set([7, 3], paint);
             sprite.set_canvas(0, 0, canvas.clone());
-            let (file, again) = (sprite.write(), Sprite::read(&sprite.write()).unwrap());
+            let file = sprite.write();
+            let again = Sprite::read(&sprite.write()).unwrap();
             assert_eq!((again.canvas(0, 0), again.frames.len(), &again.palette), (canvas, 2, &sprite.palette));
             assert!(chunks(&file).any(|(_, data)| data == b"Author\0Someone"));
             assert_eq!(chunks(&file).any(|(name, _)| name == *b"PLTE"), is_indexed);

@@ -79,7 +79,8 @@ pub fn write(sprite: &Sprite, image_name: &str, before: &Value) -> Value {
     let mut json =
         if before.is_object() { before.clone() } else { json!({"frames": [], "meta": {"image": image_name}}) };
     let frames = sprite.frames.iter().enumerate().map(|(index, frame)| {
-        let (mut described, area) = (frame.described.as_deref().cloned().unwrap_or(json!({})), sprite.area_of(index));
+        let mut described = frame.described.as_deref().cloned().unwrap_or(json!({}));
+        let area = sprite.area_of(index);
         described["frame"] = rectangle(area);
         described["duration"] = frame.milliseconds.into();
         if described.get("sourceSize").is_some() {

@@ -97,7 +97,8 @@ fn every_bundled_sprite_is_the_same_to_a_game_after_it_is_saved() {
     let files = bundled(&["png", "aseprite"]);
     assert!(files.len() > 50);
     for file in files {
-        let (name, bytes) = (file.file_name().unwrap().to_string_lossy(), std::fs::read(&file).unwrap());
+        let name = file.file_name().unwrap().to_string_lossy();
+        let bytes = std::fs::read(&file).unwrap();
         let mut sprite = Sprite::read(&bytes).unwrap();
         assert!(imported(&name, &sprite.write()) == imported(&name, &bytes), "{name}");
         // Now every cel has to be packed again.
@@ -138,7 +139,8 @@ fn what_only_aseprite_understands_is_kept() {
     hands.drag("Canvas", [2, 1, 1], &[[1, 0]]).keys("shift+N");
     let saved = hands.saved();
     let (image, pixels) = imported("a.ase", &saved);
-    let (red, nearest) = (0xff00_00ff, 0xfffa_fafa);
+    let red = 0xff00_00ff;
+    let nearest = 0xfffa_fafa;
     assert_eq!(pixels, [red, nearest, 0, 0, red, nearest]);
     let details: Value = serde_json::from_str(&image.details).unwrap();
     assert_eq!(details["user_data"]["layers"]["skin"]["text"], "note");

@@ -157,7 +157,8 @@ impl SpriteEditor {
                 [self.frame, self.anchor].map(|frame| if later { frame + 1 } else { frame - 1 });
         } else if remove {
             self.undo.work.remove_frames([first, last])?;
-            (self.frame, self.anchor) = (first, first);
+            self.frame = first;
+            self.anchor = first;
         }
         Ok(())
     }
@@ -195,7 +196,8 @@ impl SpriteEditor {
     }
 
     fn frames(&mut self, ui: &mut Ui, room: Rect) {
-        let (count, fitting) = (self.undo.work.frames.len(), room.width() / PITCH);
+        let count = self.undo.work.frames.len();
+        let fitting = room.width() / PITCH;
         let response = ui.interact(
             room.with_min_y(room.top() + TAG_BAR),
             ui.make_persistent_id("strip"),
@@ -255,7 +257,8 @@ impl SpriteEditor {
 
     /// Clicking a bar chooses its frames, and dragging it moves the nearer end.
     fn tag_bars(&mut self, ui: &Ui, lane: Rect, left: f32, frame_at: impl Fn(f32) -> usize) {
-        let (painter, present) = (ui.painter().with_clip_rect(lane), self.tag());
+        let painter = ui.painter().with_clip_rect(lane);
+        let present = self.tag();
         // Short tags lie over long ones, so that each can be reached.
         let mut order: Vec<usize> = (0..self.undo.work.tags.len()).collect();
         order.sort_by_key(|&index| {

@@ -83,7 +83,8 @@ impl<'a> Reasoning<'a> {
         let from = self.case.moment;
         let mut tried = BTreeSet::new();
         for lead in self.leads(recent, from, |_| self.case.reach == Reach::Whole) {
-            let (realm, is_new) = (lead.deed.site.realm, lead.moments == [from]);
+            let realm = lead.deed.site.realm;
+            let is_new = lead.moments == [from];
             if !is_new || !tried.insert(realm) {
                 continue;
             }
@@ -228,7 +229,8 @@ impl<'a> Reasoning<'a> {
     fn latest_cure(&self, leads: &[&Lead], since: u64, test: Test<'_, 'a>) -> Step<Option<Vec<Guilt>>> {
         let moments: BTreeSet<u64> = leads.iter().flat_map(|lead| lead.since(since)).copied().collect();
         let moments: Vec<u64> = moments.into_iter().rev().collect();
-        let (mut too_late, mut early_enough) = (0, 0);
+        let mut too_late = 0;
+        let mut early_enough = 0;
         let mut finding = loop {
             match test(leads, moments[early_enough])? {
                 Some(finding) => break finding,

@@ -128,7 +128,8 @@ type Line<'a> = &'a dyn Fn() -> Step<Vec<Guilt>>;
 impl<'a> Reasoning<'a> {
     pub fn verdict(&self) -> Step<Option<Verdict>> {
         let case = self.case;
-        let (from, looks) = (case.ago(SECOND), Looks::ToRemember);
+        let from = case.ago(SECOND);
+        let looks = Looks::ToRemember;
         let last_second = self.hold(Trial { from, watches: true, looks, grace: SECOND, ..Trial::default() })?;
         if !matches!(last_second.ending, Ending::Recurred(_)) {
             return Ok(None);

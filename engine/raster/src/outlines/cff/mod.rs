@@ -59,14 +59,14 @@ impl Run<'_> {
     /// The operators are those of Adobe's Type 2 charstrings.
     fn through(&mut self, program: &[u8], depth: u8) -> Option<()> {
         if depth > MAX_DEPTH {
-return None;
-}
+            return None;
+        }
         let mut at = 0;
         while let Some(&code) = program.get(at) {
             let (count, began) = (self.operands.len(), at);
             if self.work > self.most || count > MAX_OPERANDS {
-return None;
-}
+                return None;
+            }
             at += 1;
             match code {
                 28 | 32..=254 => self.operands.push(tables::integer(program, code, &mut at)?),

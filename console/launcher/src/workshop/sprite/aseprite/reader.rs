@@ -14,7 +14,8 @@ const MOST_CELS: usize = 1 << 16;
 const MOST_CEL_BYTES: usize = 512 << 20;
 
 pub fn read(bytes: &[u8]) -> Result<Sprite, String> {
-    let (header, mut unpacked) = (Header::read(bytes)?, unpack(bytes)?);
+    let header = Header::read(bytes)?;
+    let mut unpacked = unpack(bytes)?;
     let size = header.size.map(|side| side as i32);
     let mut kept = Kept { header: bytes[..HEADER_BYTES].into(), ..Kept::default() };
     let colours = usize::from(Fields(&bytes[at::COLOURS..]).word()?);
@@ -23,7 +24,9 @@ pub fn read(bytes: &[u8]) -> Result<Sprite, String> {
     let count = if kept.is_indexed() { colours.max(last) } else { last };
     kept.palette = unpacked.palette.iter().take(count).map(|&colour| u32::from_le_bytes(colour)).collect();
     let mut tags: Vec<Tag> = unpacked.tags.drain(..).map(|tag| Tag { tag, kept: KeptTag::default() }).collect();
-    let (mut layers, mut frames, mut cel_bytes) = (Vec::new(), Vec::<Frame>::new(), 0);
+    let mut layers = Vec::new();
+    let mut frames = Vec::<Frame>::new();
+    let mut cel_bytes = 0;
 
     for (number, (frame, (milliseconds, patches))) in
         chunks::frames_in(bytes, header.frames)?.iter().zip(unpacked.frames).enumerate()
@@ -97,7 +100,9 @@ fn cel(
     earlier: &mut [Frame],
 ) -> Result<Cel, String> {
     fields.skip(4)?;
-    let (opacity, kind, z_index) = (fields.byte()?, fields.word()?, fields.short()?);
+    let opacity = fields.byte()?;
+    let kind = fields.word()?;
+    let z_index = fields.short()?;
     fields.skip(5)?;
     if kind == cel_kind::LINKED {
         let frame = usize::from(fields.word()?);
@@ -107,7 +112,8 @@ fn cel(
         return Ok(Cel { z_index, ..first.clone() });
     }
     let area = Area::sized(patch.corner.map(|at| at as i32), patch.size.map(|side| side as i32));
-    let (mut pixels, cells) = (Grid::new(size), patch.pixels.iter().copied().map(pixel_of).collect::<Vec<_>>());
+    let mut pixels = Grid::new(size);
+    let cells = patch.pixels.iter().copied().map(pixel_of).collect::<Vec<_>>();
     pixels.put(area, &cells);
     let overhang = (area.within(pixels.area()) != area).then(|| Grid::of_cells(area.size(), &cells));
     let kept =

@@ -61,7 +61,8 @@ pub fn write(sprite: &Sprite, kept: &Kept) -> Vec<u8> {
         let add = |frame: Bytes, (kind, contents): &Chunk| frame.sized(Bytes::default().word(*kind).raw(contents));
         file = file.sized(chunks.iter().fold(head.word(0).dword(chunks.len()), add));
     }
-    let (length, mut file) = (file.0.len(), file.0);
+    let length = file.0.len();
+    let mut file = file.0;
     let mut put = |at: usize, field: Bytes| file[at..][..field.0.len()].copy_from_slice(&field.0);
     put(0, Bytes::default().dword(length));
     put(at::FRAMES, Bytes::default().word(sprite.frames.len() as u16));
