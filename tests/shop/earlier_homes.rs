@@ -1,4 +1,4 @@
-//! A home that an earlier release made opens whole. Its signing key was made for this test.
+//! A home that an earlier release made opens whole. The signing keys were made for these tests.
 
 use crate::{Packages, Shows, installed};
 use sandpit_test_support::{Console, console, repository};
@@ -26,4 +26,23 @@ fn the_first_releases_games_mods_grants_saves_and_key_are_kept() {
 
     console.game("more", "", "").ok("pack more -o more.cart");
     console.ok("inspect more.cart").shows(&["key:8392621ee53692b3"]);
+}
+
+#[test]
+fn the_second_releases_settings_profiles_mounts_builds_and_replays_are_kept_too() {
+    let console = console!();
+    copy(&repository("tests/shop/fixtures/home-0.2.0"), &console, "home");
+    assert_eq!(installed(&console), ["tally 1.0.0", "ones 1.0.0", "tens 1.0.0"]);
+    // The player has set a step of 3, and put `tens` under `ones`: the saved 42 goes up by 3 * 10 + 1.
+    console.play("tally").exits(0).prints("loads 3 null\ncount 73\n").is_quiet();
+    console.ok("mod disable tens ones");
+    console.ok("mod profile use tally both");
+    console.play("tally").exits(0).prints("loads 4 null\ncount 104\n");
+    console.ok("mod order moth").shows(&["minimap"]);
+    console.ok("mount list").shows(&["shelf", "locators"]);
+    console.ok("store verify");
+
+    console.write("tally.replay", std::fs::read(repository("tests/shop/fixtures/tally-0.2.0.replay")).unwrap());
+    console.ok("play tally --headless --replay tally.replay").prints("loads 2 null\ncount 42\n");
+    console.ok("key").shows(&["key:cc5e22e3de8aafa9"]);
 }

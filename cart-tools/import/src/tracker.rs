@@ -43,6 +43,24 @@ mod tests {
         bytes
     }
 
+    /// An XM of one pattern of 256 rows in 8 channels, played 128 times. Each channel takes these instruments in turn.
+    fn long_song(instruments: [u8; 2]) -> Vec<u8> {
+        let mut bytes = b"Extended Module: ".to_vec();
+        bytes.resize(58, 0x1a);
+        bytes.extend([0x104u16, 276, 0, 128, 0, 8, 1, 0, 1, 6, 125].map(u16::to_le_bytes).as_flattened());
+        bytes.resize(336, 0);
+        let cells: Vec<u8> = (0..256 * 8).flat_map(|cell| [0x83, 49, instruments[cell / 8 % 2]]).collect();
+        [&bytes, &[9, 0, 0, 0, 0, 0, 1][..], &(cells.len() as u16).to_le_bytes(), &cells].concat()
+    }
+
+    #[test]
+    fn a_few_kilobytes_that_would_take_many_seconds_to_unpack_are_refused() {
+        let nanoseconds =
+            |bytes: &[u8]| sandpit_mixer::Cost::of(&Form::Tracker.asset(SAMPLE_RATE, 0, bytes)).unwrap().nanoseconds;
+        assert!(nanoseconds(&long_song([1, 1])) > 200 * 128 * 256 * 8, "a song that keeps its instruments is weighed");
+        assert!(asset_of(&long_song([1, 2])).unwrap_err().contains("changes of instrument"));
+    }
+
     #[test]
     fn loops_are_played_but_not_without_limit() {
         assert!(asset_of(&nested_loops(1)).is_ok());

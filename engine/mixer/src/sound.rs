@@ -73,8 +73,10 @@ impl Cost {
             Form::Score => Cost { nanoseconds: payload.len(), bytes: payload.len() },
             Form::Mono | Form::Stereo | Form::Packed => Cost::default(),
             Form::Tracker => {
-                let tracker::Weight { cells, sample_bytes } = tracker::weigh(payload).unwrap_or_default();
-                Cost { nanoseconds: 200 * cells + sample_bytes / 2, bytes: (128 * cells).max(sample_bytes) }
+                let tracker::Weight { cells, sample_bytes, searched_rows } =
+                    tracker::weigh(payload).unwrap_or_default();
+                let nanoseconds = 200 * cells + sample_bytes / 2 + searched_rows / 2;
+                Cost { nanoseconds, bytes: (128 * cells).max(sample_bytes) }
             }
         })
     }

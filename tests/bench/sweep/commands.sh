@@ -32,6 +32,7 @@ exiting() {
 numbered() { seq "$1" | sed "s|.*|${2//%/\&}|"; }
 
 GAME='$frame({draw() { $screen.clear(1) }})'
+CONSOLE=$SANDPIT
 FIRST_FRAME=(--headless --frames 1)
 
 many_modules() {
@@ -127,7 +128,7 @@ many_mods() {
   timed "install: a game that has many mods" install game
   timed "play$what" play game "${FIRST_FRAME[@]}"
   timed "install: one more of many mods" install rogue
-  exiting 1 "$SANDPIT" play game "${FIRST_FRAME[@]}" --record fault.replay 2>/dev/null
+  timed "play: a rescue among many mods" play game "${FIRST_FRAME[@]}" --record fault.replay
   timed "mod: bisect" mod bisect fault.replay
   timed "mod: disable" mod disable rogue
   timed "mod: order" mod order game mod-2 mod-1
@@ -139,6 +140,77 @@ many_mods() {
   timed "saves$what" saves list
   timed "publish$what" publish carts
   timed "mount: an index of many mods" mount add near carts
+  timed "search$what" search mod
+  timed "pin$what" pin mod-1
+  timed "unpin$what" unpin mod-1
+  timed "mod: profile export" mod profile export game all -o all.modset
+  # shellcheck disable=SC2046 # Each option is two words.
+  timed "export: carrying many mods" export game -o game.exe $(numbered $count '--mod mod-%')
+  SANDPIT_HOME=$PWD/friend timed "mod: profile import" mod profile import all.modset
+}
+
+# Each mod requires the one before it.
+a_chain_of_mods() {
+  local count=$((20 * $1)) mod version requires what=": a chain of requirements"
+  package game <<<"$GAME"
+  quietly install game
+  mkdir carts
+  for version in 1.0.0 1.1.0; do
+    for ((mod = 1; mod <= count; mod++)); do
+      requires=$( ((mod == 1)) || echo "mod-$((mod - 1)) = '^1'")
+      package "source/mod-$mod" "[mod]\ngame = 'game'\nrequires = { $requires }" <<<'$game.hook("draw", next => next())'
+      sed -i "s/1.0.0/$version/" "source/mod-$mod/pit.toml"
+      quietly pack "source/mod-$mod" -o "carts/$mod-$version.cart"
+    done
+    quietly publish carts
+    [[ $version == 1.1.0 ]] || timed "install$what" install "carts#mod-$count"
+  done
+  timed "update$what" update
+  quietly mod disable mod-1
+  timed "mod: mend" mod mend "mod-$count"
+  timed "play$what" play game "${FIRST_FRAME[@]}"
+}
+
+a_large_game() {
+  local what=": a large heap" host
+  package game <<END
+def foes = array($((20000 * $1)), i => ({name: \`foe \${i}\`, hp: i, think: () => i}))
+var frames = 0
+\$frame({update() {
+  foes[frames++].hp -= 1
+  if (frames == $((100 * $1)))
+    print(frames)
+}})
+END
+  timed "play: saving a state" play game "${FIRST_FRAME[@]}" --save-state game.state
+  timed "play: loading a state" play game "${FIRST_FRAME[@]}" --load-state game.state
+  timed "play: a sync test" play game --headless --frames 10 --sync-test
+  SANDPIT=python3 timed "dap$what, and a long play" "$HERE/debugging.py" "$CONSOLE" game 6
+  functions $((100 * $1)) | cat - game/main.ce >game/long.cm
+  timed "share: a long file" share game --site https://example.org/
+  "$SANDPIT" play game --headless --frames 1 --host 127.0.0.1:7263 2>host.errors &
+  host=$!
+  SANDPIT_HOME=$PWD/guest timed "join$what" join 127.0.0.1:7263 --headless
+  wait $host
+}
+
+a_played_game() {
+  local frames=$((300 * $1))
+  package game <<<"$GAME"
+  mkdir game/tests
+  cat >game/tests/play.cm <<END
+def test = use("test")
+return {test_play() {
+  test.start()
+  for (var i = 0; i < $frames; i++) {
+    test.press("a"); test.input("mouse 1 1"); test.step(); test.release("a")
+    if (i % 30 == 0) test.screen("plain")
+  }
+}}
+END
+  timed "test test.start test.press test.release test.input test.step test.screen: a long play" test game --update
+  numbered $((20 * frames)) '% stick 0.5 0' >long.input
+  timed "run: a long script of input" run game "${FIRST_FRAME[@]}" --input long.input
 }
 
 many_entries() {
@@ -166,5 +238,8 @@ no_size() {
 
 commands() {
   local scenario
-  for scenario in many_modules many_names many_tests long_files many_mods many_entries no_size; do at_both_sizes $scenario; done
+  for scenario in many_modules many_names many_tests long_files many_mods a_chain_of_mods a_large_game a_played_game \
+    many_entries no_size; do
+    [[ $scenario != *${ONLY:-}* ]] || at_both_sizes $scenario
+  done
 }

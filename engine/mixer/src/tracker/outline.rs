@@ -1,6 +1,6 @@
 //! Reads just enough of each format of module to weigh it.
 
-use super::weight::{CELL_LIMIT, Flow, Pattern};
+use super::weight::{CELL_LIMIT, Flow, InstrumentRuns, Pattern};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -38,13 +38,17 @@ impl Format {
         }
     }
 
-    /// A pattern from the effect and parameter of every cell, row by row.
-    fn dense_pattern(self, cells: impl Iterator<Item = [u8; 2]>, channels: usize, rows: usize) -> Pattern {
+    /// A pattern from the instrument, effect and parameter of every cell, row by row.
+    fn dense_pattern(self, cells: impl Iterator<Item = [u8; 3]>, channels: usize, rows: usize) -> Pattern {
         let cells: Vec<_> = cells.collect();
-        let flows = cells.iter().enumerate().filter_map(|(cell, &[effect, parameter])| {
-            Some((cell / channels, cell % channels, self.flow(effect, parameter)?))
-        });
-        Pattern::of(&flows.collect::<Vec<_>>(), rows.max(cells.len().div_ceil(channels)))
+        let mut flows = Vec::new();
+        let mut runs = InstrumentRuns::default();
+        for (cell, &[instrument, effect, parameter]) in cells.iter().enumerate() {
+            let (row, channel) = (cell / channels, cell % channels);
+            runs.note(channel, instrument);
+            flows.extend(self.flow(effect, parameter).map(|flow| (row, channel, flow)));
+        }
+        Pattern::of(&flows, rows.max(cells.len().div_ceil(channels)), &runs)
     }
 }
 
@@ -98,9 +102,9 @@ impl<'a> Outline<'a> {
                 // A cell is either all five fields, or a byte that says which of them follow.
                 let first = packed.next()?;
                 let present = if first & 0x80 == 0 { 0b11110 } else { first };
-                let [.., effect, parameter] =
+                let [_, instrument, _, effect, parameter] =
                     [1, 2, 4, 8, 16].map(|field| if present & field == 0 { 0 } else { packed.next().unwrap_or(0) });
-                Some([effect, parameter])
+                Some([instrument, effect, parameter])
             });
             at = start + size;
             Some(Format::Xm.dense_pattern(cells, channels, rows))
@@ -121,7 +125,9 @@ impl<'a> Outline<'a> {
         let table = bytes.get(order_at..order_at + 128)?;
         let stored = bytes.get(patterns_at..)?.chunks(64 * channels * 4).take(usize::from(*table.iter().max()?) + 1);
         let weigh = |pattern: &[u8]| {
-            let cells = pattern.as_chunks().0.iter().map(|&[_, _, effect, parameter]| [effect & 15, parameter]);
+            // The upper halves of the first and third bytes are the instrument's.
+            let unpack = |&[first, _, third, parameter]: &[u8; 4]| [first & 0xf0 | third >> 4, third & 15, parameter];
+            let cells = pattern.as_chunks().0.iter().map(unpack);
             Format::Mod.dense_pattern(cells, channels, 64)
         };
         let order = &table[..usize::from(bytes[order_at - 2]).min(128)];
@@ -147,18 +153,22 @@ impl<'a> Outline<'a> {
             let at = pointer(instruments + index)?;
             let size = if at == 0 { 0 } else { number(bytes, at, 2)? };
             let mut packed = bytes.get(at + 2..)?.iter().copied().take(size);
+            let mut row = 0;
+            let mut flows = Vec::new();
+            let mut runs = InstrumentRuns::default();
             // One memory serves all of a channel's effects.
-            let (mut row, mut flows, mut memory) = (0, Vec::new(), [0; CHANNELS]);
+            let mut memory = [0; CHANNELS];
             while let Some(what) = packed.next().filter(|_| row < ROWS) {
                 row += usize::from(what == 0);
                 let channel = usize::from(what) % CHANNELS;
-                let [_, _, _, effect, parameter] = [HAS_NOTE, HAS_NOTE, HAS_VOLUME, HAS_EFFECT, HAS_EFFECT]
+                let [_, instrument, _, effect, parameter] = [HAS_NOTE, HAS_NOTE, HAS_VOLUME, HAS_EFFECT, HAS_EFFECT]
                     .map(|field| if what & field == 0 { 0 } else { packed.next().unwrap_or(0) });
+                runs.note(channel, instrument);
                 memory[channel] = if parameter > 0 { parameter } else { memory[channel] };
                 let parameter = if [effect, parameter] == EXTENDED_AGAIN { memory[channel] } else { parameter };
                 flows.extend(Format::S3m.flow(effect, parameter).map(|flow| (row, channel, flow)));
             }
-            Some(Pattern::of(&flows, ROWS))
+            Some(Pattern::of(&flows, ROWS, &runs))
         })?;
         Some(Outline {
             channels: CHANNELS,
@@ -189,8 +199,12 @@ impl<'a> Outline<'a> {
             let at = pointer(instruments + samples + index)?;
             let [size, rows] = if at == 0 { [0, 64] } else { [number(bytes, at, 2)?, number(bytes, at + 2, 2)?] };
             let mut packed = bytes.get(at + 8..)?.iter().copied().take(size);
-            let (mut row, mut flows) = (0, Vec::new());
-            let (mut masks, mut effects, mut memory) = ([0; CHANNELS], [[0; 2]; CHANNELS], [None; CHANNELS]);
+            let mut row = 0;
+            let mut flows = Vec::new();
+            let mut runs = InstrumentRuns::default();
+            let mut masks = [0; CHANNELS];
+            let mut effects = [[0; 2]; CHANNELS];
+            let mut memory = [None; CHANNELS];
             while let Some(what) = packed.next().filter(|_| row < rows) {
                 let Some(channel) = what.checked_sub(1).map(|channel| usize::from(channel) % CHANNELS) else {
                     row += 1;
@@ -200,8 +214,9 @@ impl<'a> Outline<'a> {
                     masks[channel] = packed.next().unwrap_or(0);
                 }
                 let mask = masks[channel];
-                let [_, _, _, effect, parameter] = [1, 2, 4, HAS_EFFECT, HAS_EFFECT]
+                let [_, instrument, _, effect, parameter] = [1, 2, 4, HAS_EFFECT, HAS_EFFECT]
                     .map(|field| if mask & field == 0 { 0 } else { packed.next().unwrap_or(0) });
+                runs.note(channel, instrument);
                 if mask & HAS_EFFECT != 0 {
                     effects[channel] = [effect, parameter];
                 } else if mask & HAS_LAST_EFFECT == 0 {
@@ -216,7 +231,7 @@ impl<'a> Outline<'a> {
                 }
                 flows.extend(flow.map(|flow| (row, channel, flow)));
             }
-            Some(Pattern::of(&flows, rows))
+            Some(Pattern::of(&flows, rows, &runs))
         })?;
         Some(Outline {
             channels: CHANNELS,

@@ -9,11 +9,15 @@ use super::outline::Outline;
 pub const CELL_LIMIT: f64 = 1_000_000.0;
 /// Samples can be packed, and many can share the same bytes.
 const SAMPLE_BYTE_LIMIT: u64 = 256 << 20;
+/// For each run of one instrument in a channel, the player searches all the rows of the song. This many take some seconds.
+const SEARCHED_ROW_LIMIT: f64 = 4e9;
+const MOST_CHANNELS: usize = 128;
 
 #[derive(Default)]
 pub struct Weight {
     pub cells: usize,
     pub sample_bytes: usize,
+    pub searched_rows: usize,
 }
 
 pub fn weigh(bytes: &[u8]) -> Result<Weight, String> {
@@ -21,23 +25,52 @@ pub fn weigh(bytes: &[u8]) -> Result<Weight, String> {
     let missing = Pattern { rows: 64.0, ..Pattern::default() };
     // The player forgets its loops whenever it leaves a pattern, and ends the song when it comes to where it has been.
     // So a pattern is played once from its start, and once from each row that the one before can break to.
-    let (mut played, mut entries) = (0.0, 1.0);
+    let mut played = 0.0;
+    let mut entries = 1.0;
+    let mut runs = 0.0;
     for &index in outline.order {
         let pattern = outline.patterns.get(usize::from(index));
         if pattern.is_some() || !outline.has_markers || index < FIRST_MARKER {
             let pattern = pattern.unwrap_or(&missing);
             played += pattern.rows * entries;
+            runs += pattern.runs;
             entries = 1.0 + pattern.side_doors;
         }
     }
     let held: f64 = outline.patterns.iter().map(|pattern| pattern.rows).sum();
     let cells = held.max(played) * outline.channels as f64;
+    let searched_rows = runs * played;
     if cells > CELL_LIMIT {
         return Err(format!("with its repeats written out, it has more than {CELL_LIMIT} cells"));
+    } else if searched_rows > SEARCHED_ROW_LIMIT {
+        return Err(format!("its changes of instrument, times its rows, come to more than {SEARCHED_ROW_LIMIT}"));
     } else if outline.sample_bytes > SAMPLE_BYTE_LIMIT {
         return Err(format!("its samples unpack to more than {} MiB", SAMPLE_BYTE_LIMIT >> 20));
     }
-    Ok(Weight { cells: cells as usize, sample_bytes: (outline.sample_bytes as usize).max(bytes.len()) })
+    let sample_bytes = (outline.sample_bytes as usize).max(bytes.len());
+    Ok(Weight { cells: cells as usize, sample_bytes, searched_rows: searched_rows as usize })
+}
+
+/// Counts the stretches of one pattern in which a channel keeps to one instrument.
+pub struct InstrumentRuns {
+    playing: [u8; MOST_CHANNELS],
+    count: u32,
+}
+
+impl Default for InstrumentRuns {
+    fn default() -> Self {
+        Self { playing: [0; MOST_CHANNELS], count: 0 }
+    }
+}
+
+impl InstrumentRuns {
+    /// A cell that names no instrument has 0.
+    pub fn note(&mut self, channel: usize, instrument: u8) {
+        if instrument != 0 && instrument != self.playing[channel] {
+            self.playing[channel] = instrument;
+            self.count += 1;
+        }
+    }
 }
 
 /// In an order, this and the next number stand for no pattern.
@@ -59,16 +92,17 @@ pub struct Pattern {
     pub rows: f64,
     /// In how many ways it can lead into the middle of the next.
     side_doors: f64,
+    runs: f64,
     pub leaves_as_it_loops: bool,
     pub jumps_into_a_pattern: bool,
 }
 
 impl Pattern {
     /// `effects` has each one's row and channel, in order.
-    pub fn of(effects: &[(usize, usize, Flow)], rows: usize) -> Pattern {
+    pub fn of(effects: &[(usize, usize, Flow)], rows: usize, runs: &InstrumentRuns) -> Pattern {
         // For each row so far, how many times it is played.
         let mut plays: Vec<f64> = Vec::new();
-        let mut loop_starts = [0; 128];
+        let mut loop_starts = [0; MOST_CHANNELS];
         for &(row, channel, flow) in effects {
             plays.resize(row + 1, 1.0);
             match flow {
@@ -84,7 +118,7 @@ impl Pattern {
             }
         }
         let rows = plays.iter().sum::<f64>() + rows.saturating_sub(plays.len()) as f64;
-        let mut pattern = Pattern { rows, ..Pattern::default() };
+        let mut pattern = Pattern { rows, runs: runs.count.into(), ..Pattern::default() };
         for row in effects.chunk_by(|one, other| one.0 == other.0) {
             let has = |is_wanted: fn(&Flow) -> bool| row.iter().any(|(_, _, flow)| is_wanted(flow));
             let breaks_into = has(|flow| matches!(flow, Flow::Break(1..)));
