@@ -21,7 +21,7 @@ impl Tree<'_> {
             && above.checked_sub(2).is_none_or(|at| line_of(self.tokens[at].span.end) < line_of(token.span.start))
             && span.start - (token.span.end as usize).min(span.start) < LONGEST_COMMENT
         {
-            above = above - 1;
+            above -= 1;
             next_line = line_of(token.span.start);
         }
         let end = self.tokens.partition_point(|token| (token.span.start as usize) < span.end);

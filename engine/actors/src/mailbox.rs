@@ -92,7 +92,7 @@ impl Mailbox {
     /// Readies the mailbox for a new actor, and returns its generation.
     pub fn open(&self, account: &Arc<Account>) -> u32 {
         let mut inside = self.inside.lock();
-        inside.generation = inside.generation + 1;
+        inside.generation += 1;
         inside.is_open = true;
         if !inside.account.as_ref().is_some_and(|earlier| Arc::ptr_eq(earlier, account)) {
             inside.account = Some(account.clone());

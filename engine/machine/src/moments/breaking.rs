@@ -24,7 +24,8 @@ impl Machine {
             recorder.cut(&spot);
         }
         self.stopwatch.resume(self.processor_time());
-        self.underway = Some(Underway { is_games_own_delay: true, ..underway });
+        underway.is_games_own_delay = true;
+        self.underway = Some(underway);
     }
 
     /// Stops what the machine is busy with. A turn becomes a crash that names its line, and from which the game can
