@@ -11,7 +11,7 @@ use crate::screens::Screens;
 use crate::speaking::Speaking;
 use crate::stage::{Listening, Move, ShopScreens, Stage};
 use crate::ticker::{TICK, Ticker};
-use crate::{look, scaling};
+use crate::scaling;
 use egui::{Pos2, Rect, Vec2};
 use sandpit_devices::input::{Action, InputLatch, SEATS};
 use sandpit_session::{Busy, NoticeKind, Overseer, Session, State};
