@@ -199,14 +199,17 @@ fn a_host_that_runs_out_of_descriptors_plays_on_or_says_so() {
     in_own_network(|| {
         let (host, guest) = (with_game(GAME), console!());
         let (hosting, invitation) = Running::host(&host, "game --frames 30");
-        // Strangers who connect and say nothing need no secret. They leave one descriptor, for the guest's call.
+        // Strangers who connect and say nothing need no secret. They let go one by one, and each guest gets further.
         let limit = hosting.descriptors() + 20;
         hosting.limit_descriptors(limit);
-        let idlers: Vec<_> = (0..19).map(|_| std::net::TcpStream::connect(&invitation).unwrap()).collect();
-        until("they are let in", || hosting.text("stderr"), || (hosting.descriptors() >= limit - 1).then_some(()));
-        let turned_away = sandpit_online::connect(&invitation.parse().unwrap(), &Default::default());
-        std::thread::sleep(std::time::Duration::from_secs(1));
-        drop((turned_away, idlers));
+        let mut idlers: Vec<_> = (0..20).map(|_| std::net::TcpStream::connect(&invitation).unwrap()).collect();
+        until("they are let in", || hosting.text("stderr"), || (hosting.descriptors() >= limit).then_some(()));
+        for _ in 0..4 {
+            idlers.pop();
+            let _guest = sandpit_online::connect(&invitation.parse().unwrap(), &Default::default());
+            std::thread::sleep(std::time::Duration::from_millis(500));
+        }
+        drop(idlers);
         Running::start(&guest, &format!("join {invitation}")).exits(0).prints("30\n");
         let said = hosting.exits(0).stderr;
         assert!(!said.contains("panicked"), "{said}");

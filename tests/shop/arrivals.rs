@@ -124,12 +124,14 @@ fn in_an_export_a_mod_is_tried_against_the_game_that_it_holds() {
     let open = |home| Shop::new(&console.path(home), crate::stock()).unwrap();
     let export = open("home").publishing().export(&console.path("arena"), sandpit_cart::Role::Cart, false).unwrap();
     let cart = export.write_cart(std::io::Cursor::new(Vec::new())).unwrap().into_inner();
-    let remarks_on = |shop: &Shop, name: &str| {
-        let answer = shop.installer().offer(&[Request::Text(console.path(name).display().to_string())], false);
-        match answer.map_err(|failure| failure.summary())? {
-            Answer::Offer(offer) => Ok::<_, String>(offer.remarks.clone()),
-            _ => panic!("{name} is not offered"),
-        }
+    let remarks_on = |shop: &Shop, name: &str| match shop
+        .installer()
+        .offer(&[Request::Text(console.path(name).display().to_string())], false)
+        .unwrap()
+    {
+        Answer::Offer(offer) => Ok(offer.remarks.clone()),
+        Answer::NoSolution(why) => Err(why.to_string()),
+        Answer::Index(..) => panic!("{name} is no index"),
     };
     assert_eq!(remarks_on(&open("player"), "hud").unwrap(), ["its game, arena, is not installed"]);
     let exported = open("player").with_exported(Some(cart.into()));

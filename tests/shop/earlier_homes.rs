@@ -32,7 +32,7 @@ fn the_first_releases_games_mods_grants_saves_and_key_are_kept() {
 fn the_second_releases_settings_profiles_mounts_builds_and_replays_are_kept_too() {
     let console = console!();
     copy(&repository("tests/shop/fixtures/home-0.2.0"), &console, "home");
-    assert_eq!(installed(&console), ["tally 1.0.0", "ones 1.0.0", "tens 1.0.0"]);
+    assert_eq!(installed(&console), ["ones 1.0.0", "tally 1.0.0", "tens 1.0.0"]);
     // The player has set a step of 3, and put `tens` under `ones`: the saved 42 goes up by 3 * 10 + 1.
     console.play("tally").exits(0).prints("loads 3 null\ncount 73\n").is_quiet();
     console.ok("mod disable tens ones");

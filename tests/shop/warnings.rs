@@ -70,9 +70,10 @@ fn a_link_out_of_a_folder_that_a_mods_build_never_reads_does_no_harm() {
 fn advice_for_a_browser_keeps_all_but_its_commands() {
     let console = console!();
     console.game("hud", "[mod]\ngame = \"arena\"", "$env.get(\"A\")");
+    console.modification("calm", "").write("calm/tests/all.cm", "return {test_nothing() {}}");
     console.game("far", "[dependencies]\nwrap = \"../wrap\"", "use(\"wrap\")").library("wrap", "", "return 1");
     for (line, kept) in [
-        ("test hud", Some("install it")),
+        ("test calm", Some("install it")),
         ("play far --headless", Some("move it inside")),
         ("check hud", None),
         ("remove nothing", None),
