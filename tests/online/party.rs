@@ -91,12 +91,14 @@ impl<'c> Running<'c> {
         self
     }
 
-    pub fn descriptors(&self) -> usize {
-        std::fs::read_dir(format!("/proc/{}/fd", self.process.id())).unwrap().count()
+    /// The lowest that it has not opened.
+    pub fn next_descriptor(&self) -> usize {
+        let is_open = |number: &usize| std::fs::read_link(format!("/proc/{}/fd/{number}", self.process.id())).is_ok();
+        (0..).take_while(is_open).count()
     }
 
     pub fn limit_descriptors(&self, limit: usize) {
-        let arguments = [format!("--pid={}", self.process.id()), format!("--nofile={limit}")];
+        let arguments = [format!("--pid={}", self.process.id()), format!("--nofile={limit}:")];
         Outcome::of(Command::new("prlimit").args(arguments)).exits(0);
     }
 

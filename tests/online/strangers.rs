@@ -198,20 +198,21 @@ fn a_guest_whose_host_goes_in_the_middle_of_the_handshake_says_so() {
 fn a_host_that_runs_out_of_descriptors_plays_on_or_says_so() {
     in_own_network(|| {
         let (host, guest) = (with_game(GAME), console!());
-        let (hosting, invitation) = Running::host(&host, "game --frames 30");
-        // Strangers who connect and say nothing need no secret. They let go one by one, and each guest gets further.
-        let limit = hosting.descriptors() + 20;
+        let (hosting, invitation) = Running::host(&host, "game");
+        let pause = || std::thread::sleep(std::time::Duration::from_secs(1));
+        pause();
+        // The last one goes to the guest's call, and none is left for WebRTC.
+        let limit = hosting.next_descriptor() + 1;
         hosting.limit_descriptors(limit);
-        let mut idlers: Vec<_> = (0..20).map(|_| std::net::TcpStream::connect(&invitation).unwrap()).collect();
-        until("they are let in", || hosting.text("stderr"), || (hosting.descriptors() >= limit).then_some(()));
-        for _ in 0..4 {
-            idlers.pop();
-            let _guest = sandpit_online::connect(&invitation.parse().unwrap(), &Default::default());
-            std::thread::sleep(std::time::Duration::from_millis(500));
-        }
-        drop(idlers);
-        Running::start(&guest, &format!("join {invitation}")).exits(0).prints("30\n");
-        let said = hosting.exits(0).stderr;
+        let turned_away = Running::start(&guest, &format!("join {invitation}"));
+        until("the guest has called", || hosting.text("stderr"), || (hosting.next_descriptor() >= limit).then_some(()));
+        pause();
+        drop(turned_away);
+        hosting.limit_descriptors(limit + 100);
+        let playing = Running::start(&guest, &format!("join {invitation}"));
+        playing.prints("0\n");
+        hosting.signal("INT");
+        let said = hosting.exits(130).stderr;
         assert!(!said.contains("panicked"), "{said}");
 
         let mut starved = std::process::Command::new("prlimit");
