@@ -1,7 +1,8 @@
 //! Walks the tables: every declared call of an endowment fails without it, and the manual explains every grant.
 
 use sandpit_format::declarations::{self, Declaration, Form};
-use sandpit_kernel::{Kind, PLAIN_WORDS};
+use sandpit_kernel::Kind;
+use sandpit_shop::{PLAIN_WORDS, plain_words};
 use sandpit_test_support::{console, repository};
 
 use crate::Scenes;
@@ -57,4 +58,11 @@ fn the_players_page_has_the_plain_words_of_every_grant() {
     for (grant, words) in PLAIN_WORDS {
         assert!(page.contains(&format!("| `{grant}` | {words}")), "{grant}");
     }
+}
+
+#[test]
+fn every_grant_has_plain_words() {
+    assert!(Kind::ALL.iter().all(|kind| plain_words(kind.name()).is_some()));
+    assert_eq!(plain_words("fs:read:./maps").unwrap(), "read your files, but only in ./maps");
+    assert_eq!(plain_words("$fsx"), None);
 }

@@ -20,7 +20,7 @@ pub struct Permissions {
 /// A grant as a phrase that starts with a capital.
 pub fn in_plain_words(shop: &Shop, grant: &str) -> String {
     let words =
-        sandpit_kernel::plain_words(&shop.permissions().in_effect(grant)).unwrap_or_else(|| format!("use {grant}"));
+        sandpit_shop::plain_words(&shop.permissions().in_effect(grant)).unwrap_or_else(|| format!("use {grant}"));
     crate::capitalized(&words)
 }
 

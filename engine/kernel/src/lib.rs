@@ -6,7 +6,6 @@
 mod flow;
 mod handle;
 mod kind;
-mod plain_words;
 mod refusal;
 mod table;
 mod terms;
@@ -17,7 +16,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use flow::{Clearance, Mark};
 pub use handle::Handle;
 pub use kind::{Group, Kind, Rights};
-pub use plain_words::{PLAIN_WORDS, plain_words};
 pub use refusal::{Cause, Refusal};
 pub use table::{Descent, MAX_DERIVED, Saved};
 use table::{Table, Words};

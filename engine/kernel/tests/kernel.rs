@@ -130,13 +130,6 @@ fn equal_narrowings_share_an_entry() {
     assert_eq!(bench.kernel.attenuate(root, &within("/a")), bench.kernel.attenuate(root, &within("/a/b/..")));
 }
 
-#[test]
-fn every_grant_has_plain_words() {
-    assert!(Kind::ALL.iter().all(|kind| plain_words(kind.name()).is_some()));
-    assert_eq!(plain_words("fs:read:./maps").unwrap(), "read your files, but only in ./maps");
-    assert_eq!(plain_words("$fsx"), None);
-}
-
 #[derive(Clone, Debug)]
 enum Call {
     Mint,

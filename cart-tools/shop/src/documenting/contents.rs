@@ -80,9 +80,7 @@ impl Contents<'_> {
 
     fn claims(&mut self, claims: &[String], providers: &[String]) {
         let all = claims.iter().cloned().chain(providers.iter().map(|_| "native".to_owned()).take(1));
-        let row = |claim: String| {
-            vec![vec![code(&claim)], vec![text(sandpit_kernel::plain_words(&claim).unwrap_or_default())]]
-        };
+        let row = |claim: String| vec![vec![code(&claim)], vec![text(crate::plain_words(&claim).unwrap_or_default())]];
         let rows: Vec<_> = all.map(row).collect();
         self.section("Claims", if rows.is_empty() { "It claims nothing." } else { "" });
         self.blocks.extend((!rows.is_empty()).then_some(Block::Table(&["claim", "lets it"], rows)));

@@ -62,7 +62,7 @@ fn package(versions: &[Arc<Listing>]) -> Markup {
     let newest = &versions[0];
     let ties = newest.ties.clone().unwrap_or_default();
     let requires = ties.requirements();
-    let claims = newest.claims.iter().flatten().map(|claim| match sandpit_kernel::plain_words(claim) {
+    let claims = newest.claims.iter().flatten().map(|claim| match crate::plain_words(claim) {
         Some(words) => format!("{words} ({claim})"),
         None => claim.clone(),
     });

@@ -110,7 +110,7 @@ pub fn ask_to_grant(shop: &Shop, needs: &[(&str, &[String])]) -> bool {
     for (name, missing) in needs {
         let who = if needs.len() == 1 { "it" } else { name };
         for grant in *missing {
-            let meaning = sandpit_kernel::plain_words(&shop.permissions().in_effect(grant)).unwrap_or_default();
+            let meaning = sandpit_shop::plain_words(&shop.permissions().in_effect(grant)).unwrap_or_default();
             say!("  {grant} lets {who} {meaning}");
         }
     }

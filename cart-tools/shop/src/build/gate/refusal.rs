@@ -154,7 +154,7 @@ impl Gate<'_> {
 
 /// Adds to a refusal what these grants would allow, and the command that gives them.
 pub fn advise_grants(mut diagnostic: Diagnostic, role: Role, identity: &Identity, grants: &[String]) -> Diagnostic {
-    for words in grants.iter().filter_map(|grant| sandpit_kernel::plain_words(grant)) {
+    for words in grants.iter().filter_map(|grant| crate::plain_words(grant)) {
         diagnostic = diagnostic.note(format!("this would let it {words}"));
     }
     let mut scopes = grants.iter().filter_map(|grant| Some(grant.parse::<Written>().ok()?.scope()?.to_owned()));
