@@ -47,6 +47,11 @@ extern "C" fn print<'v>(cx: &mut Cx<'v>, arguments: Arguments<'v>) -> Outcome<'v
 const BINDINGS: &[Binding] = &[Binding::new("print", print)];
 
 fn run(source: &str, is_native: bool, form: NativeForm) -> (Arc<World>, Prints) {
+    let mut vm = finished(source, is_native, form);
+    (vm.world().clone(), vm.take_host().expect("the prints"))
+}
+
+fn finished(source: &str, is_native: bool, form: NativeForm) -> Vm {
     let world = World::new(Kernel::new(Arc::new(|| 0.0)), &[BINDINGS, sandpit_library::CORE, sandpit_library::MODULES]);
     world.set_native_form(form);
     let unit = UnitSource {
@@ -63,7 +68,7 @@ fn run(source: &str, is_native: bool, form: NativeForm) -> (Arc<World>, Prints) 
     vm.set_host(Prints::new());
     vm.start(|cx| Err(cx.run_unit(main)));
     assert_eq!(vm.run(u64::MAX), Run::Done);
-    (world, vm.take_host().expect("the prints"))
+    vm
 }
 
 fn results(prints: &Prints) -> Vec<f64> {
@@ -183,4 +188,15 @@ fn a_method_that_many_shapes_share_is_compiled_once() {
     assert!(prints[1000..].iter().all(|(_, is_native)| *is_native));
     let asked = asked.lock().expect("no panic");
     assert!(asked.iter().all(|region| asked.iter().filter(|other| *other == region).count() == 1), "{asked:?}");
+}
+
+#[test]
+fn dividing_large_whole_numbers_takes_the_same_steps_in_both_forms() {
+    for large in ["2147483648", "4503599627370496", "9007199254740991", "9007199254740992", "1e17"] {
+        let source =
+            format!("for (var i = 0; i < 900; i++) print(modulo(i, {large}) + modulo(-{large}, i + 1) + i % {large})");
+        let [native, interpreted] = [(true, watched().0), (false, NativeForm::default())]
+            .map(|(is_native, form)| finished(&source, is_native, form));
+        assert_eq!(native.steps_used(), interpreted.steps_used(), "{large}");
+    }
 }

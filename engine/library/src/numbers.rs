@@ -125,8 +125,9 @@ pub fn clamp(_: &mut Cx, n: f64, low: f64, high: f64) -> Result<f64> {
 
 pub fn remainder(cx: &mut Cx, n: f64, divisor: f64) -> Result<Option<f64>> {
     let (whole, whole_divisor) = (n as i64, divisor as i64);
-    // Integer division is many times quicker than `fmod`.
-    let are_whole = whole as f64 == n && whole_divisor as f64 == divisor && n.abs().max(divisor.abs()) < ALL_WHOLE;
+    // Integer division is many times quicker than `fmod`. Native code does it for all that a double holds exactly.
+    let are_exact = n.abs().max(divisor.abs()) <= 2.0 * ALL_WHOLE;
+    let are_whole = whole as f64 == n && whole_divisor as f64 == divisor && are_exact;
     Ok(if are_whole {
         whole.checked_rem(whole_divisor).map(|left| left as f64)
     } else {
