@@ -56,8 +56,13 @@ fn husk_passes_the_sync_test() {
     passes_the_sync_test("husk", "tests/games/recordings/husk.input", 900);
 }
 
-fn play_together(game: &str, report: &str, scripts: [String; 2], frames: u32) -> String {
-    let consoles: [Console; 2] = [console!(), console!()];
+/// It stays this system's when `ci/cross` names another's console, so that the two systems play together.
+fn local_console() -> Console {
+    Console::new(env!("CARGO_BIN_EXE_sandpit"))
+}
+
+/// The first console hosts.
+fn play_together(consoles: [Console; 2], game: &str, report: &str, scripts: [String; 2], frames: u32) -> String {
     write_mod(&consoles[0], "watch", game, report);
     consoles.iter().zip(scripts).for_each(|(console, script)| _ = console.write("input", script));
     let options = format!("--input input --frames {frames}");
@@ -78,7 +83,7 @@ fn two_consoles_each_drive_their_own_kart() {
             $delay(() => print(array(filter(race.karts, kart => kart.seat != null), kart => sign(round(kart.speed, 1)))), 11)";
         let host = taps("a - a - - - a - - a - - a - - a - - a", 20) + "600 press up\n";
         let guest = taps("- a - a", 20) + "600 press down\n";
-        assert_eq!(play_together("husk", report, [host, guest], 670), "[1,-1]\n");
+        assert_eq!(play_together([local_console(), console!()], "husk", report, [host, guest], 670), "[1,-1]\n");
     });
 }
 
@@ -88,7 +93,7 @@ fn two_consoles_each_fly_their_own_moth() {
         let report = "$delay(() => { def [one, other] = $game.api.night().moths; print(one.x < other.x - 60) }, 3)";
         let host = taps("down a - a - a", 10) + "130 press left\n";
         let guest = taps("a", 90) + "130 press right\n";
-        assert_eq!(play_together("moth", report, [host, guest], 190), "true\n");
+        assert_eq!(play_together([console!(), local_console()], "moth", report, [host, guest], 190), "true\n");
     });
 }
 
