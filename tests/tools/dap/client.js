@@ -49,7 +49,11 @@ class Session {
   }
 
   async stack() {
-    return (await this.send("stackTrace")).stackFrames;
+    const { stackFrames } = await this.send("stackTrace");
+    for (const { source } of stackFrames) {
+      if (source?.path) source.path = fromWine(source.path);
+    }
+    return stackFrames;
   }
 
   /** Asserts that the innermost call is on a line with this text. */
@@ -88,6 +92,11 @@ class Session {
   async end() {
     await this.client.stop();
   }
+}
+
+/** Under Wine, the adapter sees the root as drive Z. */
+function fromWine(file) {
+  return file.startsWith("Z:\\") ? file.slice("Z:".length).replaceAll("\\", "/") : file;
 }
 
 function lineOf(file, text) {
