@@ -65,8 +65,8 @@ impl Console {
             Some(session) => stage.play(session),
             None => stage.leave(),
         }
-        // A sealed game's page does without egui's fonts, to be small.
-        let mut screens = Screens::new(!sandpit_page::IN_BROWSER || stage.host.is_some());
+        // A sealed game does without egui's fonts, to be small.
+        let mut screens = Screens::new(stage.host.is_some());
         screens.follow(&mut stage);
         Self {
             stage,

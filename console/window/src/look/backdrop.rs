@@ -6,7 +6,7 @@ use egui::{Color32, ColorImage, Id, Mesh, Pos2, Rect, TextureHandle, TextureOpti
 use image::RgbaImage;
 
 pub fn console_icon() -> RgbaImage {
-    image::load_from_memory(include_bytes!("../../../../assets/icon.png")).unwrap_or_default().into()
+    sandpit_session::decode_png(include_bytes!("../../../../assets/icon.png")).unwrap_or_default()
 }
 
 /// Paints the console's icon, 32 points square.

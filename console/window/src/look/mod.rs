@@ -57,6 +57,10 @@ pub mod colour {
 }
 
 pub(crate) fn install(context: &Context, has_other_fonts: bool) {
+    if !has_other_fonts {
+        // A build of the whole workspace has them even so.
+        context.set_fonts(egui::FontDefinitions::empty());
+    }
     context.add_glyph_rasterizer(font::rasterizer(has_other_fonts));
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| {
