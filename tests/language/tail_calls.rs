@@ -2,7 +2,8 @@
 //! would take a little of the thread's stack each time, until the fuel is next looked at. These programs put that off
 //! for long enough to overflow the stack, so such a build fails here. `ci/package` runs them on what it ships.
 
-use sandpit_test_support::console;
+use sandpit_test_support::{Console, Outcome, console};
+use std::process::Command;
 
 /// A call that is not a jump takes at least 16 bytes, so this many overflow a stack of 8 MiB.
 const OVERFLOWING: usize = 600_000;
@@ -19,8 +20,8 @@ const STATEMENTS: &str = "
     x = same(i);x = value(i);x = value();x = record.same(i);x = call(value, null, i);for (def it of empty) x = it
     x = [i];x = {i};x = () => i;x = t + u;x = `${i}`";
 
-#[test]
-fn returning_through_straight_line_code_takes_no_stack() {
+/// A console with the program in `game/`.
+fn with_straight_lines() -> Console {
     let mut source = "var top = 0\nfunction same(it) { return it }\n".to_owned();
     let statements: Vec<_> = STATEMENTS.split([';', '\n']).map(str::trim).filter(|it| !it.is_empty()).collect();
     let parameters = "i, j, f, g, t, u, yes, none, record, child, list, empty, table, value";
@@ -43,9 +44,26 @@ fn returning_through_straight_line_code_takes_no_stack() {
         );
     }
     let console = console!();
-    console.write("main.ce", source + "print('done')");
-    // The optimizer would drop all but the last of each run.
-    let mut command = console.command();
-    command.args(["run", "main.ce", "--form", "mach"]).env("SANDPIT_OPTIMIZE", "0");
-    sandpit_test_support::Outcome::of(&mut command).exits(0).prints("done\n");
+    console.write("game/pit.toml", "package = 'game'\nversion = '1.0.0'");
+    console.write("game/main.ce", source + "print('done')");
+    console
+}
+
+/// The optimizer would drop all but the last of each run.
+fn run_unoptimized(console: &Console, line: &str) -> Outcome {
+    Outcome::of(console.command().args(line.split(' ')).env("SANDPIT_OPTIMIZE", "0"))
+}
+
+#[test]
+fn returning_through_straight_line_code_takes_no_stack() {
+    run_unoptimized(&with_straight_lines(), "run game --form mach").exits(0).prints("done\n");
+}
+
+#[test]
+#[ignore = "ci/package runs it, on a player that is optimized in a way of its own"]
+fn a_sealed_export_takes_no_stack_either() {
+    let console = with_straight_lines();
+    run_unoptimized(&console, "export game -o game.exe --sealed --no-image").exits(0);
+    let mut game = Command::new(console.path("game.exe"));
+    Outcome::of(game.args(["--form", "mach"]).env("SANDPIT_HOME", console.path("home"))).exits(0).prints("done\n");
 }
