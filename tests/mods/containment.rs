@@ -293,3 +293,31 @@ fn a_hoard_is_counted_without_being_copied() {
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB")).unwrap();
     assert!(peak.trim().parse::<u64>().unwrap() < 2 * (128 << 10), "{peak} KiB");
 }
+
+/// A window plays game after game in one process, so the consoles here share one too.
+#[test]
+fn a_mod_uses_up_only_its_own_ration_of_shapes_in_its_own_console() {
+    use sandpit_vm::{Key, Record, Spender, Value, Vm, World, kernel::Kernel};
+    use std::sync::Arc;
+    const TRIED: usize = 3000;
+    const RATION: usize = 2048;
+
+    let count_shaped = |world: &Arc<World>, spender: Spender, prefix: &str| {
+        let mut vm = Vm::new(world.clone());
+        vm.set_spender(spender);
+        vm.enter(|cx| {
+            let keeps_a_shape = |number: &usize| {
+                let record = Record::new(cx);
+                let key = Key::new(&format!("{prefix} {number}"));
+                record.set(cx, key, Value::NULL).is_ok() && record.shape().is_some()
+            };
+            (0..TRIED).filter(keeps_a_shape).count()
+        })
+    };
+    let [first, second] = [(); 2].map(|()| World::new(Kernel::new(Arc::new(|| 0.0)), &[]));
+    let greedy = Spender::of_mod("greedy");
+    assert_eq!(count_shaped(&first, greedy, "one"), RATION);
+    assert_eq!(count_shaped(&first, greedy, "two"), 0);
+    assert_eq!(count_shaped(&first, Spender::GAME, "three"), TRIED);
+    assert_eq!(count_shaped(&second, greedy, "four"), RATION);
+}

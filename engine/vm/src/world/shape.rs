@@ -206,26 +206,3 @@ impl Shape {
             .map_or(Place::Inline((RECORD_SLOTS + slot) as u16), |it| Place::Spilled(it as u16))
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Spender, World};
-    use std::sync::Arc;
-
-    /// How many new shapes a spender is let make, of more than its ration.
-    fn count_made(world: &World, spender: Spender, prefix: &str) -> usize {
-        let keys = (0..ALL_SHAPES.each_mod + 9).map(|number| Key::new(&format!("{prefix} {number}")));
-        keys.filter_map(|key| Shape::of_literal(&[key], false, Some(world.share_of(spender)))).count()
-    }
-
-    #[test]
-    fn a_mod_uses_up_only_its_own_ration_in_its_own_console() {
-        let [first, second] = [(); 2].map(|()| World::new(sandpit_kernel::Kernel::new(Arc::new(|| 0.0)), &[]));
-        let greedy = Spender::of_mod("greedy");
-        assert_eq!(count_made(&first, greedy, "one"), ALL_SHAPES.each_mod);
-        assert_eq!(count_made(&first, greedy, "two"), 0);
-        assert_eq!(count_made(&first, Spender::GAME, "three"), ALL_SHAPES.each_mod + 9);
-        assert_eq!(count_made(&second, greedy, "four"), ALL_SHAPES.each_mod);
-    }
-}
